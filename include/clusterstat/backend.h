@@ -1,0 +1,53 @@
+/* A backend knows one scheduler. It fills the model and does nothing else. */
+#ifndef CLUSTERSTAT_BACKEND_H
+#define CLUSTERSTAT_BACKEND_H
+
+#include "clusterstat/snapshot.h"
+#include "clusterstat/source.h"
+
+struct cs_collect_options {
+    const char *viewer;       /* whose access to ask about where that takes a query of its own */
+    const char *gpu_resource; /* the site's name for GPUs; NULL: the usual ones */
+};
+
+struct cs_collection {
+    struct cs_source *source;
+    struct cs_snapshot *snapshot;
+    struct cs_collect_options options;
+    struct cs_arena *scratch; /* freed when the collection ends */
+};
+
+struct cs_backend {
+    const char *name;  /* as given to --backend */
+    const char *title; /* for people */
+
+    /* One cheap command that only this scheduler answers rightly. Detection runs all backends'
+     * side by side, so a dead client's retries hold nobody up. */
+    const struct cs_query *probe;
+    /* 0 if the scheduler answered the probe; else -1 and why not. Leaves the answer whole. */
+    int (*recognise)(const struct cs_answer *answer, struct cs_error *error);
+
+    /* Starts the commands for these parts that need no other's answer. */
+    void (*start)(struct cs_collection *collection, unsigned parts);
+    /* Fills one part, which has been begun. Parts are read in the order of enum cs_part, and
+     * CS_CONFIG is always there for the others, though perhaps from an earlier collection:
+     * copy what you keep of it. A record that cannot be read is a warning that names the command
+     * and line, and counts as closed; output that is cut off fails the part. */
+    int (*read[CS_PART_COUNT])(struct cs_collection *collection, struct cs_error *error);
+};
+
+/* In order of preference; NULL past the last. */
+const struct cs_backend *cs_backend_at(size_t index);
+const struct cs_backend *cs_backend_find(const char *name);
+/* The scheduler that answers, or NULL with what was looked for and what each one said. */
+const struct cs_backend *cs_backend_detect(struct cs_source *source, struct cs_error *error);
+
+/* Collects `parts` into the snapshot, and CS_CONFIG too if that is absent. Fails if CS_CONFIG or
+ * CS_HOSTS does. Another part that fails is left absent, with its reason in `missing[part]`
+ * (whose text is empty otherwise). */
+int cs_backend_collect(const struct cs_backend *backend, struct cs_source *source,
+                       const struct cs_collect_options *options, unsigned parts,
+                       struct cs_snapshot *snapshot, struct cs_error missing[CS_PART_COUNT],
+                       struct cs_error *error);
+
+#endif

@@ -1,0 +1,24 @@
+/* A hash table from strings to pointers. It starts zeroed and lives in an arena. */
+#ifndef CLUSTERSTAT_MAP_H
+#define CLUSTERSTAT_MAP_H
+
+#include <stdint.h>
+
+#include "clusterstat/arena.h"
+
+struct cs_map {
+    struct cs_map_entry *entries;
+    size_t count, capacity;
+};
+
+/* NULL where `key` is absent or NULL. */
+void *cs_map_get(const struct cs_map *map, const char *key);
+/* The place of `key`'s value, NULL at first and valid until the next key is added.
+ * The key is not copied. */
+void **cs_map_slot(struct cs_arena *arena, struct cs_map *map, const char *key);
+void cs_map_put(struct cs_arena *arena, struct cs_map *map, const char *key, const void *value);
+
+/* Quick and well mixed, also as a checksum against damage. Not proof against forgery. */
+uint64_t cs_hash(const void *bytes, size_t length);
+
+#endif

@@ -1,0 +1,88 @@
+/* Where a backend's answers come from: live commands, side by side, or a recording of them.
+ * A backend learns of the outside world only through this, so a replay gives the same result. */
+#ifndef CLUSTERSTAT_SOURCE_H
+#define CLUSTERSTAT_SOURCE_H
+
+#include "clusterstat/access.h"
+#include "clusterstat/error.h"
+
+struct cs_source;
+
+struct cs_query {
+    /* Logical, and the key in a capture, so it never changes once released: "slurm.nodes". */
+    const char *name;
+    const char *const *argv; /* ends in NULL; argv[0] is looked for on the PATH */
+    /* Ends in NULL; may be NULL. The command gets LC_ALL=C, the few variables that any program
+     * needs (PATH, HOME, USER, TZ, LD_LIBRARY_PATH and the like), and these: "NAME=value" sets
+     * one, "NAME" or "PREFIX*" passes the caller's on, and "-NAME" takes one back. */
+    const char *const *environment;
+};
+
+enum cs_outcome {
+    CS_EXITED,    /* with `status`, which may not be 0 */
+    CS_NOT_FOUND, /* no such command or file; in a replay, not recorded */
+    CS_TIMED_OUT,
+    CS_TOO_LARGE,
+    CS_BROKEN, /* killed by a signal, or could not be started */
+};
+
+/* Lives as long as the source. */
+struct cs_answer {
+    const char *name;
+    const char *command; /* for messages: quoted, and shortened if long */
+    enum cs_outcome outcome;
+    int status;
+    char *out; /* ends in NUL, and holds no other; a parser may cut it up in place */
+    size_t out_length;
+    const char *err;
+    double seconds;
+};
+
+struct cs_source_options {
+    double timeout;          /* seconds, for all commands together, from cs_source_live() */
+    const char *command_dir; /* searched before the PATH; may be NULL */
+    const char *capture_dir; /* record here; may be NULL */
+    size_t size_limit;       /* bytes from one command; 0: the default */
+};
+
+/* Both return NULL with *error set if the directory will not do. */
+struct cs_source *cs_source_live(const struct cs_source_options *options, struct cs_error *error);
+struct cs_source *cs_source_replay(const char *dir, struct cs_error *error);
+/* Completes a capture, noting the backend that answered (or NULL). Does nothing without one. */
+int cs_source_finish_capture(struct cs_source *source, const char *scheduler,
+                             struct cs_error *error);
+/* Ends whatever still runs, with its descendants. Takes NULL. */
+void cs_source_free(struct cs_source *source);
+
+/* Starts a command without waiting; the query is copied. A name that was started before is not
+ * run again. */
+void cs_source_start(struct cs_source *source, const struct cs_query *query);
+/* Waits for a started query, reading from the others meanwhile. Never NULL. */
+struct cs_answer *cs_source_wait(struct cs_source *source, const char *name);
+struct cs_answer *cs_source_ask(struct cs_source *source, const struct cs_query *query); /* both */
+/* Waits until one of these started queries has ended, and gives its index. */
+size_t cs_source_wait_any(struct cs_source *source, const char *const *names, size_t count);
+/* Ends a started query that is no longer needed. It is not recorded. */
+void cs_source_cancel(struct cs_source *source, const char *name);
+/* A small regular file, recorded under `name` like a command's output. `path` may be NULL. */
+struct cs_answer *cs_source_read_file(struct cs_source *source, const char *name, const char *path);
+
+/* 0 if it exited with 0. Otherwise -1, and the command with its own words or its fate. */
+int cs_answer_check(const struct cs_answer *answer, struct cs_error *error);
+
+/* As they were when a replay was recorded. */
+int64_t cs_source_now(const struct cs_source *source);
+const struct cs_viewer *cs_source_caller(const struct cs_source *source);
+/* A wall-clock time in the zone that the commands ran in, in seconds since the epoch; 0 if it
+ * is no date. Quick enough to call for every job. */
+int64_t cs_source_local_time(struct cs_source *source, int year, int month, int day, int hour,
+                             int minute, int second);
+/* Six random letters and digits, a letter first, for separators that no user can guess. */
+const char *cs_source_token(const struct cs_source *source);
+/* The backend that a replay was recorded with, else NULL. */
+const char *cs_source_scheduler(const struct cs_source *source);
+bool cs_source_is_replay(const struct cs_source *source);
+/* The answers so far, in the order asked; NULL past the last. */
+const struct cs_answer *cs_source_answer(const struct cs_source *source, size_t index);
+
+#endif

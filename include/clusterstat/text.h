@@ -1,0 +1,37 @@
+/* Strings, and making other people's text safe to show. */
+#ifndef CLUSTERSTAT_TEXT_H
+#define CLUSTERSTAT_TEXT_H
+
+#include <stdbool.h>
+
+#include "clusterstat/names.h"
+
+/* NULL equals only NULL, and starts with nothing. */
+bool cs_equal(const char *a, const char *b);
+bool cs_starts_with(const char *text, const char *prefix);
+/* Orders runs of digits by value, so that n9 comes before n10. NULL comes last. */
+int cs_natural_compare(const char *a, const char *b);
+
+/* For parsers, which own their input and cut it up in place. */
+char *cs_trim(char *text);
+/* The next line without its LF or CRLF, or NULL at the end. Advances *cursor. */
+char *cs_next_line(char **cursor);
+/* The next run of characters other than blanks and tabs, or NULL. Advances *cursor. */
+char *cs_next_word(char **cursor);
+
+/* Text for a terminal: whatever the locale cannot print (controls, invalid bytes, direction
+ * overrides) becomes '?', and a tab or newline a blank. May return `text` itself. */
+const char *cs_printable(struct cs_arena *arena, const char *text);
+/* Valid UTF-8 in any locale: each invalid byte becomes U+FFFD. May return `text` itself. */
+const char *cs_valid_utf8(struct cs_arena *arena, const char *text);
+/* Of printable text: its width in terminal cells, and how many bytes fit in `cells`. */
+size_t cs_cells(const char *text);
+size_t cs_bytes_in_cells(const char *text, size_t cells);
+
+/* A command line that a POSIX shell reads back as these arguments. */
+const char *cs_shell_command(struct cs_arena *arena, struct cs_names arguments);
+
+/* "1 core", "2 cores": for nouns whose plural adds an s. */
+const char *cs_counted(struct cs_arena *arena, long long count, const char *noun);
+
+#endif
