@@ -192,7 +192,8 @@ check_isolate() {
     check_full_path=$PATH
     PATH=$check_case/bin:$PATH
     SCRATCH=$check_case/scratch OUT=$check_case/stdout ERR=$check_case/stderr
-    mkdir -m 700 "$HOME" "$TMPDIR" "$XDG_RUNTIME_DIR" "$SCRATCH" "$check_case/bin"
+    mkdir "$HOME" "$TMPDIR" "$SCRATCH" "$check_case/bin"
+    mkdir -m 700 "$XDG_RUNTIME_DIR"
     cd "$SCRATCH" || exit
 }
 
