@@ -1,0 +1,206 @@
+#include "clusterstat/arena.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "clusterstat/map.h"
+
+enum {
+    ALIGNMENT = 8,
+    BLOCK_SIZE = 64 * 1024,
+    OWN_BLOCK_SIZE = BLOCK_SIZE / 4, /* from here up, an allocation has a block to itself */
+    EXIT_NO_DATA = 3
+};
+
+struct block {
+    struct block *next;
+};
+
+struct interned {
+    const char *text;
+    uint32_t hash, length;
+};
+
+struct cs_arena {
+    struct block *blocks;
+    char *free;
+    size_t left;
+    struct interned *strings;
+    size_t string_count, string_capacity;
+};
+
+static _Noreturn void out_of_memory(void)
+{
+    fputs("clusterstat: out of memory\n", stderr);
+    exit(EXIT_NO_DATA);
+}
+
+static size_t checked_size(size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
+        out_of_memory();
+    return bytes;
+}
+
+static void *zeroed(size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void *cs_realloc(void *memory, size_t count, size_t size)
+{
+    size_t bytes = checked_size(count, size);
+    memory = realloc(memory, bytes ? bytes : 1);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+struct cs_arena *cs_arena_new(void)
+{
+    return zeroed(1, sizeof(struct cs_arena));
+}
+
+void cs_arena_free(struct cs_arena *arena)
+{
+    if (!arena)
+        return;
+    for (struct block *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    free(arena->strings);
+    free(arena);
+}
+
+static void *add_block(struct cs_arena *arena, size_t bytes)
+{
+    struct block *block = zeroed(1, sizeof *block + bytes);
+    block->next = arena->blocks;
+    arena->blocks = block;
+    return block + 1;
+}
+
+void *cs_alloc(struct cs_arena *arena, size_t count, size_t size)
+{
+    size_t bytes = checked_size(count, size);
+#ifdef __SANITIZE_ADDRESS__
+    /* Apart, so that the sanitizer sees a write from one allocation into the next. */
+    return add_block(arena, bytes);
+#else
+    if (bytes >= OWN_BLOCK_SIZE)
+        return add_block(arena, bytes);
+    bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!arena->free || bytes > arena->left) {
+        arena->free = add_block(arena, BLOCK_SIZE);
+        arena->left = BLOCK_SIZE;
+    }
+    void *memory = arena->free;
+    arena->free += bytes;
+    arena->left -= bytes;
+    return memory;
+#endif
+}
+
+void *cs_list_make_room(struct cs_arena *arena, void *items, size_t count, size_t size)
+{
+    /* The capacity is the next power of two. A list may have been shortened since it grew. */
+    if (count & (count - 1)) {
+        memset((char *)items + count * size, 0, size);
+        return items;
+    }
+    void *larger = cs_alloc(arena, count ? 2 * count : 1, size);
+    if (count)
+        memcpy(larger, items, count * size);
+    return larger;
+}
+
+void cs_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, size, compare);
+}
+
+char *cs_copy_n(struct cs_arena *arena, const char *text, size_t length)
+{
+    if (!text)
+        return NULL;
+    char *copy = cs_alloc(arena, length + 1, 1);
+    memcpy(copy, text, length);
+    return copy;
+}
+
+static void grow_strings(struct cs_arena *arena)
+{
+    size_t capacity = arena->string_capacity ? 2 * arena->string_capacity : 256;
+    struct interned *strings = zeroed(capacity, sizeof *strings);
+    for (size_t i = 0; i < arena->string_capacity; i++) {
+        if (!arena->strings[i].text)
+            continue;
+        size_t at = arena->strings[i].hash & (capacity - 1);
+        while (strings[at].text)
+            at = (at + 1) & (capacity - 1);
+        strings[at] = arena->strings[i];
+    }
+    free(arena->strings);
+    arena->strings = strings;
+    arena->string_capacity = capacity;
+}
+
+const char *cs_intern_n(struct cs_arena *arena, const char *text, size_t length)
+{
+    if (!text)
+        return NULL;
+    if (2 * arena->string_count >= arena->string_capacity)
+        grow_strings(arena);
+    uint32_t hash = (uint32_t)cs_hash(text, length);
+    size_t mask = arena->string_capacity - 1;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+        struct interned *entry = &arena->strings[at];
+        if (!entry->text) {
+            *entry = (struct interned){cs_copy_n(arena, text, length), hash, (uint32_t)length};
+            arena->string_count++;
+            return entry->text;
+        }
+        if (entry->hash == hash && entry->length == length &&
+            memcmp(entry->text, text, length) == 0)
+            return entry->text;
+    }
+}
+
+const char *cs_intern(struct cs_arena *arena, const char *text)
+{
+    return text ? cs_intern_n(arena, text, strlen(text)) : NULL;
+}
+
+char *cs_vformat(struct cs_arena *arena, const char *format, va_list args)
+{
+    char usual[256];
+    va_list again;
+    va_copy(again, args);
+    int length = vsnprintf(usual, sizeof usual, format, args);
+    if (length < 0)
+        out_of_memory();
+    char *text = cs_alloc(arena, (size_t)length + 1, 1);
+    if ((size_t)length < sizeof usual)
+        memcpy(text, usual, (size_t)length);
+    else
+        vsnprintf(text, (size_t)length + 1, format, again);
+    va_end(again);
+    return text;
+}
+
+char *cs_format(struct cs_arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = cs_vformat(arena, format, args);
+    va_end(args);
+    return text;
+}

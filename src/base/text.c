@@ -1,0 +1,121 @@
+#include "clusterstat/text.h"
+
+#include <string.h>
+
+bool cs_equal(const char *a, const char *b)
+{
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+bool cs_starts_with(const char *text, const char *prefix)
+{
+    return text && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Compares the runs of digits at *a and *b by value, and moves past them if they are equal. */
+static int compare_numbers(const char **a, const char **b)
+{
+    const char *x = *a, *y = *b;
+    while (*x == '0')
+        x++;
+    while (*y == '0')
+        y++;
+    int order = 0;
+    for (; is_digit(*x) && is_digit(*y); x++, y++)
+        if (!order)
+            order = *x - *y;
+    if (is_digit(*x) || is_digit(*y))
+        return is_digit(*x) ? 1 : -1;
+    *a = x;
+    *b = y;
+    return order;
+}
+
+int cs_natural_compare(const char *a, const char *b)
+{
+    if (a == b)
+        return 0;
+    if (!a || !b)
+        return a ? -1 : 1;
+    const char *x = a, *y = b;
+    while (*x || *y) {
+        int order = is_digit(*x) && is_digit(*y) ? compare_numbers(&x, &y)
+                                                 : (unsigned char)*x++ - (unsigned char)*y++;
+        if (order)
+            return order;
+    }
+    return strcmp(a, b); /* n01 and n1 are not the same name */
+}
+
+char *cs_trim(char *text)
+{
+    static const char blanks[] = " \t\r\n";
+    text += strspn(text, blanks);
+    size_t length = strlen(text);
+    while (length && strchr(blanks, text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+char *cs_next_line(char **cursor)
+{
+    char *line = *cursor;
+    if (!line || !*line)
+        return NULL;
+    char *end = strchrnul(line, '\n');
+    *cursor = *end ? end + 1 : end;
+    if (end > line && end[-1] == '\r')
+        end--;
+    *end = '\0';
+    return line;
+}
+
+char *cs_next_word(char **cursor)
+{
+    char *word = *cursor;
+    while (*word == ' ' || *word == '\t')
+        word++;
+    char *end = word;
+    while (*end && *end != ' ' && *end != '\t')
+        end++;
+    *cursor = *end ? end + 1 : end;
+    *end = '\0';
+    return *word ? word : NULL;
+}
+
+static const char *shell_word(struct cs_arena *arena, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+    /* zsh expands a word that starts with '='. */
+    if (*word && *word != '=' && !word[strspn(word, plain)])
+        return word;
+    char *quoted = cs_alloc(arena, 4 * strlen(word) + 3, 1);
+    char *end = quoted;
+    *end++ = '\'';
+    for (; *word; word++)
+        if (*word == '\'')
+            end = stpcpy(end, "'\\''");
+        else
+            *end++ = *word;
+    *end = '\'';
+    return quoted;
+}
+
+const char *cs_shell_command(struct cs_arena *arena, struct cs_names arguments)
+{
+    struct cs_names words = {0};
+    CS_EACH (argument, arguments)
+        cs_names_add(arena, &words, shell_word(arena, *argument));
+    return cs_names_join(arena, words, " ");
+}
+
+const char *cs_counted(struct cs_arena *arena, long long count, const char *noun)
+{
+    return cs_format(arena, "%lld %s%s", count, noun, count == 1 ? "" : "s");
+}
