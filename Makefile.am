@@ -23,7 +23,7 @@ tests_unit_tests_LDADD = libclusterstat.a $(DEPS_LIBS) $(CRITERION_LIBS)
 
 CLI_TESTS =
 LIVE_TESTS =
-EXTRA_DIST = README.md $(CLI_TESTS) $(LIVE_TESTS)
+EXTRA_DIST = README.md bootstrap $(CLI_TESTS) $(LIVE_TESTS)
 
 include src/base/module.am
 include src/model/module.am

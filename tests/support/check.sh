@@ -242,5 +242,5 @@ run_tests() {
         fi
     done
     echo "1..$count"
-    exit $((count == 0 || failures > 0))
+    ((count > 0 && failures == 0))
 }
