@@ -1,0 +1,41 @@
+/* Access rules, judged for one person. */
+#ifndef CLUSTERSTAT_PERMISSION_H
+#define CLUSTERSTAT_PERMISSION_H
+
+#include "clusterstat/map.h"
+#include "clusterstat/snapshot.h"
+
+/* Ordered so that "and" is CS_MIN and "or" is CS_MAX. */
+enum cs_tristate {
+    CS_NO,
+    CS_MAYBE,
+    CS_YES
+};
+
+/* What a job is charged to. NULL: none, or where the matching flag is set, not known. */
+struct cs_charge {
+    const char *account, *qos;
+    bool account_unknown, qos_unknown;
+    const char *queue; /* the only one in which it may be used, or NULL */
+    bool is_default;   /* what a job gets that asks for nothing */
+};
+
+struct cs_credentials {
+    struct cs_viewer viewer;
+    const struct cs_access_part *access;
+    struct cs_map accounts;
+    CS_LIST(struct cs_charge) charges; /* all that the viewer may choose; none: no job is taken */
+};
+
+struct cs_credentials cs_credentials_of(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                        const struct cs_viewer *viewer);
+
+/* Where the answer is not yes and `culprit` is not NULL, it is set to the rule that decided. */
+enum cs_tristate cs_rules_admit(struct cs_rules rules, const struct cs_credentials *credentials,
+                                const struct cs_charge *charge, const struct cs_rule **culprit);
+/* The rules of the queue, the host and the instance together, under any of the viewer's charges.
+ * `host` and `instance` may both be NULL, for the queue alone. */
+enum cs_tristate cs_may_use(const struct cs_credentials *credentials, const struct cs_queue *queue,
+                            const struct cs_host *host, const struct cs_instance *instance);
+
+#endif
