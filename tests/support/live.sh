@@ -36,9 +36,9 @@ fi
 # The caller's TMPDIR may be closed to lab users.
 export TMPDIR=/tmp
 umask 022
-# shellcheck source=check.sh
+# shellcheck source=../support/check.sh
 source "$(dirname "${BASH_SOURCE[0]}")/check.sh"
-# shellcheck source=labs.sh
+# shellcheck source=../support/labs.sh
 source "$SRCDIR/tests/support/labs.sh"
 
 chmod 755 "$check_root"
