@@ -34,21 +34,22 @@ struct cs_answer {
     int status;
     char *out; /* ends in NUL, and holds no other; a parser may cut it up in place */
     size_t out_length;
-    const char *err;
+    const char *err; /* its first 16 KiB; for CS_BROKEN, the cause comes first */
     double seconds;
 };
 
 struct cs_source_options {
-    double timeout;          /* seconds, for all commands together, from cs_source_live() */
+    double timeout;          /* seconds, for all commands together, from cs_source_live(); 0: 15 */
     const char *command_dir; /* searched before the PATH; may be NULL */
     const char *capture_dir; /* record here; may be NULL */
-    size_t size_limit;       /* bytes from one command; 0: the default */
+    size_t size_limit;       /* bytes from one command; 0: 1 GiB */
 };
 
 /* Both return NULL with *error set if the directory will not do. */
 struct cs_source *cs_source_live(const struct cs_source_options *options, struct cs_error *error);
 struct cs_source *cs_source_replay(const char *dir, struct cs_error *error);
-/* Completes a capture, noting the backend that answered (or NULL). Does nothing without one. */
+/* Completes a capture, noting the backend that answered (or NULL). It waits for the queries
+ * that are still running. Does nothing without a capture. */
 int cs_source_finish_capture(struct cs_source *source, const char *scheduler,
                              struct cs_error *error);
 /* Ends whatever still runs, with its descendants. Takes NULL. */
@@ -62,7 +63,10 @@ struct cs_answer *cs_source_wait(struct cs_source *source, const char *name);
 struct cs_answer *cs_source_ask(struct cs_source *source, const struct cs_query *query); /* both */
 /* Waits until one of these started queries has ended, and gives its index. */
 size_t cs_source_wait_any(struct cs_source *source, const char *const *names, size_t count);
-/* Ends a started query that is no longer needed. It is not recorded. */
+/* The same, but gives `count` once `seconds` have passed. */
+size_t cs_source_wait_any_for(struct cs_source *source, const char *const *names, size_t count,
+                              double seconds);
+/* Ends and forgets a query that is no longer needed, unless it has been waited for. */
 void cs_source_cancel(struct cs_source *source, const char *name);
 /* A small regular file, recorded under `name` like a command's output. `path` may be NULL. */
 struct cs_answer *cs_source_read_file(struct cs_source *source, const char *name, const char *path);

@@ -1,0 +1,83 @@
+/* What the files of the source layer share. */
+#ifndef CLUSTERSTAT_SOURCE_INTERNAL_H
+#define CLUSTERSTAT_SOURCE_INTERNAL_H
+
+#include "clusterstat/map.h"
+#include "clusterstat/source.h"
+#include "index.h"
+#include "process.h"
+
+/* `bytes` is from malloc(), and may be NULL. */
+struct cs_buffer {
+    char *bytes;
+    size_t length, capacity;
+};
+
+enum cs_call_state {
+    CS_CALL_RUNNING,
+    CS_CALL_ENDED,
+    CS_CALL_DELIVERED, /* a parser may have cut it up by now */
+    CS_CALL_CANCELLED,
+};
+
+/* One query, from its start to its answer. */
+struct cs_call {
+    enum cs_call_state state;
+    struct cs_answer answer;
+    const char *command; /* in full; may be NULL */
+    struct cs_buffer out, err;
+    struct cs_process process;
+    struct cs_ending ending;
+    bool exited;
+    double started;
+    double active; /* when it last wrote to standard output, closed it, or was seen to exit */
+};
+
+struct cs_source {
+    struct cs_arena *arena;
+    CS_LIST(struct cs_call *) calls;
+    struct cs_map calls_by_name;
+    struct cs_index index; /* read for a replay, else built up for a capture */
+    bool is_replay;
+    size_t size_limit;
+    int dir; /* of the capture or the replay, or -1 */
+    const char *dir_name;
+    struct cs_error capture_error; /* the first failure to record; its text is empty until then */
+    const char *command_dir;
+    double deadline; /* on cs_monotonic_seconds() */
+    double overdue;  /* when the deadline was first seen to have passed, or 0 */
+};
+
+/* buffer.c */
+/* Reads once, with read()'s result. */
+ssize_t cs_buffer_read(struct cs_buffer *buffer, int fd);
+/* The bytes as a string, with '?' for each NUL. */
+char *cs_buffer_text(struct cs_buffer *buffer);
+/* Undoes what editors and mailers do: drops a byte order mark, and the CR of each CRLF. */
+void cs_buffer_normalise(struct cs_buffer *buffer);
+/* These give -1 with errno, which is EINVAL for what is not a regular file and EFBIG past
+ * `limit`. Neither blocks on a FIFO. `flags` are added to open()'s. */
+int cs_open_regular(int dir, const char *path, int flags, size_t limit, size_t *size);
+int cs_buffer_load(struct cs_buffer *buffer, int dir, const char *path, int flags, size_t limit);
+const char *cs_file_problem(int number); /* strerror() for those two */
+
+/* live.c */
+double cs_monotonic_seconds(void);
+void cs_live_start(struct cs_source *source, struct cs_call *call, const struct cs_query *query);
+void cs_live_read_file(struct cs_source *source, struct cs_call *call, const char *path);
+/* Waits a moment, at most `seconds`, reads what has come, and ends the calls that are over. */
+void cs_live_step(struct cs_source *source, double seconds);
+
+/* answer.c */
+void cs_call_end(struct cs_call *call, enum cs_outcome outcome, const char *err);
+
+/* capture.c */
+int cs_capture_open(struct cs_source *source, struct cs_error *error);
+void cs_capture_record(struct cs_source *source, const struct cs_call *call);
+int cs_capture_write_index(struct cs_source *source, struct cs_error *error);
+
+/* replay.c */
+int cs_replay_open(struct cs_source *source, struct cs_error *error);
+void cs_replay_answer(struct cs_source *source, struct cs_call *call);
+
+#endif

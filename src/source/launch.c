@@ -1,0 +1,99 @@
+/* Where a command is looked for, and the environment that it gets. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "clusterstat/text.h"
+#include "process.h"
+
+/* Those from KRB5CCNAME on serve sites whose clients authenticate, or are wrappers around ssh. */
+static const char *const always[] = {
+    "LC_ALL=C",        "PATH",       "HOME",        "USER",
+    "LOGNAME",         "TZ",         "TZDIR",       "TMPDIR",
+    "LD_LIBRARY_PATH", "KRB5CCNAME", "KRB5_CONFIG", "SSH_AUTH_SOCK",
+    "XDG_RUNTIME_DIR", NULL,
+};
+
+/* `pattern` is NAME, NAME=value or PREFIX*. */
+static bool matches(const char *variable, const char *pattern)
+{
+    size_t length = strcspn(pattern, "=*");
+    return strncmp(variable, pattern, length) == 0 &&
+           (pattern[length] == '*' || variable[length] == '=');
+}
+
+static void take_back(struct cs_names *variables, const char *pattern)
+{
+    CS_EACH (variable, *variables)
+        if (*variable && matches(*variable, pattern))
+            *variable = NULL;
+}
+
+static void set(struct cs_arena *arena, struct cs_names *variables, const char *assignment)
+{
+    take_back(variables, assignment);
+    cs_names_add(arena, variables, assignment);
+}
+
+static void grant(struct cs_arena *arena, struct cs_names *variables, const char *const *wishes)
+{
+    for (; wishes && *wishes; wishes++) {
+        if (**wishes == '-')
+            take_back(variables, *wishes + 1);
+        else if (strchr(*wishes, '='))
+            set(arena, variables, *wishes);
+        else
+            for (char **variable = environ; variable && *variable; variable++)
+                if (matches(*variable, *wishes))
+                    set(arena, variables, *variable);
+    }
+}
+
+/* Leaves out the NULLs, and ends in one. */
+static char **vector(struct cs_arena *arena, const char *const *strings, size_t count)
+{
+    char **copy = CS_NEW(arena, char *, count + 1), **end = copy;
+    for (size_t i = 0; i < count; i++)
+        if (strings[i])
+            *end++ = cs_copy_n(arena, strings[i], strlen(strings[i]));
+    return copy;
+}
+
+static struct cs_names places(struct cs_arena *arena, const char *command_dir, const char *program)
+{
+    struct cs_names paths = {0};
+    if (strchr(program, '/')) {
+        cs_names_add(arena, &paths, cs_intern(arena, program));
+        return paths;
+    }
+    if (command_dir && *command_dir)
+        cs_names_add(arena, &paths, cs_format(arena, "%s/%s", command_dir, program));
+    const char *entry = getenv("PATH");
+    if (!entry)
+        entry = "/usr/local/bin:/usr/bin:/bin";
+    for (;; entry++) {
+        int length = (int)strcspn(entry, ":");
+        /* As in the shell, an empty entry is the current directory. */
+        cs_names_add(arena, &paths,
+                     cs_format(arena, "%.*s%s/%s", length, entry, length ? "" : ".", program));
+        entry += length;
+        if (!*entry)
+            return paths;
+    }
+}
+
+struct cs_launch cs_launch_prepare(struct cs_arena *arena, const char *command_dir,
+                                   const char *const *argv, const char *const *wishes)
+{
+    struct cs_names variables = {0};
+    grant(arena, &variables, always);
+    grant(arena, &variables, wishes);
+    size_t count = 0;
+    while (argv[count])
+        count++;
+    return (struct cs_launch){
+        .paths = places(arena, command_dir, count ? argv[0] : ""),
+        .argv = vector(arena, argv, count),
+        .envp = vector(arena, variables.at, variables.count),
+    };
+}

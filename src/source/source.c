@@ -1,0 +1,265 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "clusterstat/text.h"
+#include "internal.h"
+
+enum {
+    DEFAULT_SIZE_LIMIT = 1 << 30,
+    DEFAULT_TIMEOUT = 15,
+    COMMAND_BYTES = 72,
+};
+
+static struct cs_source *source_new(const char *dir)
+{
+    struct cs_arena *arena = cs_arena_new();
+    struct cs_source *source = CS_NEW(arena, struct cs_source, 1);
+    source->arena = arena;
+    source->dir = -1;
+    source->dir_name = cs_intern(arena, dir);
+    source->size_limit = DEFAULT_SIZE_LIMIT;
+    return source;
+}
+
+/* The kernel gives each program 16 random bytes; the clock tells its sources apart. */
+static const char *random_token(struct cs_arena *arena)
+{
+    static const char symbols[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+    struct {
+        char secret[16];
+        double time;
+    } seed = {.time = cs_monotonic_seconds()};
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the value is an address */
+    memcpy(seed.secret, (const void *)getauxval(AT_RANDOM), sizeof seed.secret);
+    uint64_t bits = cs_hash(&seed, sizeof seed);
+    char *token = cs_alloc(arena, CS_TOKEN_LENGTH + 1, 1);
+    for (int i = 0; i < CS_TOKEN_LENGTH; i++) {
+        size_t choices = i ? strlen(symbols) : strcspn(symbols, "0");
+        token[i] = symbols[bits % choices];
+        bits /= choices;
+    }
+    return token;
+}
+
+struct cs_source *cs_source_live(const struct cs_source_options *options, struct cs_error *error)
+{
+    struct cs_source *source = source_new(options->capture_dir);
+    source->deadline =
+        cs_monotonic_seconds() + (options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT);
+    source->command_dir = cs_intern(source->arena, options->command_dir);
+    if (options->size_limit)
+        source->size_limit = options->size_limit;
+    source->index.clock = time(NULL);
+    source->index.token = random_token(source->arena);
+    source->index.caller = cs_viewer_lookup(source->arena, NULL);
+    if (options->capture_dir && cs_capture_open(source, error) < 0) {
+        cs_source_free(source);
+        return NULL;
+    }
+    return source;
+}
+
+struct cs_source *cs_source_replay(const char *dir, struct cs_error *error)
+{
+    struct cs_source *source = source_new(dir);
+    source->is_replay = true;
+    if (cs_replay_open(source, error) < 0) {
+        cs_source_free(source);
+        return NULL;
+    }
+    return source;
+}
+
+void cs_source_free(struct cs_source *source)
+{
+    if (!source)
+        return;
+    CS_EACH (each, source->calls) {
+        struct cs_call *call = *each;
+        if (call->state == CS_CALL_RUNNING)
+            cs_process_end(&call->process);
+        free(call->out.bytes);
+        free(call->err.bytes);
+    }
+    if (source->dir >= 0)
+        close(source->dir);
+    cs_arena_free(source->arena);
+}
+
+static struct cs_call *find(const struct cs_source *source, const char *name)
+{
+    struct cs_call *call = cs_map_get(&source->calls_by_name, name);
+    return call && call->state != CS_CALL_CANCELLED ? call : NULL;
+}
+
+static struct cs_call *add_call(struct cs_source *source, const char *name, const char *command)
+{
+    struct cs_call *call = CS_NEW(source->arena, struct cs_call, 1);
+    call->answer.name = cs_intern(source->arena, name);
+    call->answer.command = cs_intern(source->arena, command);
+    *CS_PUSH(source->arena, source->calls) = call;
+    cs_map_put(source->arena, &source->calls_by_name, call->answer.name, call);
+    return call;
+}
+
+static const char *command_line(struct cs_arena *arena, const char *const *argv)
+{
+    struct cs_names arguments = {0};
+    for (; argv && *argv; argv++)
+        cs_names_add(arena, &arguments, *argv);
+    return cs_shell_command(arena, arguments);
+}
+
+/* What makes a command long is a format or a list at its end, which tells a reader nothing. */
+static const char *shortened(struct cs_arena *arena, const char *command)
+{
+    if (strlen(command) <= COMMAND_BYTES)
+        return command;
+    const char *blank = memrchr(command, ' ', COMMAND_BYTES);
+    return cs_format(arena, "%.*s ...", blank ? (int)(blank - command) : COMMAND_BYTES, command);
+}
+
+void cs_source_start(struct cs_source *source, const struct cs_query *query)
+{
+    if (find(source, query->name))
+        return;
+    const char *command = command_line(source->arena, query->argv);
+    struct cs_call *call = add_call(source, query->name, shortened(source->arena, command));
+    call->command = command;
+    if (source->is_replay)
+        cs_replay_answer(source, call);
+    else
+        cs_live_start(source, call, query);
+}
+
+static struct cs_answer *deliver(struct cs_source *source, struct cs_call *call)
+{
+    while (call->state == CS_CALL_RUNNING)
+        cs_live_step(source, INFINITY);
+    if (call->state == CS_CALL_ENDED && !source->is_replay && source->dir >= 0)
+        cs_capture_record(source, call);
+    call->state = CS_CALL_DELIVERED;
+    return &call->answer;
+}
+
+struct cs_answer *cs_source_wait(struct cs_source *source, const char *name)
+{
+    struct cs_call *call = find(source, name);
+    if (!call) {
+        call = add_call(source, name, name);
+        cs_call_end(call, CS_BROKEN, "was not started");
+    }
+    return deliver(source, call);
+}
+
+struct cs_answer *cs_source_ask(struct cs_source *source, const struct cs_query *query)
+{
+    cs_source_start(source, query);
+    return cs_source_wait(source, query->name);
+}
+
+size_t cs_source_wait_any_for(struct cs_source *source, const char *const *names, size_t count,
+                              double seconds)
+{
+    double end = cs_monotonic_seconds() + seconds;
+    for (bool last_look = !count;;) {
+        for (size_t i = 0; i < count; i++) {
+            const struct cs_call *call = find(source, names[i]);
+            if (!call || call->state != CS_CALL_RUNNING)
+                return i;
+        }
+        if (last_look)
+            return count;
+        double left = end - cs_monotonic_seconds();
+        last_look = left <= 0;
+        cs_live_step(source, left);
+    }
+}
+
+size_t cs_source_wait_any(struct cs_source *source, const char *const *names, size_t count)
+{
+    return cs_source_wait_any_for(source, names, count, INFINITY);
+}
+
+void cs_source_cancel(struct cs_source *source, const char *name)
+{
+    struct cs_call *call = find(source, name);
+    if (!call || call->state == CS_CALL_DELIVERED)
+        return;
+    if (call->state == CS_CALL_RUNNING)
+        cs_process_end(&call->process);
+    call->state = CS_CALL_CANCELLED;
+}
+
+struct cs_answer *cs_source_read_file(struct cs_source *source, const char *name, const char *path)
+{
+    if (find(source, name))
+        return cs_source_wait(source, name);
+    struct cs_call *call = add_call(source, name, path ? path : name);
+    call->command = call->answer.command;
+    if (source->is_replay)
+        cs_replay_answer(source, call);
+    else
+        cs_live_read_file(source, call, path);
+    return deliver(source, call);
+}
+
+int cs_source_finish_capture(struct cs_source *source, const char *scheduler,
+                             struct cs_error *error)
+{
+    if (source->is_replay || source->dir < 0)
+        return 0;
+    /* After a parser has given up, the other answers still belong in the bug report. */
+    CS_EACH (call, source->calls)
+        if ((*call)->state != CS_CALL_CANCELLED)
+            deliver(source, *call);
+    source->index.scheduler = cs_intern(source->arena, scheduler);
+    return cs_capture_write_index(source, error);
+}
+
+int64_t cs_source_now(const struct cs_source *source)
+{
+    return source->index.clock;
+}
+
+const struct cs_viewer *cs_source_caller(const struct cs_source *source)
+{
+    return &source->index.caller;
+}
+
+int64_t cs_source_local_time(struct cs_source *source, int year, int month, int day, int hour,
+                             int minute, int second)
+{
+    int64_t wall;
+    if (!cs_civil_seconds(year, month, day, hour, minute, second, &wall))
+        return 0;
+    int64_t moment = cs_zone_moment(source->arena, &source->index.zone, wall);
+    return CS_MAX(moment, 0);
+}
+
+const char *cs_source_token(const struct cs_source *source)
+{
+    return source->index.token;
+}
+
+const char *cs_source_scheduler(const struct cs_source *source)
+{
+    return source->is_replay ? source->index.scheduler : NULL;
+}
+
+bool cs_source_is_replay(const struct cs_source *source)
+{
+    return source->is_replay;
+}
+
+const struct cs_answer *cs_source_answer(const struct cs_source *source, size_t index)
+{
+    CS_EACH (call, source->calls)
+        if (((*call)->state == CS_CALL_ENDED || (*call)->state == CS_CALL_DELIVERED) && !index--)
+            return &(*call)->answer;
+    return NULL;
+}
