@@ -36,10 +36,13 @@ struct cs_backend {
     int (*read[CS_PART_COUNT])(struct cs_collection *collection, struct cs_error *error);
 };
 
+extern const struct cs_backend cs_slurm, cs_sge;
+
 /* In order of preference; NULL past the last. */
 const struct cs_backend *cs_backend_at(size_t index);
 const struct cs_backend *cs_backend_find(const char *name);
-/* The scheduler that answers, or NULL with what was looked for and what each one said. */
+/* The scheduler that answers, or that a replay was recorded with. Otherwise NULL, and an error
+ * of several lines: a headline, then what was looked for or said, one line for each scheduler. */
 const struct cs_backend *cs_backend_detect(struct cs_source *source, struct cs_error *error);
 
 /* Collects `parts` into the snapshot, and CS_CONFIG too if that is absent. Fails if CS_CONFIG or

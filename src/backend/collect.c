@@ -1,0 +1,63 @@
+/* What is the same for every backend when it fills a snapshot. */
+#include "clusterstat/backend.h"
+#include "clusterstat/hostlist.h"
+
+static int check_count(size_t count, size_t most, const char *noun, struct cs_error *error)
+{
+    if (count <= most)
+        return 0;
+    return cs_fail(error, "%zu %s are more than the %zu that clusterstat takes", count, noun, most);
+}
+
+static int read_part(const struct cs_backend *backend, struct cs_collection *collection,
+                     enum cs_part part, struct cs_error *error)
+{
+    struct cs_snapshot *snapshot = collection->snapshot;
+    struct cs_arena *arena = cs_part_begin(snapshot, part);
+    snapshot->info[part].taken_at = cs_source_now(collection->source);
+    snapshot->info[part].collector = cs_intern(arena, cs_source_caller(collection->source)->name);
+    if (!backend->read[part])
+        return cs_fail(error, "%s is not read from %s", cs_part_name(part), backend->title);
+    if (backend->read[part](collection, error) < 0)
+        return -1;
+    if (part == CS_JOB_LIST)
+        return check_count(snapshot->jobs.jobs.count, CS_MAX_JOBS, "jobs", error);
+    if (part != CS_HOSTS)
+        return 0;
+    if (check_count(snapshot->hosts.hosts.count, CS_MAX_HOSTS, "hosts", error) < 0)
+        return -1;
+    cs_hosts_finish(arena, &snapshot->hosts);
+    return 0;
+}
+
+int cs_backend_collect(const struct cs_backend *backend, struct cs_source *source,
+                       const struct cs_collect_options *options, unsigned parts,
+                       struct cs_snapshot *snapshot, struct cs_error missing[CS_PART_COUNT],
+                       struct cs_error *error)
+{
+    struct cs_collection collection = {
+        .source = source, .snapshot = snapshot, .scratch = cs_arena_new()};
+    if (options)
+        collection.options = *options;
+    snapshot->scheduler = backend->name;
+    snapshot->scheduler_title = backend->title;
+    if (!cs_snapshot_has(snapshot, CS_CONFIG))
+        parts |= CS_PART_BIT(CS_CONFIG);
+    for (enum cs_part part = 0; part < CS_PART_COUNT; part++)
+        missing[part].text[0] = '\0';
+
+    backend->start(&collection, parts);
+    int result = 0;
+    for (enum cs_part part = 0; part < CS_PART_COUNT && result == 0; part++) {
+        struct cs_error why = {""};
+        if (!(parts & CS_PART_BIT(part)) || read_part(backend, &collection, part, &why) == 0)
+            continue;
+        cs_part_drop(snapshot, part);
+        if (part == CS_CONFIG || part == CS_HOSTS)
+            result = cs_fail(error, "%s", why.text);
+        else
+            missing[part] = why;
+    }
+    cs_arena_free(collection.scratch);
+    return result;
+}
