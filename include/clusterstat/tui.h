@@ -17,7 +17,9 @@ struct cs_tui_options {
     bool colour, ascii;
 };
 
-/* Until the user quits. -1 with *error set if the terminal will not do or the first load fails. */
+/* Until the user quits. -1 with *error set if the terminal will not do or the first load fails.
+ * The caller has set LC_CTYPE. A signal such as SIGTERM is raised again once the terminal is
+ * restored. */
 int cs_tui_run(const struct cs_tui_options *options, struct cs_error *error);
 
 #endif

@@ -1,0 +1,260 @@
+#include "environments.h"
+
+#include <string.h>
+
+#include "clusterstat/text.h"
+#include "meter.h"
+
+#define GAP 2
+#define NAME_TITLE "ENVIRONMENT"
+#define METER_TITLE "CORES"
+#define LEAST_METER 10
+#define MOST_METER 60
+
+struct column {
+    const char *title, *help;
+    struct cs_span (*cell)(struct cs_arena *arena, const struct cs_environment *environment);
+    /* NULL: always. Otherwise the column is shown only if this holds for some environment. */
+    bool (*matters)(const struct cs_environment *environment);
+    int rank; /* where the screen is narrow, the highest goes first */
+};
+
+static struct cs_span free_figure(const char *text, int64_t value)
+{
+    return (struct cs_span){.text = text, .role = value > 0 ? CS_ROLE_FREE : CS_ROLE_QUIET};
+}
+
+static struct cs_span free_cores(struct cs_arena *arena, const struct cs_environment *environment)
+{
+    int64_t cores = environment->tally.cores.available;
+    return free_figure(cs_count_text(arena, cores), cores);
+}
+
+static struct cs_span your_cores(struct cs_arena *arena, const struct cs_environment *environment)
+{
+    int64_t cores = environment->cores_for_you;
+    return free_figure(cs_count_text(arena, cores), cores);
+}
+
+static struct cs_span total_cores(struct cs_arena *arena, const struct cs_environment *environment)
+{
+    return (struct cs_span){.text = cs_count_text(arena, environment->tally.cores.total)};
+}
+
+static struct cs_span free_memory(struct cs_arena *arena, const struct cs_environment *environment)
+{
+    int64_t bytes = environment->tally.memory_available;
+    return free_figure(cs_size_text(arena, bytes), bytes);
+}
+
+static struct cs_span empty_nodes(struct cs_arena *arena, const struct cs_environment *environment)
+{
+    return free_figure(cs_count_text(arena, environment->tally.empty), environment->tally.empty);
+}
+
+static struct cs_span free_gpus(struct cs_arena *arena, const struct cs_environment *environment)
+{
+    const struct cs_amount *gpus = &environment->tally.gpus;
+    if (gpus->total == 0)
+        return (struct cs_span){.text = ""};
+    return free_figure(cs_format(arena, "%s / %s", cs_count_text(arena, gpus->available),
+                                 cs_count_text(arena, gpus->total)),
+                       gpus->available);
+}
+
+static struct cs_span waiting_jobs(struct cs_arena *arena, const struct cs_environment *environment)
+{
+    int64_t jobs = environment->waiting;
+    return (struct cs_span){.text = jobs ? cs_count_text(arena, jobs) : ""};
+}
+
+static bool is_not_all_yours(const struct cs_environment *environment)
+{
+    return environment->cores_for_you != environment->tally.cores.available;
+}
+
+static bool has_known_memory(const struct cs_environment *environment)
+{
+    return environment->tally.memory_available > 0;
+}
+
+static bool has_gpus(const struct cs_environment *environment)
+{
+    return environment->tally.gpus.total != 0;
+}
+
+static const struct column table[] = {
+    {.title = "FREE", .help = "cores that a job could have now", .cell = free_cores, .rank = 0},
+    {.title = "FOR YOU",
+     .help = "of those, the cores in queues that you may use",
+     .cell = your_cores,
+     .matters = is_not_all_yours,
+     .rank = 1},
+    {.title = "TOTAL", .help = "all cores", .cell = total_cores, .rank = 3},
+    {.title = "MEM FREE",
+     .help = "memory that jobs could have now, over all open nodes",
+     .cell = free_memory,
+     .matters = has_known_memory,
+     .rank = 6},
+    {.title = "EMPTY", .help = "open nodes with nothing on them", .cell = empty_nodes, .rank = 4},
+    {.title = "GPUS FREE",
+     .help = "whole GPUs that a job could have now / all of them",
+     .cell = free_gpus,
+     .matters = has_gpus,
+     .rank = 2},
+    {.title = "WAITING",
+     .help = "jobs that wait in its queues; a job may wait in several",
+     .cell = waiting_jobs,
+     .rank = 5},
+};
+
+#define COLUMNS CS_COUNT_OF(table)
+
+/* Widths in cells; 0: not shown. All but the name have a gap before them, which these leave out. */
+struct layout {
+    size_t name, meter, column[COLUMNS];
+};
+
+static size_t column_width(struct cs_arena *arena, const struct column *column,
+                           const struct cs_occupancy *occupancy)
+{
+    size_t width = strlen(column->title);
+    bool matters = !column->matters;
+    CS_EACH (environment, occupancy->environments) {
+        size_t cells = cs_cells(column->cell(arena, environment).text);
+        width = CS_MAX(width, cells);
+        matters = matters || column->matters(environment);
+    }
+    return matters ? width : 0;
+}
+
+static size_t name_width(struct cs_arena *arena, const struct cs_occupancy *occupancy)
+{
+    size_t width = strlen(NAME_TITLE);
+    CS_EACH (environment, occupancy->environments) {
+        size_t cells = cs_cells(cs_printable(arena, environment->name));
+        width = CS_MAX(width, cells);
+    }
+    return width;
+}
+
+static size_t figures_width(const struct layout *layout)
+{
+    size_t width = 0;
+    for (size_t at = 0; at < COLUMNS; at++)
+        width += layout->column[at] ? GAP + layout->column[at] : 0;
+    return width;
+}
+
+/* Drops minor columns until a meter fits, then the meter, and last the end of the name. */
+static struct layout lay_out(const struct cs_canvas *canvas, const struct cs_occupancy *occupancy)
+{
+    size_t width = cs_less(canvas->width, CS_MARGIN + CS_MARGIN);
+    size_t longest_name = name_width(canvas->arena, occupancy);
+    size_t least_name = CS_MIN(longest_name, CS_MAX(width / 3, strlen(NAME_TITLE)));
+    struct layout layout = {0};
+    for (size_t at = 0; at < COLUMNS; at++)
+        layout.column[at] = column_width(canvas->arena, &table[at], occupancy);
+
+    for (int rank = (int)COLUMNS - 1; rank > 0; rank--)
+        for (size_t at = 0; at < COLUMNS; at++)
+            if (table[at].rank == rank &&
+                least_name + GAP + LEAST_METER + figures_width(&layout) > width)
+                layout.column[at] = 0;
+
+    size_t room = cs_less(width, figures_width(&layout));
+    layout.name = CS_MIN(longest_name, CS_MAX(least_name, cs_less(room, GAP + LEAST_METER)));
+    layout.name = CS_MIN(layout.name, room);
+    layout.meter = CS_MIN(cs_less(room, layout.name + GAP), MOST_METER);
+    if (layout.meter < strlen(METER_TITLE))
+        layout.meter = 0;
+    return layout;
+}
+
+static size_t meter_start(const struct layout *layout)
+{
+    return CS_MARGIN + layout->name + GAP;
+}
+
+/* Without an environment, the titles. */
+static void draw_figures(struct cs_canvas *canvas, size_t row, const struct layout *layout,
+                         const struct cs_environment *environment)
+{
+    size_t end = layout->meter ? meter_start(layout) + layout->meter : CS_MARGIN + layout->name;
+    for (size_t at = 0; at < COLUMNS; at++) {
+        if (!layout->column[at])
+            continue;
+        struct cs_span cell = {.text = table[at].title, .role = CS_ROLE_HEADING};
+        if (environment)
+            cell = table[at].cell(canvas->arena, environment);
+        end += GAP + layout->column[at];
+        cs_canvas_tab(canvas, row, end - cs_cells(cell.text));
+        cs_canvas_add(canvas, row, cell.role, cell.text);
+    }
+}
+
+static void draw_heading(struct cs_canvas *canvas, const struct layout *layout)
+{
+    cs_canvas_tab(canvas, 0, CS_MARGIN);
+    cs_canvas_add(canvas, 0, CS_ROLE_HEADING, cs_canvas_fit(canvas, NAME_TITLE, layout->name));
+    cs_canvas_tab(canvas, 0, meter_start(layout));
+    cs_canvas_add(canvas, 0, CS_ROLE_HEADING, layout->meter ? METER_TITLE : "");
+    draw_figures(canvas, 0, layout, NULL);
+}
+
+static void draw_row(struct cs_canvas *canvas, size_t row, const struct layout *layout,
+                     const struct cs_environment *environment, bool selected)
+{
+    cs_canvas_add(canvas, row, CS_ROLE_PLAIN, selected ? canvas->glyphs->cursor : " ");
+    cs_canvas_add(canvas, row, CS_ROLE_PLAIN,
+                  cs_canvas_fit(canvas, environment->name, layout->name));
+    cs_canvas_tab(canvas, row, meter_start(layout));
+    cs_meter_draw(canvas, row, &environment->tally.cores, layout->meter);
+    draw_figures(canvas, row, layout, environment);
+    canvas->rows[row].highlighted = selected ? CS_MARGIN + layout->name + 1 : 0;
+}
+
+static void draw_legend(struct cs_canvas *canvas, const struct layout *layout,
+                        const struct cs_scroll *window)
+{
+    const char *position = cs_scroll_position(canvas->arena, window);
+    cs_canvas_tab(canvas, 0, CS_MARGIN);
+    cs_canvas_add(canvas, 0, CS_ROLE_QUIET, position);
+    cs_canvas_tab(canvas, 0, CS_MAX(meter_start(layout), CS_MARGIN + strlen(position) + GAP));
+    if (layout->meter)
+        cs_meter_legend(canvas, 0, cs_canvas_room(canvas, 0));
+}
+
+void cs_environments_draw(struct cs_canvas *canvas, const struct cs_occupancy *occupancy,
+                          struct cs_scroll *window)
+{
+    struct layout layout = lay_out(canvas, occupancy);
+    struct cs_canvas heading = cs_canvas_take_top(canvas, canvas->height > 1);
+    struct cs_canvas legend = cs_canvas_take_bottom(canvas, canvas->height > 1);
+    cs_scroll_fit(window, occupancy->environments.count, canvas->height);
+
+    draw_heading(&heading, &layout);
+    for (size_t row = 0; row < canvas->height && window->top + row < window->count; row++) {
+        size_t at = window->top + row;
+        draw_row(canvas, row, &layout, &occupancy->environments.at[at], at == window->cursor);
+    }
+    draw_legend(&legend, &layout, window);
+}
+
+static void explain(struct cs_page *page, size_t cell, const char *title, const char *help)
+{
+    cs_page_text(page, CS_ROLE_HEADING, title);
+    cs_page_tab(page, cell, GAP);
+    cs_page_line(page, CS_ROLE_PLAIN, "%s", help);
+}
+
+void cs_environments_help(struct cs_page *page, size_t cell)
+{
+    explain(page, cell, NAME_TITLE, "a kind of node; every node is in exactly one");
+    explain(page, cell, METER_TITLE,
+            "used, free or blocked. A blocked core is idle, but no job can have it: the detail "
+            "below the table says why");
+    for (size_t at = 0; at < COLUMNS; at++)
+        explain(page, cell, table[at].title, table[at].help);
+    explain(page, cell, "-", "in place of a figure: the scheduler does not say");
+}

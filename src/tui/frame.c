@@ -1,0 +1,139 @@
+#include "frame.h"
+
+#include "clusterstat/text.h"
+
+#define GAP 2
+#define LEAST_FOR_HEADER 3
+#define LEAST_FOR_KEY_BAR 4
+#define LEAST_FOR_STATUS 8
+
+/* Of the parts that change by the minute, the older. */
+static int64_t taken_at(const struct cs_snapshot *snapshot)
+{
+    int64_t hosts = snapshot->info[CS_HOSTS].taken_at;
+    if (!cs_snapshot_has(snapshot, CS_JOB_LIST))
+        return hosts;
+    return CS_MIN(hosts, snapshot->info[CS_JOB_LIST].taken_at);
+}
+
+static int64_t age_of(const struct cs_scene *scene)
+{
+    int64_t age = scene->now - taken_at(scene->occupancy->snapshot);
+    return CS_MAX(age, 0);
+}
+
+/* The age moves in coarse steps, so that a dashboard left open seldom wakes. */
+static int64_t age_step(int64_t age)
+{
+    return age < CS_MINUTE ? 10 : CS_MINUTE;
+}
+
+int64_t cs_frame_lasts(const struct cs_scene *scene)
+{
+    if (!scene->occupancy)
+        return 1;
+    if (scene->recording)
+        return CS_UNLIMITED;
+    int64_t age = age_of(scene);
+    return age_step(age) - age % age_step(age);
+}
+
+static const char *age_text(struct cs_arena *arena, const struct cs_scene *scene)
+{
+    if (scene->recording)
+        return cs_format(arena, "recorded %s",
+                         cs_time_text(arena, taken_at(scene->occupancy->snapshot), scene->now));
+    int64_t age = age_of(scene);
+    age -= age % age_step(age);
+    return age ? cs_format(arena, "updated %s ago", cs_duration_text(arena, age))
+               : "updated just now";
+}
+
+static const char *joined(const struct cs_canvas *canvas, const char *left, const char *right)
+{
+    if (!left)
+        return right;
+    return cs_format(canvas->arena, "%s %s %s", left, canvas->glyphs->separator, right);
+}
+
+/* Where it is narrow, the program's name goes first, then the viewer's, and the age last. */
+static void draw_header(struct cs_canvas *canvas, const struct cs_scene *scene)
+{
+    static const char program[] = "clusterstat  ";
+    const struct cs_occupancy *occupancy = scene->occupancy;
+    cs_canvas_tab(canvas, 0, CS_MARGIN);
+    if (!occupancy) {
+        cs_canvas_add(canvas, 0, CS_ROLE_HEADING, program);
+        return;
+    }
+    const char *cluster = joined(canvas, occupancy->cluster, occupancy->snapshot->scheduler_title);
+    const char *state =
+        joined(canvas, scene->failure ? "STALE" : NULL, age_text(canvas->arena, scene));
+    if (scene->loading)
+        state = joined(canvas, state, "refreshing");
+    const char *right = joined(canvas, occupancy->credentials.viewer.name, state);
+
+    size_t width = cs_less(canvas->width, CS_MARGIN + CS_MARGIN);
+    size_t needed = cs_cells(cluster) + GAP + cs_cells(right);
+    if (cs_cells(program) + needed <= width)
+        cs_canvas_add(canvas, 0, CS_ROLE_HEADING, program);
+    right = cs_canvas_fit(canvas, needed <= width ? right : state, width);
+    size_t left = width - cs_cells(right);
+    cs_canvas_add(canvas, 0, CS_ROLE_PLAIN, cs_canvas_fit(canvas, cluster, cs_less(left, GAP)));
+    cs_canvas_tab(canvas, 0, CS_MARGIN + left);
+    cs_canvas_add(canvas, 0, scene->failure ? CS_ROLE_BROKEN : CS_ROLE_PLAIN, right);
+}
+
+static void add_status_line(struct cs_canvas *canvas, enum cs_role role, const char *label,
+                            const char *text)
+{
+    struct cs_canvas line = cs_canvas_take_bottom(canvas, 1);
+    cs_canvas_tab(&line, 0, CS_MARGIN);
+    cs_canvas_add(&line, 0, role, label);
+    cs_canvas_add(&line, 0, CS_ROLE_PLAIN, text);
+}
+
+static size_t warning_count(const struct cs_scene *scene)
+{
+    return scene->occupancy ? scene->occupancy->warnings.count : 0;
+}
+
+/* Takes its rows from the bottom of the canvas. */
+static void draw_status(struct cs_canvas *canvas, const struct cs_scene *scene)
+{
+    size_t count = warning_count(scene);
+    if (count > 0)
+        add_status_line(canvas, CS_ROLE_WAITING,
+                        count == 1 ? "Warning: "
+                                   : cs_format(canvas->arena, "Warning 1 of %zu: ", count),
+                        scene->occupancy->warnings.at[0]);
+    if (scene->failure)
+        add_status_line(canvas, CS_ROLE_BROKEN, "Refresh failed: ", scene->failure);
+}
+
+static unsigned offered(const struct cs_scene *scene, const struct cs_view *view, bool nested)
+{
+    unsigned actions = cs_view_offers(view);
+    if (nested)
+        return actions | CS_ACTION_BIT(CS_DO_BACK) | CS_ACTION_BIT(CS_DO_QUIT);
+    if (scene->failure || warning_count(scene) > 0)
+        actions |= CS_ACTION_BIT(CS_DO_WARNINGS);
+    if (!scene->loading)
+        actions |= CS_ACTION_BIT(CS_DO_REFRESH);
+    return actions | CS_ACTION_BIT(CS_DO_HELP) | CS_ACTION_BIT(CS_DO_CLOSE);
+}
+
+void cs_frame_draw(struct cs_canvas canvas, const struct cs_scene *scene, struct cs_view *view,
+                   bool nested)
+{
+    size_t height = canvas.height;
+    /* Stale figures are never shown without the header that says so. */
+    struct cs_canvas header =
+        cs_canvas_take_top(&canvas, height >= LEAST_FOR_HEADER || scene->failure);
+    struct cs_canvas key_bar = cs_canvas_take_bottom(&canvas, height >= LEAST_FOR_KEY_BAR);
+    draw_header(&header, scene);
+    if (height >= LEAST_FOR_STATUS && !view->ops->shows_warnings)
+        draw_status(&canvas, scene);
+    cs_view_draw(view, scene, &canvas);
+    cs_keys_bar(&key_bar, offered(scene, view, nested));
+}

@@ -1,0 +1,111 @@
+#include "keys.h"
+
+#include <curses.h>
+#include <string.h>
+
+#define CONTROL(letter) ((letter) - '@')
+#define ESCAPE CONTROL('[')
+#define MOST_KEYS 3
+#define BAR_GAP 3
+
+static const struct binding {
+    int keys[MOST_KEYS + 1]; /* ends in 0. Terminals intercept function keys: give each a twin. */
+    const char *help;
+    const char *label; /* in the key bar, after the first key; NULL: not shown there */
+    bool and_next;     /* the label covers the next action too, which is its opposite */
+} bindings[CS_DO_COUNT] = {
+    [CS_DO_DOWN] = {.keys = {'j', KEY_DOWN}, .help = "down", .label = "move", .and_next = true},
+    [CS_DO_UP] = {.keys = {'k', KEY_UP}, .help = "up"},
+    [CS_DO_PAGE_DOWN] = {.keys = {' ', KEY_NPAGE}, .help = "a page down"},
+    [CS_DO_PAGE_UP] = {.keys = {'b', KEY_PPAGE}, .help = "a page up"},
+    [CS_DO_HALF_DOWN] = {.keys = {CONTROL('D')}, .help = "half a page down"},
+    [CS_DO_HALF_UP] = {.keys = {CONTROL('U')}, .help = "half a page up"},
+    [CS_DO_FIRST] = {.keys = {'g', KEY_HOME}, .help = "to the top"},
+    [CS_DO_LAST] = {.keys = {'G', KEY_END}, .help = "to the bottom"},
+    [CS_DO_DETAIL_DOWN] = {.keys = {'J', KEY_SF},
+                           .help = "scroll the detail down",
+                           .label = "scroll detail",
+                           .and_next = true},
+    [CS_DO_DETAIL_UP] = {.keys = {'K', KEY_SR}, .help = "scroll the detail up"},
+    [CS_DO_WARNINGS] = {.keys = {'!'}, .help = "read the warnings in full", .label = "warnings"},
+    [CS_DO_REFRESH] = {.keys = {'R', KEY_F(5)}, .help = "refresh now", .label = "refresh"},
+    [CS_DO_REPAINT] = {.keys = {CONTROL('L')}, .help = "repaint the screen"},
+    [CS_DO_HELP] = {.keys = {'?', 'h', KEY_F(1)}, .help = "this help", .label = "help"},
+    [CS_DO_BACK] = {.keys = {ESCAPE}, .help = "go back", .label = "back"},
+    [CS_DO_CLOSE] = {.keys = {'q'}, .help = "go back; from the overview, quit", .label = "quit"},
+    [CS_DO_QUIT] = {.keys = {'Q', KEY_F(10), CONTROL('C')}, .help = "quit", .label = "quit"},
+};
+
+static const struct {
+    int key;
+    const char *name;
+} key_names[] = {
+    {KEY_DOWN, "Down"},     {KEY_UP, "Up"},       {KEY_NPAGE, "PgDn"}, {KEY_PPAGE, "PgUp"},
+    {KEY_HOME, "Home"},     {KEY_END, "End"},     {' ', "Space"},      {ESCAPE, "Esc"},
+    {KEY_SF, "Shift-Down"}, {KEY_SR, "Shift-Up"},
+};
+
+enum cs_action cs_key_action(int key)
+{
+    for (int action = 0; action < CS_DO_COUNT; action++)
+        for (const int *bound = bindings[action].keys; *bound; bound++)
+            if (*bound == key)
+                return action;
+    return CS_DO_NOTHING;
+}
+
+static const char *name_of(struct cs_arena *arena, int key)
+{
+    for (size_t at = 0; at < CS_COUNT_OF(key_names); at++)
+        if (key_names[at].key == key)
+            return key_names[at].name;
+    if (key > KEY_F0)
+        return cs_format(arena, "F%d", key - KEY_F0);
+    return key < ' ' ? cs_format(arena, "Ctrl-%c", key + '@') : cs_format(arena, "%c", key);
+}
+
+static const char *bar_keys(struct cs_arena *arena, const struct binding *binding)
+{
+    const char *name = name_of(arena, binding->keys[0]);
+    if (!binding->and_next)
+        return name;
+    return cs_format(arena, "%s/%s", name, name_of(arena, binding[1].keys[0]));
+}
+
+void cs_keys_bar(struct cs_canvas *canvas, unsigned offered)
+{
+    const char *shown[CS_DO_COUNT] = {0};
+    size_t room = cs_less(canvas->width + BAR_GAP, CS_MARGIN);
+    for (int action = CS_DO_COUNT - 1; action >= 0; action--) {
+        const struct binding *binding = &bindings[action];
+        if (!binding->label || !(offered & CS_ACTION_BIT(action)))
+            continue;
+        const char *keys = bar_keys(canvas->arena, binding);
+        size_t cells = strlen(keys) + 1 + strlen(binding->label) + BAR_GAP;
+        if (cells <= room) {
+            shown[action] = keys;
+            room -= cells;
+        }
+    }
+    size_t gap = CS_MARGIN;
+    for (int action = 0; action < CS_DO_COUNT; action++) {
+        if (!shown[action])
+            continue;
+        cs_canvas_repeat(canvas, 0, CS_ROLE_PLAIN, " ", gap);
+        cs_canvas_add(canvas, 0, CS_ROLE_COMMAND, shown[action]);
+        cs_canvas_add(canvas, 0, CS_ROLE_PLAIN, " ");
+        cs_canvas_add(canvas, 0, CS_ROLE_PLAIN, bindings[action].label);
+        gap = BAR_GAP;
+    }
+}
+
+void cs_keys_help(struct cs_page *page, size_t cell)
+{
+    for (int action = CS_DO_NOTHING + 1; action < CS_DO_COUNT; action++) {
+        const struct binding *binding = &bindings[action];
+        for (const int *key = binding->keys; *key; key++)
+            cs_page_add(page, CS_ROLE_COMMAND, "%s ", name_of(page->arena, *key));
+        cs_page_tab(page, cell, 1);
+        cs_page_line(page, CS_ROLE_PLAIN, "%s", binding->help);
+    }
+}

@@ -1,0 +1,39 @@
+/* Keys are bound to actions in one table, from which the key bar and the help are made too. */
+#ifndef CLUSTERSTAT_TUI_KEYS_H
+#define CLUSTERSTAT_TUI_KEYS_H
+
+#include "canvas.h"
+
+enum cs_action {
+    CS_DO_NOTHING,
+    CS_DO_DOWN,
+    CS_DO_UP,
+    CS_DO_PAGE_DOWN,
+    CS_DO_PAGE_UP,
+    CS_DO_HALF_DOWN,
+    CS_DO_HALF_UP,
+    CS_DO_FIRST,
+    CS_DO_LAST,
+    CS_DO_DETAIL_DOWN,
+    CS_DO_DETAIL_UP,
+    CS_DO_WARNINGS,
+    CS_DO_REFRESH,
+    CS_DO_REPAINT,
+    CS_DO_HELP,
+    CS_DO_BACK,
+    CS_DO_CLOSE,
+    CS_DO_QUIT,
+    CS_DO_COUNT
+};
+
+#define CS_ACTION_BIT(action) (1U << (action))
+
+/* `key` is as curses gives it. */
+enum cs_action cs_key_action(int key);
+
+/* One row with those of the `offered` actions that the bar names; the last stay if few fit. */
+void cs_keys_bar(struct cs_canvas *canvas, unsigned offered);
+/* A line for each action, with all its keys, and its explanation from `cell` on. */
+void cs_keys_help(struct cs_page *page, size_t cell);
+
+#endif

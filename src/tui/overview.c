@@ -1,0 +1,89 @@
+/* The first view: what is free for you, the environments, and the selected one's detail. */
+#include "clusterstat/summary.h"
+#include "environments.h"
+#include "view.h"
+
+/* With fewer rows than this for both, the table has them all. */
+#define LEAST_FOR_TABLE_AND_DETAIL 7
+/* From this height on, blank rows set the parts apart. */
+#define ROOMY 14
+
+static const char *environment_name(const struct cs_scene *scene, size_t row)
+{
+    const struct cs_occupancy *occupancy = scene->occupancy;
+    return occupancy && row < occupancy->environments.count ? occupancy->environments.at[row].name
+                                                            : NULL;
+}
+
+static void draw_sentence(struct cs_canvas *canvas, const char *sentence)
+{
+    struct cs_page page = {.arena = canvas->arena};
+    cs_page_line(&page, CS_ROLE_PLAIN, "%s", sentence);
+    page = cs_view_fold(canvas, &page);
+    cs_canvas_page(canvas, &page, 0);
+}
+
+static void draw_progress(struct cs_canvas *canvas, const struct cs_scene *scene)
+{
+    const char *what = scene->recording ? "Reading the recording" : "Asking the scheduler";
+    const char *waited =
+        scene->loading_for ? cs_duration_text(canvas->arena, scene->loading_for) : "";
+    draw_sentence(canvas, cs_format(canvas->arena, "%s... %s", what, waited));
+}
+
+/* Takes its rows from the top of the canvas, a third at most. */
+static void draw_for_you(struct cs_canvas *canvas, const struct cs_occupancy *occupancy)
+{
+    struct cs_page page = {.arena = canvas->arena};
+    cs_summary_for_you(&page, occupancy);
+    page = cs_view_fold(canvas, &page);
+    size_t height = CS_MIN(page.lines.count, CS_MAX(canvas->height / 3, 1));
+    struct cs_canvas top = cs_canvas_take_top(canvas, height);
+    cs_canvas_page(&top, &page, 0);
+    if (top.height > 0 && top.height < page.lines.count)
+        cs_canvas_add(&top, top.height - 1, CS_ROLE_QUIET,
+                      cs_format(canvas->arena, " %s", canvas->glyphs->cut));
+}
+
+static void draw_detail(struct cs_canvas *canvas, const struct cs_environment *environment,
+                        struct cs_scroll *window)
+{
+    struct cs_page page = {.arena = canvas->arena};
+    cs_summary_environment(&page, environment);
+    cs_summary_matrix(&page, environment);
+    page = cs_view_fold(canvas, &page);
+    cs_view_pane(canvas, environment->name, &page, window);
+}
+
+/* Not by the selected one's detail, or the table would change its size as the cursor moves. */
+static size_t table_height(size_t environments, size_t height)
+{
+    size_t for_detail = height < LEAST_FOR_TABLE_AND_DETAIL ? 0 : height * 2 / 5;
+    return CS_MIN(environments + CS_ENVIRONMENTS_TRIM, height - for_detail);
+}
+
+static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
+{
+    const struct cs_occupancy *occupancy = scene->occupancy;
+    size_t spacing = canvas->height >= ROOMY;
+    cs_canvas_take_top(canvas, spacing);
+    if (!occupancy) {
+        draw_progress(canvas, scene);
+        return;
+    }
+    draw_for_you(canvas, occupancy);
+    cs_canvas_take_top(canvas, spacing);
+
+    size_t count = occupancy->environments.count;
+    if (count == 0) {
+        cs_scroll_fit(&view->main, 0, 0);
+        cs_scroll_fit(&view->detail, 0, 0);
+        draw_sentence(canvas, "The scheduler lists no nodes that run jobs.");
+        return;
+    }
+    struct cs_canvas table = cs_canvas_take_top(canvas, table_height(count, canvas->height));
+    cs_environments_draw(&table, occupancy, &view->main);
+    draw_detail(canvas, &occupancy->environments.at[view->main.cursor], &view->detail);
+}
+
+const struct cs_view_ops cs_overview = {.draw = draw, .row_key = environment_name};

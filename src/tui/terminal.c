@@ -1,0 +1,211 @@
+#include "terminal.h"
+
+#include <curses.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "clusterstat/units.h"
+
+#define ESCAPE_DELAY_MS 25
+
+/* Blocked except while waiting, so that none can slip in between a check and the wait. */
+static const int watched[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH};
+
+static volatile sig_atomic_t ending_signal, stop_wanted, size_in_doubt;
+
+static struct {
+    SCREEN *screen;
+    FILE *input;
+    int attributes[CS_ROLE_COUNT];
+    sigset_t former_mask;
+    struct sigaction former_actions[CS_COUNT_OF(watched)];
+} terminal;
+
+static void note_signal(int number)
+{
+    if (number == SIGTSTP)
+        stop_wanted = true;
+    else if (number == SIGWINCH || number == SIGCONT)
+        size_in_doubt = true;
+    else
+        ending_signal = number;
+}
+
+/* Before curses starts, or it would install handlers of its own. */
+static void watch_signals(void)
+{
+    struct sigaction action = {.sa_handler = note_signal};
+    sigemptyset(&action.sa_mask);
+    for (size_t at = 0; at < CS_COUNT_OF(watched); at++)
+        sigaddset(&action.sa_mask, watched[at]);
+    sigprocmask(SIG_BLOCK, &action.sa_mask, &terminal.former_mask);
+    for (size_t at = 0; at < CS_COUNT_OF(watched); at++) {
+        sigaction(watched[at], NULL, &terminal.former_actions[at]);
+        if (terminal.former_actions[at].sa_handler != SIG_IGN)
+            sigaction(watched[at], &action, NULL);
+    }
+}
+
+static void unwatch_signals(void)
+{
+    sigprocmask(SIG_SETMASK, &terminal.former_mask, NULL);
+    for (size_t at = 0; at < CS_COUNT_OF(watched); at++)
+        sigaction(watched[at], &terminal.former_actions[at], NULL);
+}
+
+/* Asks the terminal itself: curses would believe a LINES or COLUMNS left in the environment. */
+static void take_size(void)
+{
+    struct winsize size;
+    size_in_doubt = false;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0)
+        resize_term(size.ws_row, size.ws_col);
+    cs_terminal_invalidate();
+}
+
+static void restore_screen(void)
+{
+    if (terminal.screen && !isendwin())
+        endwin();
+}
+
+int cs_terminal_close(void)
+{
+    restore_screen();
+    if (terminal.screen)
+        delscreen(terminal.screen);
+    terminal.screen = NULL;
+    if (terminal.input != stdin)
+        fclose(terminal.input);
+    unwatch_signals();
+    /* Ctrl-C is one of the keys that quit. */
+    return ending_signal == SIGINT ? 0 : ending_signal;
+}
+
+int cs_terminal_open(bool colour, struct cs_error *error)
+{
+    terminal.input = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+    if (!terminal.input)
+        return cs_fail(error, "the dashboard has no terminal to read keys from; "
+                              "--show-default prints a report");
+    watch_signals();
+    terminal.screen = newterm(NULL, stdout, terminal.input);
+    if (!terminal.screen || !tigetstr("cup")) {
+        const char *type = getenv("TERM");
+        cs_terminal_close();
+        return cs_fail(error,
+                       "the dashboard cannot draw on a terminal of type '%s'; "
+                       "try TERM=xterm, or --show-default for a report",
+                       type ? type : "");
+    }
+    atexit(restore_screen); /* running out of memory exits from anywhere */
+    cs_theme_start(colour, terminal.attributes);
+    cbreak();
+    noecho();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    set_escdelay(ESCAPE_DELAY_MS);
+    curs_set(0);
+    take_size();
+    return 0;
+}
+
+void cs_terminal_leave(void)
+{
+    terminal.screen = NULL;
+    setsid();
+    int nowhere = open("/dev/null", O_RDWR);
+    for (int fd = STDIN_FILENO; nowhere >= 0 && fd <= STDERR_FILENO; fd++)
+        dup2(nowhere, fd);
+    if (nowhere > STDERR_FILENO)
+        close(nowhere);
+
+    sigset_t none;
+    sigemptyset(&none);
+    for (size_t at = 0; at < CS_COUNT_OF(watched); at++)
+        signal(watched[at], SIG_DFL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+/* Returns when the job is continued. The next paint takes the terminal back. */
+static void stop_process(void)
+{
+    struct sigaction ours, stopping = {.sa_handler = SIG_DFL};
+    sigset_t blocked;
+    stop_wanted = false;
+    restore_screen();
+    sigaction(SIGTSTP, &stopping, &ours);
+    sigprocmask(SIG_SETMASK, &terminal.former_mask, &blocked);
+    raise(SIGTSTP);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    sigaction(SIGTSTP, &ours, NULL);
+}
+
+static enum cs_event answer_signals(void)
+{
+    if (stop_wanted && !ending_signal)
+        stop_process();
+    if (ending_signal)
+        return CS_EVENT_END;
+    if (size_in_doubt)
+        take_size();
+    return CS_EVENT_REDRAW;
+}
+
+enum cs_event cs_terminal_wait(int fd, int64_t milliseconds, int *key)
+{
+    /* Curses may hold keys that it has already read, of which poll knows nothing. */
+    if ((*key = getch()) != ERR)
+        return CS_EVENT_KEY;
+
+    struct pollfd fds[] = {{.fd = fileno(terminal.input), .events = POLLIN},
+                           {.fd = fd, .events = POLLIN}};
+    struct timespec limit = {.tv_sec = milliseconds / 1000,
+                             .tv_nsec = milliseconds % 1000 * 1000000};
+    if (ppoll(fds, CS_COUNT_OF(fds), milliseconds == CS_UNLIMITED ? NULL : &limit,
+              &terminal.former_mask) < 0)
+        return errno == EINTR ? answer_signals() : CS_EVENT_END;
+
+    if (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL))
+        return CS_EVENT_END;
+    if (fds[0].revents) {
+        /* An orphaned job is told of input that it may never read. */
+        errno = 0;
+        if ((*key = getch()) != ERR)
+            return CS_EVENT_KEY;
+        if (errno == EIO)
+            return CS_EVENT_END;
+    }
+    return fds[1].revents ? CS_EVENT_READABLE : CS_EVENT_REDRAW;
+}
+
+struct cs_canvas cs_terminal_canvas(struct cs_arena *arena, const struct cs_glyphs *glyphs)
+{
+    return cs_canvas_new(arena, glyphs, (size_t)COLS, (size_t)LINES);
+}
+
+void cs_terminal_paint(const struct cs_canvas *canvas)
+{
+    erase();
+    for (int y = 0; y < (int)canvas->height; y++) {
+        const struct cs_canvas_row *row = &canvas->rows[y];
+        move(y, 0);
+        CS_EACH (span, row->line.spans) {
+            attrset(terminal.attributes[span->role]);
+            addstr(span->text);
+        }
+        if (row->highlighted)
+            mvchgat(y, 0, (int)row->highlighted, A_REVERSE, 0, NULL);
+    }
+    refresh();
+}
+
+void cs_terminal_invalidate(void)
+{
+    clearok(curscr, TRUE);
+}

@@ -1,0 +1,78 @@
+#include "wrap.h"
+
+#include <string.h>
+
+#include "clusterstat/text.h"
+
+static const char *whole_text(struct cs_arena *arena, const struct cs_line *line)
+{
+    size_t length = 0;
+    CS_EACH (span, line->spans)
+        length += strlen(span->text);
+    char *text = cs_alloc(arena, length + 1, 1);
+    char *end = text;
+    CS_EACH (span, line->spans)
+        end = stpcpy(end, span->text);
+    return text;
+}
+
+static size_t hanging_indent(struct cs_arena *arena, const char *text, size_t width)
+{
+    size_t lead = strspn(text, " ");
+    const char *gap = strstr(text + lead, "  ");
+    size_t label = gap ? (size_t)(gap - text) + strspn(gap, " ") : lead;
+    size_t cells = cs_cells(cs_copy_n(arena, text, label));
+    return cells <= width / 3 ? cells : CS_MIN(2, width / 3);
+}
+
+/* The bytes of `text` for a line of `cells`: at least one character's. */
+static size_t bytes_before_break(const char *text, size_t cells)
+{
+    size_t fit = cs_bytes_in_cells(text, cells);
+    if (!text[fit])
+        return fit;
+    for (size_t at = fit; at > fit / 3; at--)
+        if (text[at] == ' ' && text[at + 1] == ' ' && text[at - 1] != ' ')
+            return at;
+    for (size_t at = fit; at > fit / 3; at--)
+        if (text[at] == ' ' && text[at - 1] != ' ')
+            return at;
+    return fit ? fit : cs_bytes_in_cells(text, 2);
+}
+
+/* Adds these bytes of the line's whole text, each in its role. */
+static void add_slice(struct cs_page *page, const struct cs_line *line, size_t from, size_t to)
+{
+    size_t start = 0;
+    CS_EACH (span, line->spans) {
+        size_t end = start + strlen(span->text);
+        size_t first = CS_MAX(start, from), last = CS_MIN(end, to);
+        if (first < last)
+            cs_page_text(page, span->role,
+                         cs_copy_n(page->arena, span->text + first - start, last - first));
+        start = end;
+    }
+}
+
+static void wrap_line(struct cs_page *page, const struct cs_line *line, size_t width)
+{
+    const char *text = whole_text(page->arena, line);
+    size_t hanging = hanging_indent(page->arena, text, width);
+    size_t indent = 0, at = 0;
+    do {
+        size_t end = at + bytes_before_break(text + at, width - indent);
+        cs_page_tab(page, indent, 0);
+        add_slice(page, line, at, end);
+        cs_page_end_line(page);
+        at = end + strspn(text + end, " ");
+        indent = hanging;
+    } while (text[at]);
+}
+
+struct cs_page cs_wrap(const struct cs_page *page, size_t width)
+{
+    struct cs_page wrapped = {.arena = page->arena};
+    CS_EACH (line, page->lines)
+        wrap_line(&wrapped, line, width);
+    return wrapped;
+}
