@@ -1,0 +1,122 @@
+#include "columns.h"
+#include "site.h"
+
+#define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Only what finds the controller and proves who we are is passed on: SQUEUE_USERS and its kin
+ * filter silently. The _LOCAL ones keep a federation's other clusters out. */
+#define ENVIRONMENT(time_format)                                                                   \
+    ARGV(time_format, "SLURM_BITSTR_LEN=0", "SCONTROL_LOCAL=1", "SQUEUE_LOCAL=1", "SINFO_LOCAL=1", \
+         "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "SLURM_SACK_*")
+
+#define QUERY(logical_name, ...)                                                                   \
+    {                                                                                              \
+        .name = logical_name, .argv = ARGV(__VA_ARGS__),                                           \
+        .environment = ENVIRONMENT("SLURM_TIME_FORMAT=%s")                                         \
+    }
+
+const struct cs_query cs_slurm_config_query = QUERY("slurm.config", "scontrol", "show", "config");
+const struct cs_query cs_slurm_partitions_query =
+    QUERY("slurm.partitions", "scontrol", "-a", "-o", "show", "partition");
+const struct cs_query cs_slurm_reservations_query =
+    QUERY("slurm.reservations", "scontrol", "-o", "show", "reservation");
+const struct cs_query cs_slurm_licences_query =
+    QUERY("slurm.licenses", "scontrol", "-o", "show", "licenses");
+const struct cs_query cs_slurm_node_names_query =
+    QUERY("slurm.node-names", "sinfo", "-a", "-h", "-o", "%N");
+const struct cs_query cs_slurm_associations_query =
+    QUERY("slurm.associations", "scontrol", "-o", "show", "assoc_mgr", "flags=assoc,qos");
+
+const char *const cs_slurm_column_names[COLUMN_COUNT] = {
+    [COLUMN_ID] = "JobID",
+    [COLUMN_ARRAY_ID] = "ArrayJobID",
+    [COLUMN_ARRAY_TASKS] = "ArrayTaskID",
+    [COLUMN_HET_ID] = "HetJobID",
+    [COLUMN_HET_OFFSET] = "HetJobOffset",
+    [COLUMN_STATE] = "State",
+    [COLUMN_USER] = "UserName",
+    [COLUMN_ACCOUNT] = "Account",
+    [COLUMN_QOS] = "QOS",
+    [COLUMN_PARTITION] = "Partition",
+    [COLUMN_PRIORITY] = "PriorityLong",
+    [COLUMN_REASON] = "Reason",
+    [COLUMN_SUBMITTED] = "SubmitTime",
+    [COLUMN_ELIGIBLE] = "EligibleTime",
+    [COLUMN_START] = "StartTime",
+    [COLUMN_END] = "EndTime",
+    [COLUMN_TIME_LIMIT] = "TimeLimit",
+    [COLUMN_NODES] = "NumNodes",
+    [COLUMN_CPUS] = "NumCPUs",
+    [COLUMN_MIN_CPUS] = "MinCpus",
+    [COLUMN_MIN_MEMORY] = "MinMemory",
+    [COLUMN_TRES] = "tres-alloc",
+    [COLUMN_PER_NODE] = "tres-per-node",
+    [COLUMN_PER_JOB] = "tres-per-job",
+    [COLUMN_PER_TASK] = "tres-per-task",
+    [COLUMN_OVERSUBSCRIBE] = "OverSubscribe",
+    [COLUMN_HOSTS] = "NodeList",
+    [COLUMN_PLANNED_HOSTS] = "SchedNodes",
+    [COLUMN_REQUIRED_HOSTS] = "ReqNodes",
+    [COLUMN_FEATURES] = "Feature",
+    [COLUMN_RESERVATION] = "Reservation",
+    [COLUMN_LICENCES] = "Licenses",
+    [COLUMN_DEPENDENCY] = "Dependency",
+    [COLUMN_TASKS] = "NumTasks",
+    [COLUMN_CPUS_PER_TASK] = "cpus-per-task",
+    [COLUMN_MAX_NODES] = "MaxNodes",
+    [COLUMN_PER_SOCKET] = "tres-per-socket",
+    [COLUMN_CPUS_PER_GPU] = "cpus-per-tres",
+    [COLUMN_MEMORY_PER_GPU] = "mem-per-tres",
+    [COLUMN_EXCLUSIVE] = "Exclusive",
+    [COLUMN_NAME] = "Name",
+};
+
+static const char *const *copy_list(struct cs_arena *arena, const char *const *list)
+{
+    struct cs_names copy = {0};
+    do
+        cs_names_add(arena, &copy, *list);
+    while (*list++);
+    return copy.at;
+}
+
+static const struct cs_query *copy_query(struct cs_arena *arena, const struct cs_query *query)
+{
+    struct cs_query *copy = CS_NEW(arena, struct cs_query, 1);
+    copy->name = query->name;
+    copy->argv = copy_list(arena, query->argv);
+    copy->environment = copy_list(arena, query->environment);
+    return copy;
+}
+
+/* Times are the only thing in scontrol's output that the caller can mark. With the token after
+ * each, a record or a reason's stamp can be told from an imitation in a comment. */
+const struct cs_query *cs_slurm_nodes_query(struct cs_collection *collection)
+{
+    const char *time_format = cs_format(collection->scratch, "SLURM_TIME_FORMAT=%%s~%s",
+                                        cs_source_token(collection->source));
+    const struct cs_query query = {
+        .name = "slurm.nodes",
+        .argv = ARGV("scontrol", "-a", "-d", "-o", "show", "node"),
+        .environment = ENVIRONMENT(time_format),
+    };
+    return copy_query(collection->scratch, &query);
+}
+
+const struct cs_query *cs_slurm_jobs_query(struct cs_collection *collection,
+                                           const struct slurm_site *site)
+{
+    struct cs_arena *arena = collection->scratch;
+    const char *token = cs_source_token(collection->source);
+    struct cs_names fields = {0};
+    for (int column = 0; column < COLUMN_NAME; column++)
+        if (column != COLUMN_EXCLUSIVE || site->release >= SLURM_EXCLUSIVE_COLUMN_RELEASE)
+            cs_names_add(
+                arena, &fields,
+                cs_format(arena, "%s:" SLURM_FIELD_END, cs_slurm_column_names[column], token));
+    cs_names_add(arena, &fields,
+                 cs_format(arena, "%s:" SLURM_ROW_END, cs_slurm_column_names[COLUMN_NAME], token));
+    const struct cs_query query = QUERY("slurm.jobs", "squeue", "-a", "-h", "--noconvert", "-S",
+                                        "i", "-O", cs_names_join(arena, fields, ","));
+    return copy_query(arena, &query);
+}

@@ -1,0 +1,129 @@
+/* The part of gres.h that sets a node's Gres against its GresUsed. */
+#include <string.h>
+
+#include "clusterstat/text.h"
+#include "gres.h"
+#include "records.h"
+
+static bool shares_cards(const struct slurm_gres *gres)
+{
+    return cs_equal(gres->name, "shard") || cs_equal(gres->name, "mps");
+}
+
+static bool read_devices(const struct slurm_gres *gres, struct slurm_indexes *devices)
+{
+    return cs_starts_with(gres->detail, "IDX:") &&
+           cs_slurm_indexes(gres->detail + strlen("IDX:"), devices);
+}
+
+/* How many cards serve these shards, besides the `taken` ones. */
+static int64_t cards_serving(const struct slurm_gres *shards, uint64_t taken)
+{
+    struct slurm_indexes devices;
+    if (read_devices(shards, &devices))
+        return devices.count - __builtin_popcountll(devices.low & taken);
+    if (!shards->detail || !strchr(shards->detail, '/'))
+        return shards->count == 1 ? 1 : CS_UNKNOWN;
+    /* From 23.11 each card has its own count: shard:3(3/8,0/8). */
+    int64_t cards = 0;
+    for (const char *at = shards->detail; at; at = strchr(at, ',')) {
+        at += *at == ',';
+        cards += *at != '0';
+    }
+    return cards;
+}
+
+/* Gres and GresUsed do not always agree on whether a node's only kind of card has a type. */
+static struct cs_gpus *gpus_of_type(struct cs_host *host, const char *type)
+{
+    CS_EACH (gpus, host->gpus)
+        if (cs_equal(gpus->type, type ? type : "gpu"))
+            return gpus;
+    return host->gpus.count == 1 ? host->gpus.at : NULL;
+}
+
+static void take_gpus(struct cs_host *host, const char *type, int64_t count)
+{
+    struct cs_gpus *match = gpus_of_type(host, type);
+    CS_EACH (gpus, host->gpus)
+        if (!match)
+            gpus->used = CS_UNKNOWN;
+        else if (gpus == match)
+            gpus->used = CS_MIN(cs_sum(gpus->used, count), gpus->total);
+}
+
+static void count_used_gpus(struct cs_host *host, struct slurm_gres_list used)
+{
+    uint64_t taken = 0;
+    CS_EACH (gres, used) {
+        struct slurm_indexes devices;
+        if (!gres->count || !cs_equal(gres->name, "gpu"))
+            continue;
+        take_gpus(host, gres->type, gres->count);
+        if (read_devices(gres, &devices))
+            taken |= devices.low;
+    }
+    CS_EACH (gres, used)
+        if (gres->count && shares_cards(gres))
+            take_gpus(host, gres->type, cards_serving(gres, taken));
+    CS_EACH (gpus, host->gpus)
+        gpus->idle = gpus->used < 0 ? CS_UNKNOWN : gpus->total - gpus->used;
+}
+
+/* Of one resource, of `type` or (NULL) of any. */
+static int64_t amount_used(const struct slurm_gres_list *used, const char *name, const char *type)
+{
+    if (!used)
+        return CS_UNKNOWN;
+    int64_t amount = 0;
+    CS_EACH (gres, *used) {
+        if (!gres->count || !cs_equal(gres->name, name) || (type && !cs_equal(gres->type, type)))
+            continue;
+        /* Before 23.11 the number is of devices, not of shares. */
+        bool counts_devices = shares_cards(gres) && cs_starts_with(gres->detail, "IDX:");
+        amount = cs_sum(amount, counts_devices ? CS_UNKNOWN : gres->count);
+    }
+    return amount;
+}
+
+static void add_resource(struct cs_arena *arena, struct cs_host *host, const char *name,
+                         const struct slurm_gres *gres, int64_t used)
+{
+    struct cs_resource *resource = NULL;
+    CS_EACH (each, host->resources)
+        if (cs_equal(each->name, name))
+            resource = each;
+    if (!resource) {
+        resource = CS_PUSH(arena, host->resources);
+        resource->name = cs_intern(arena, name);
+    }
+    resource->kind = gres->no_consume ? CS_RESOURCE_BOUND : CS_RESOURCE_CONSUMABLE;
+    resource->is_size |= gres->is_size;
+    resource->total = CS_MIN(resource->total + gres->count, CS_MAX_SIZE);
+    resource->left = used < 0 ? CS_UNKNOWN : CS_MAX(resource->total - used, 0);
+}
+
+void cs_slurm_add_gres(struct cs_arena *arena, struct cs_host *host, struct slurm_gres_list offered,
+                       const struct slurm_gres_list *used)
+{
+    CS_EACH (gres, offered)
+        if (gres->count && cs_equal(gres->name, "gpu"))
+            cs_gpus_add(arena, host, gres->type, gres->count, used ? 0 : CS_UNKNOWN);
+    if (used)
+        count_used_gpus(host, *used);
+
+    /* A job may ask for a resource with or without its type, so both names are offered. */
+    CS_EACH (gres, offered) {
+        if (cs_equal(gres->name, "gpu"))
+            continue;
+        add_resource(arena, host, gres->name, gres, amount_used(used, gres->name, NULL));
+        if (gres->type)
+            add_resource(arena, host, cs_slurm_gres_name(arena, gres), gres,
+                         amount_used(used, gres->name, gres->type));
+    }
+    const struct cs_resource *shards = cs_resource_find(host->resources, "shard");
+    if (shards && shards->total <= CS_MAX_COUNT)
+        cs_gpus_add(arena, host, "shard", shards->total,
+                    shards->left < 0 ? CS_UNKNOWN : shards->total - shards->left)
+            ->kind = CS_GPU_SHARD;
+}

@@ -1,0 +1,153 @@
+/* Decides which lines of `scontrol show node` are nodes, and whether any are missing. */
+#include <string.h>
+
+#include "clusterstat/hostlist.h"
+#include "clusterstat/text.h"
+#include "hosts.h"
+
+static struct slurm_node *add_node(struct slurm_hosts *hosts, const char *name)
+{
+    struct slurm_node *node = CS_NEW(hosts->scratch, struct slurm_node, 1);
+    node->host = hosts->part->hosts.count;
+    const struct cs_host *host = cs_host_add(hosts->arena, hosts->part, name);
+    cs_map_put(hosts->scratch, &hosts->nodes, host->name, node);
+    return node;
+}
+
+/* Only scontrol itself can have put the token after a time. */
+static bool bears_token(const struct slurm_hosts *hosts, const struct slurm_records *records)
+{
+    static const char *const times[] = {"BootTime", "SlurmdStartTime", "LastBusyTime"};
+    for (size_t i = 0; i < CS_COUNT_OF(times); i++) {
+        const char *time = cs_slurm_get(records, times[i]);
+        if (time && strstr(time, cs_source_token(hosts->collection->source)))
+            return true;
+    }
+    return false;
+}
+
+static int fill_node(struct slurm_hosts *hosts, const struct slurm_records *records,
+                     struct slurm_node *node, struct cs_error *error)
+{
+    struct cs_host *host = &hosts->part->hosts.at[node->host];
+    node->marked_reserved = cs_slurm_fill_host(hosts, records, host);
+    char *partitions = cs_slurm_get(records, "Partitions");
+    for (const char *name; (name = strsep(&partitions, ","));)
+        if (cs_slurm_join_partition(hosts, host, name, error) < 0) {
+            if (!node->doubtful)
+                return -1;
+            cs_slurm_bad_value(records, "Partitions");
+            cs_slurm_close_host(host, CS_CAUSE_UNKNOWN, "its record could not be read");
+        }
+    if (!host->instances.count)
+        cs_slurm_close_host(host, CS_CAUSE_ADMIN, "in no partition");
+    return 0;
+}
+
+static void blank_host(struct slurm_hosts *hosts, struct cs_host *host)
+{
+    struct cs_hosts_part spare = {0};
+    *host = *cs_host_add(hosts->arena, &spare, host->name);
+}
+
+/* A line after a comment is believed if it bears the token or, as a node that has never booted has
+ * no times, if a partition lists the node and no other record speaks of it. */
+static int read_node(struct slurm_hosts *hosts, const struct slurm_records *records,
+                     const char *name, struct cs_error *error)
+{
+    bool doubtful = records->after_comment;
+    struct slurm_node *node = cs_map_get(&hosts->nodes, name);
+    if (doubtful && (node ? !node->doubtful : !cs_map_get(&hosts->is_member, name))) {
+        cs_slurm_complain(records, "left out, as it may be part of a comment: NodeName=%.60s",
+                          name);
+        return 0;
+    }
+    if (node && doubtful == node->doubtful) {
+        cs_slurm_complain(records, "a second record of %.60s", name);
+        cs_slurm_close_host(&hosts->part->hosts.at[node->host], CS_CAUSE_UNKNOWN,
+                            "it has two records");
+        return 0;
+    }
+    if (node)
+        blank_host(hosts, &hosts->part->hosts.at[node->host]);
+    else
+        node = add_node(hosts, name);
+    node->doubtful = doubtful;
+    return fill_node(hosts, records, node, error);
+}
+
+static struct cs_names without_record(struct slurm_hosts *hosts, struct cs_names names)
+{
+    struct cs_names missing = {0};
+    CS_EACH (name, names)
+        if (!cs_map_get(&hosts->nodes, *name))
+            cs_names_add(hosts->scratch, &missing, *name);
+    return missing;
+}
+
+static int list_visible_nodes(struct slurm_hosts *hosts, struct cs_names *names,
+                              struct cs_error *error)
+{
+    struct cs_answer *answer = cs_source_ask(hosts->collection->source, &cs_slurm_node_names_query);
+    if (cs_answer_check(answer, error) < 0)
+        return -1;
+    char *cursor = cs_copy_n(hosts->scratch, answer->out, answer->out_length);
+    for (char *line; (line = cs_next_line(&cursor));)
+        if (!cs_slurm_is_nothing(cs_trim(line)) &&
+            cs_hostlist_expand(hosts->scratch, line, names, error) < 0)
+            return cs_error_prefix(error, "%s", answer->command);
+    return 0;
+}
+
+/* Partitions also list nodes that Slurm does not show: future ones and, before 23.02, cloud nodes
+ * that are off. sinfo hides the same ones, so it tells them from records that were lost. */
+static int check_for_missing(struct slurm_hosts *hosts, const char *command, struct cs_error *error)
+{
+    struct cs_names missing = without_record(hosts, hosts->members), visible = {0};
+    if (!missing.count)
+        return 0;
+    if (list_visible_nodes(hosts, &visible, error) < 0) {
+        cs_part_warn(hosts->collection->snapshot, CS_HOSTS,
+                     "%s: no record of %.200s, which may be hidden or lost (%s)", command,
+                     cs_hostlist_fold(hosts->scratch, missing), error->text);
+        return 0;
+    }
+    missing = without_record(hosts, visible);
+    if (missing.count > hosts->lost_nodes)
+        return cs_fail(error, "%s: the output is cut off: it lacks %.200s", command,
+                       cs_hostlist_fold(hosts->scratch, missing));
+    CS_EACH (name, missing) {
+        if (cs_map_get(&hosts->nodes, *name))
+            continue;
+        size_t index = add_node(hosts, *name)->host;
+        struct cs_host *host = &hosts->part->hosts.at[index];
+        host->gpus_unknown = hosts->site.has_gpus;
+        cs_slurm_close_host(host, CS_CAUSE_UNKNOWN, "its record could not be read");
+    }
+    return 0;
+}
+
+int cs_slurm_read_nodes(struct slurm_hosts *hosts, struct cs_error *error)
+{
+    struct slurm_records records;
+    if (cs_slurm_open(&records, hosts->collection, CS_HOSTS,
+                      cs_slurm_nodes_query(hosts->collection), error) < 0)
+        return -1;
+    while (cs_slurm_next(&records)) {
+        const char *name = cs_slurm_record_name(&records, "NodeName");
+        if (records.after_comment && bears_token(hosts, &records))
+            records.after_comment = false;
+        if (hosts->part->hosts.count == CS_MAX_HOSTS)
+            return cs_fail(error, "%s: more than %d nodes", records.command, CS_MAX_HOSTS);
+        if (name && !strchr(name, ' ')) {
+            if (read_node(hosts, &records, name, error) < 0)
+                return -1;
+        } else if (!records.after_comment && !cs_starts_with(records.heading, "No nodes")) {
+            cs_slurm_complain(&records, "not a node's record");
+            hosts->lost_nodes++;
+        }
+    }
+    if (hosts->lost_nodes && !hosts->part->hosts.count)
+        return cs_fail(error, "%s: no line is a node's record", records.command);
+    return check_for_missing(hosts, records.command, error);
+}

@@ -1,0 +1,198 @@
+#include "clusterstat/hostlist.h"
+#include "clusterstat/text.h"
+#include "hosts.h"
+
+static const struct {
+    const char *name;
+    bool accepting, dispatching;
+} states[] = {
+    {"UP", true, true},
+    {"DOWN", true, false},
+    {"DRAIN", false, true},
+    {"INACTIVE", false, false},
+};
+
+static const struct {
+    const char *key;
+    enum cs_principal_kind kind;
+    bool deny;
+} access_lists[] = {
+    {"AllowGroups", CS_GROUP, false},   {"AllowAccounts", CS_ACCOUNT, false},
+    {"DenyAccounts", CS_ACCOUNT, true}, {"AllowQos", CS_QOS, false},
+    {"DenyQos", CS_QOS, true},
+};
+
+/* Closed, until its state has been read. */
+static struct slurm_partition *add_partition(struct slurm_hosts *hosts, const char *name)
+{
+    struct slurm_partition *partition = CS_NEW(hosts->scratch, struct slurm_partition, 1);
+    *partition = (struct slurm_partition){
+        .queue = hosts->part->queues.count,
+        .cause = CS_CAUSE_UNKNOWN,
+        .detail = cs_format(hosts->arena, "partition %s could not be read", name),
+        .cores_per_node = CS_UNLIMITED,
+    };
+    struct cs_queue *queue = cs_queue_add(hosts->arena, hosts->part, name);
+    queue->accepting = queue->dispatching = false;
+    queue->time_limit = queue->max_nodes = CS_UNKNOWN;
+    cs_map_put(hosts->scratch, &hosts->partitions, queue->name, partition);
+    return partition;
+}
+
+static bool says_yes(const struct slurm_records *records, const char *key)
+{
+    return cs_equal(cs_slurm_get(records, key), "YES");
+}
+
+static void read_access(struct slurm_hosts *hosts, const struct slurm_records *records,
+                        struct cs_rules *rules)
+{
+    for (size_t i = 0; i < CS_COUNT_OF(access_lists); i++) {
+        const char *key = access_lists[i].key, *list = cs_slurm_get(records, key);
+        if (list && !cs_equal(list, "ALL"))
+            cs_slurm_add_rule(hosts->arena, rules, cs_format(hosts->scratch, "%s=%s", key, list),
+                              access_lists[i].deny, access_lists[i].kind,
+                              cs_names_split(hosts->scratch, list, ","));
+    }
+    if (says_yes(records, "RootOnly"))
+        cs_slurm_add_rule(hosts->arena, rules, "RootOnly=YES", false, CS_USER,
+                          (struct cs_names){(const char *[]){"root"}, 1});
+    if (says_yes(records, "ReqResv"))
+        cs_slurm_add_rule(hosts->arena, rules, "ReqResv=YES", false, CS_UNCLEAR,
+                          (struct cs_names){(const char *[]){"holders of a reservation"}, 1});
+}
+
+static bool read_most(const struct slurm_records *records, const char *key, int64_t *most)
+{
+    const char *text = cs_slurm_get(records, key);
+    if (text && !cs_equal(text, "UNLIMITED"))
+        return cs_parse_count(text, most) || cs_slurm_bad_value(records, key);
+    *most = CS_UNLIMITED;
+    return true;
+}
+
+static bool read_members(struct slurm_hosts *hosts, const struct slurm_records *records)
+{
+    const char *list = cs_slurm_get(records, "Nodes");
+    struct cs_names names = {0};
+    struct cs_error error;
+    if (list && cs_hostlist_expand(hosts->scratch, list, &names, &error) < 0)
+        return cs_slurm_bad_value(records, "Nodes");
+    CS_EACH (name, names) {
+        void **seen = cs_map_slot(hosts->scratch, &hosts->is_member, *name);
+        if (!*seen)
+            cs_names_add(hosts->scratch, &hosts->members, *name);
+        *seen = hosts;
+    }
+    return true;
+}
+
+static void read_state(struct slurm_hosts *hosts, struct slurm_partition *partition,
+                       struct cs_queue *queue)
+{
+    partition->detail = cs_format(hosts->arena, "partition %s is %s", queue->name, queue->state);
+    for (size_t i = 0; i < CS_COUNT_OF(states); i++)
+        if (cs_equal(queue->state, states[i].name)) {
+            queue->accepting = states[i].accepting;
+            queue->dispatching = states[i].dispatching;
+            partition->cause = queue->accepting && queue->dispatching ? CS_OPEN : CS_CAUSE_ADMIN;
+        }
+    if (partition->cause == CS_OPEN)
+        partition->detail = NULL;
+}
+
+static void read_partition(struct slurm_hosts *hosts, const struct slurm_records *records,
+                           const char *name)
+{
+    struct slurm_partition *partition = add_partition(hosts, name);
+    struct cs_queue *queue = &hosts->part->queues.at[partition->queue];
+    queue->state = cs_intern(hosts->arena, cs_slurm_get(records, "State"));
+    queue->qos = cs_intern(hosts->arena, cs_slurm_get(records, "QoS"));
+    queue->is_default = says_yes(records, "Default");
+    queue->hidden = says_yes(records, "Hidden");
+    queue->time_limit = cs_slurm_duration(cs_slurm_get(records, "MaxTime"));
+    queue->default_time = cs_slurm_duration(cs_slurm_get(records, "DefaultTime"));
+    cs_parse_count(cs_slurm_get(records, "PriorityTier"), &queue->tier);
+    const char *mode = cs_slurm_get(records, "PreemptMode");
+    queue->preemptible = hosts->site.preempts_by_partition && mode && !cs_equal(mode, "OFF") &&
+                         !cs_equal(mode, "GANG");
+    read_access(hosts, records, &queue->access);
+
+    if (read_members(hosts, records) && read_most(records, "MaxNodes", &queue->max_nodes) &&
+        read_most(records, "MaxCPUsPerNode", &partition->cores_per_node) &&
+        (queue->time_limit >= 0 || cs_slurm_bad_value(records, "MaxTime")) &&
+        (queue->state || cs_slurm_bad_value(records, "State")))
+        read_state(hosts, partition, queue);
+}
+
+int cs_slurm_read_partitions(struct slurm_hosts *hosts, struct cs_error *error)
+{
+    struct slurm_records records;
+    if (cs_slurm_open(&records, hosts->collection, CS_HOSTS, &cs_slurm_partitions_query, error) < 0)
+        return -1;
+    while (cs_slurm_next(&records)) {
+        const char *name = cs_slurm_record_name(&records, "PartitionName");
+        if (name && cs_map_get(&hosts->partitions, name)) {
+            cs_slurm_complain(&records, "a second record of %.60s is left out", name);
+        } else if (name) {
+            read_partition(hosts, &records, name);
+        } else if (!cs_starts_with(records.heading, "No partitions")) {
+            cs_slurm_complain(&records, "not a partition's record");
+            hosts->lost_partitions++;
+        }
+    }
+    return 0;
+}
+
+int cs_slurm_join_partition(struct slurm_hosts *hosts, struct cs_host *host, const char *name,
+                            struct cs_error *error)
+{
+    const struct slurm_partition *partition = cs_map_get(&hosts->partitions, name);
+    if (!partition && !hosts->lost_partitions)
+        return cs_fail(
+            error, "%s: the output is cut off: it lacks %.60s, a partition of %.60s",
+            cs_source_ask(hosts->collection->source, &cs_slurm_partitions_query)->command, name,
+            host->name);
+    if (!partition) {
+        hosts->lost_partitions--;
+        partition = add_partition(hosts, name);
+    }
+    struct cs_instance *instance = cs_instance_add(hosts->arena, host, partition->queue);
+    instance->cause = partition->cause;
+    instance->detail = partition->detail;
+    instance->state = hosts->part->queues.at[partition->queue].state;
+    /* A node does not say which partition its jobs came through, so all count against each. */
+    if (partition->cores_per_node != CS_UNLIMITED)
+        instance->room = CS_MAX(partition->cores_per_node - CS_MAX(host->cores_used, 0), 0);
+    return 0;
+}
+
+static bool in_same_partitions(const struct cs_host *a, const struct cs_host *b)
+{
+    if (a->instances.count != b->instances.count)
+        return false;
+    for (size_t i = 0; i < a->instances.count; i++)
+        if (a->instances.at[i].queue != b->instances.at[i].queue)
+            return false;
+    return true;
+}
+
+void cs_slurm_find_preemptors(struct slurm_hosts *hosts)
+{
+    struct cs_queue *queues = hosts->part->queues.at;
+    CS_EACH (host, hosts->part->hosts) {
+        if (host > hosts->part->hosts.at && in_same_partitions(host, host - 1))
+            continue;
+        CS_EACH (lower, host->instances) {
+            struct cs_queue *queue = &queues[lower->queue];
+            if (!queue->preemptible)
+                continue;
+            CS_EACH (higher, host->instances)
+                if (queues[higher->queue].tier > queue->tier)
+                    cs_names_add_once(hosts->arena, &queue->yields_to, queues[higher->queue].name);
+        }
+    }
+    /* PreemptMode is inherited from the cluster even by partitions that nothing outranks. */
+    CS_EACH (queue, hosts->part->queues)
+        queue->preemptible = queue->yields_to.count > 0;
+}

@@ -1,0 +1,147 @@
+#include "clusterstat/hostlist.h"
+#include "clusterstat/text.h"
+#include "hosts.h"
+
+static const struct {
+    const char *key;
+    enum cs_principal_kind kind;
+    const char *prefix; /* for people */
+} holder_lists[] = {
+    {"Users", CS_USER, ""},
+    {"Groups", CS_GROUP, "groups "},
+    {"Accounts", CS_ACCOUNT, "accounts "},
+    {"QOS", CS_QOS, "QOS "},
+};
+
+/* A job must pass every list. In one that keeps people out, each name has a minus. */
+static void read_holders(struct slurm_hosts *hosts, const struct slurm_records *records,
+                         struct cs_reservation *reservation)
+{
+    struct cs_arena *scratch = hosts->scratch;
+    struct cs_names holders = {0};
+    for (size_t i = 0; i < CS_COUNT_OF(holder_lists); i++) {
+        const char *key = holder_lists[i].key, *list = cs_slurm_get(records, key);
+        if (!list)
+            continue;
+        bool deny = *list == '-';
+        struct cs_names names = cs_names_split(scratch, list, ",");
+        CS_EACH (name, names)
+            *name += **name == '-';
+        cs_slurm_add_rule(hosts->arena, &reservation->access,
+                          cs_format(scratch, "%s=%s", key, list), deny, holder_lists[i].kind,
+                          names);
+        cs_names_add(scratch, &holders,
+                     cs_format(scratch, "%s%s%s", deny ? "all but " : "", holder_lists[i].prefix,
+                               cs_names_join(scratch, names, ",")));
+    }
+    if (holders.count)
+        reservation->holders = cs_names_join(hosts->arena, holders, "; ");
+}
+
+/* A reservation of single cores repeats NodeName= and CoreIDs= for each node that it shares. */
+static struct cs_map read_core_lists(struct slurm_hosts *hosts, const struct slurm_records *records)
+{
+    struct cs_map lists = {0};
+    const char *node = NULL;
+    CS_EACH (field, records->fields)
+        if (cs_equal(field->key, "NodeName"))
+            node = field->value;
+        else if (node && cs_equal(field->key, "CoreIDs"))
+            cs_map_put(hosts->scratch, &lists, node, field->value);
+    return lists;
+}
+
+static void hold(struct slurm_hosts *hosts, const struct cs_reservation *reservation,
+                 struct slurm_node *node, int64_t cores)
+{
+    struct cs_host *host = &hosts->part->hosts.at[node->host];
+    node->marked_reserved = false;
+    if (cores != CS_UNLIMITED) {
+        /* Which of the busy cores are the reserved ones is not told, so none is taken to be. */
+        host->cores_reserved =
+            CS_MIN(host->cores_reserved + cores, CS_MAX(host->cores - host->cores_used, 0));
+        return;
+    }
+    enum cs_cause cause = reservation->maintenance ? CS_CAUSE_ADMIN : CS_CAUSE_RESERVED;
+    if (cause < host->cause || (cause == host->cause && host->closed_by))
+        return;
+    host->cause = cause;
+    host->detail =
+        cs_intern(hosts->arena, cs_format(hosts->scratch, "%s %s",
+                                          reservation->maintenance ? "maintenance" : "reservation",
+                                          reservation->name));
+}
+
+static void read_hosts(struct slurm_hosts *hosts, const struct slurm_records *records,
+                       struct cs_names names, struct cs_reservation *reservation)
+{
+    struct cs_map core_lists = read_core_lists(hosts, records);
+    /* 22.05 does not always list the cores. One node then has at most what the others leave. */
+    int64_t most = CS_MAX_COUNT;
+    if (cs_parse_count(cs_slurm_get(records, "CoreCnt"), &most))
+        most -= (int64_t)names.count - 1;
+    CS_EACH (name, names) {
+        struct slurm_node *node = cs_map_get(&hosts->nodes, *name);
+        int64_t cores = CS_UNLIMITED;
+        if (node) {
+            const struct cs_host *host = &hosts->part->hosts.at[node->host];
+            struct slurm_indexes listed;
+            bool is_listed = cs_slurm_indexes(cs_map_get(&core_lists, *name), &listed);
+            int64_t threads = (is_listed ? listed.count : most) * host->threads_per_core;
+            if (threads > 0 && threads < host->cores)
+                cores = threads;
+        }
+        *CS_PUSH(hosts->arena, reservation->hosts) =
+            (struct cs_reserved_host){cs_intern(hosts->arena, *name), cores};
+        if (node && reservation->active)
+            hold(hosts, reservation, node, cores);
+    }
+}
+
+static bool read_reservation(struct slurm_hosts *hosts, const struct slurm_records *records,
+                             const char *name)
+{
+    struct cs_source *source = hosts->collection->source;
+    const char *list = cs_slurm_get(records, "Nodes"), *state = cs_slurm_get(records, "State");
+    int64_t start = cs_slurm_time(source, cs_slurm_get(records, "StartTime"));
+    struct cs_names names = {0};
+    struct cs_error error;
+    if (list && cs_hostlist_expand(hosts->scratch, list, &names, &error) < 0)
+        return cs_slurm_bad_value(records, "Nodes");
+    if (!start)
+        return cs_slurm_bad_value(records, "StartTime");
+
+    struct cs_reservation *reservation = CS_PUSH(hosts->arena, hosts->part->reservations);
+    reservation->name = cs_intern(hosts->arena, name);
+    reservation->start = start;
+    reservation->end = cs_slurm_time(source, cs_slurm_get(records, "EndTime"));
+    reservation->active = cs_equal(state, "ACTIVE") ||
+                          (!cs_equal(state, "INACTIVE") && start <= cs_source_now(source));
+    reservation->maintenance =
+        cs_names_has(cs_names_split(hosts->scratch, cs_slurm_get(records, "Flags"), ","), "MAINT");
+    read_holders(hosts, records, reservation);
+    read_hosts(hosts, records, names, reservation);
+    return true;
+}
+
+int cs_slurm_read_reservations(struct slurm_hosts *hosts, struct cs_error *error)
+{
+    struct slurm_records records;
+    if (cs_slurm_open(&records, hosts->collection, CS_HOSTS, &cs_slurm_reservations_query, error))
+        return -1;
+    while (cs_slurm_next(&records)) {
+        const char *name = cs_slurm_record_name(&records, "ReservationName");
+        if (name) {
+            hosts->part->reservations_hidden |= !read_reservation(hosts, &records, name);
+        } else if (!records.after_comment && !cs_starts_with(records.heading, "No reservations")) {
+            cs_slurm_complain(&records, "not a reservation's record");
+            hosts->part->reservations_hidden = true;
+        }
+    }
+    CS_EACH (host, hosts->part->hosts) {
+        const struct slurm_node *node = cs_map_get(&hosts->nodes, host->name);
+        if (node->marked_reserved)
+            cs_slurm_close_host(host, CS_CAUSE_RESERVED, "in a reservation that is not shown");
+    }
+    return 0;
+}

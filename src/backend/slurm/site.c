@@ -1,0 +1,103 @@
+#include "site.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "clusterstat/text.h"
+
+static const char *const kept_settings[] = {
+    "AccountingStorageEnforce",
+    "AccountingStorageTRES",
+    "AccountingStorageType",
+    "ClusterName",
+    "DefMemPerCPU",
+    "GresTypes",
+    "PreemptType",
+    "PrivateData",
+    "SelectTypeParameters",
+    "SLURM_VERSION",
+};
+
+int cs_slurm_parse_config(struct cs_arena *arena, const struct cs_answer *answer,
+                          struct cs_config_part *config, struct cs_error *error)
+{
+    if (cs_answer_check(answer, error) < 0)
+        return -1;
+    struct cs_record *record = cs_record_add(arena, config, "settings", "slurm.conf");
+    struct cs_arena *scratch = cs_arena_new();
+    char *cursor = cs_copy_n(scratch, answer->out, answer->out_length);
+    for (char *line; (line = cs_next_line(&cursor));) {
+        char *equals = strchr(line, '=');
+        if (!equals)
+            continue;
+        *equals = '\0';
+        const char *key = cs_trim(line);
+        for (size_t i = 0; i < CS_COUNT_OF(kept_settings); i++)
+            if (cs_equal(key, kept_settings[i]) && !cs_record_get(record, key))
+                cs_record_set(arena, record, key, cs_trim(equals + 1));
+    }
+    cs_arena_free(scratch);
+
+    /* The settings come sorted, and the version is the last of those that we keep. */
+    config->version = cs_record_get(record, "SLURM_VERSION");
+    config->cluster = cs_record_get(record, "ClusterName");
+    if (!config->version || answer->out[answer->out_length - 1] != '\n')
+        return cs_fail(error, "%s: the output is cut off, or is not Slurm's", answer->command);
+    return 0;
+}
+
+static bool lists(struct cs_arena *arena, const struct cs_record *record, const char *key,
+                  const char *word)
+{
+    struct cs_names words = cs_names_split(arena, cs_record_get(record, key), ",_");
+    CS_EACH (each, words)
+        if (strcasecmp(*each, word) == 0)
+            return true;
+    return false;
+}
+
+static int release_of(const char *version)
+{
+    if (!version)
+        return 0;
+    char *end;
+    long year = strtol(version, &end, 10);
+    long month = *end == '.' ? strtol(end + 1, NULL, 10) : 0;
+    return year > 0 && year < 100 && month > 0 && month < 100 ? (int)(year * 100 + month) : 0;
+}
+
+struct slurm_site cs_slurm_site(struct cs_arena *arena, const struct cs_config_part *config)
+{
+    const struct cs_record *record = cs_record_find(config, "settings", "slurm.conf");
+    const char *private_data = cs_record_get(record, "PrivateData");
+    struct slurm_site site = {
+        .release = release_of(config->version),
+        .schedules_memory = lists(arena, record, "SelectTypeParameters", "memory"),
+        .has_gpus = lists(arena, record, "GresTypes", "gpu"),
+        .accounts_for_gpus = lists(arena, record, "AccountingStorageTRES", "gres/gpu"),
+        .has_accounting = lists(arena, record, "AccountingStorageType", "storage/slurmdbd"),
+        .enforces_associations = lists(arena, record, "AccountingStorageEnforce", "associations"),
+        .enforces_limits = lists(arena, record, "AccountingStorageEnforce", "limits"),
+        .preempts_by_partition =
+            cs_equal(cs_record_get(record, "PreemptType"), "preempt/partition_prio"),
+        .default_memory_per_core = CS_UNKNOWN,
+        .hides_hosts = lists(arena, record, "PrivateData", "nodes") ||
+                       lists(arena, record, "PrivateData", "partitions"),
+        .hides_reservations = lists(arena, record, "PrivateData", "reservations"),
+        .hides_jobs = lists(arena, record, "PrivateData", "jobs"),
+        .hides_usage = lists(arena, record, "PrivateData", "usage") ||
+                       lists(arena, record, "PrivateData", "users"),
+        .private_data = cs_format(arena, "PrivateData=%s", private_data ? private_data : "none"),
+    };
+    cs_parse_size(cs_record_get(record, "DefMemPerCPU"), CS_MIB, &site.default_memory_per_core);
+    return site;
+}
+
+bool cs_slurm_restrict(struct cs_collection *collection, enum cs_part part,
+                       const struct slurm_site *site)
+{
+    struct cs_part_info *info = &collection->snapshot->info[part];
+    info->restricted = cs_intern(info->arena, site->private_data);
+    return !cs_equal(cs_source_caller(collection->source)->name, "root");
+}
