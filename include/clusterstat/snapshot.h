@@ -96,6 +96,7 @@ struct cs_snapshot *cs_snapshot_new(void);
 void cs_snapshot_free(struct cs_snapshot *snapshot); /* takes NULL */
 
 const char *cs_part_name(enum cs_part part);
+size_t cs_part_offset(enum cs_part part); /* of its data in a cs_snapshot */
 bool cs_snapshot_has(const struct cs_snapshot *snapshot, enum cs_part part);
 /* Replaces a part with an empty one, and gives its arena. */
 struct cs_arena *cs_part_begin(struct cs_snapshot *snapshot, enum cs_part part);

@@ -38,6 +38,11 @@ const char *cs_part_name(enum cs_part part)
     return parts[part].name;
 }
 
+size_t cs_part_offset(enum cs_part part)
+{
+    return parts[part].offset;
+}
+
 bool cs_snapshot_has(const struct cs_snapshot *snapshot, enum cs_part part)
 {
     return snapshot->info[part].arena != NULL;
