@@ -33,8 +33,13 @@ struct cs_credentials cs_credentials_of(struct cs_arena *arena, const struct cs_
 /* Where the answer is not yes and `culprit` is not NULL, it is set to the rule that decided. */
 enum cs_tristate cs_rules_admit(struct cs_rules rules, const struct cs_credentials *credentials,
                                 const struct cs_charge *charge, const struct cs_rule **culprit);
-/* The rules of the queue, the host and the instance together, under any of the viewer's charges.
- * `host` and `instance` may both be NULL, for the queue alone. */
+/* The rules of the queue, the host and the instance together. `host` and `instance` may both be
+ * NULL, for the queue alone. */
+enum cs_tristate cs_charge_may_use(const struct cs_credentials *credentials,
+                                   const struct cs_charge *charge, const struct cs_queue *queue,
+                                   const struct cs_host *host, const struct cs_instance *instance,
+                                   const struct cs_rule **culprit);
+/* The same under the best of the viewer's charges. */
 enum cs_tristate cs_may_use(const struct cs_credentials *credentials, const struct cs_queue *queue,
                             const struct cs_host *host, const struct cs_instance *instance);
 

@@ -98,6 +98,8 @@ void cs_snapshot_free(struct cs_snapshot *snapshot); /* takes NULL */
 const char *cs_part_name(enum cs_part part);
 size_t cs_part_offset(enum cs_part part); /* of its data in a cs_snapshot */
 bool cs_snapshot_has(const struct cs_snapshot *snapshot, enum cs_part part);
+/* Whether the job list holds all of this user's jobs or, for NULL, everyone's. */
+bool cs_jobs_visible(const struct cs_snapshot *snapshot, const char *user);
 /* Replaces a part with an empty one, and gives its arena. */
 struct cs_arena *cs_part_begin(struct cs_snapshot *snapshot, enum cs_part part);
 void cs_part_drop(struct cs_snapshot *snapshot, enum cs_part part);

@@ -48,6 +48,13 @@ bool cs_snapshot_has(const struct cs_snapshot *snapshot, enum cs_part part)
     return snapshot->info[part].arena != NULL;
 }
 
+bool cs_jobs_visible(const struct cs_snapshot *snapshot, const char *user)
+{
+    return cs_snapshot_has(snapshot, CS_JOB_LIST) &&
+           (!snapshot->jobs.partial ||
+            (user && cs_equal(user, snapshot->info[CS_JOB_LIST].collector)));
+}
+
 void cs_part_drop(struct cs_snapshot *snapshot, enum cs_part part)
 {
     cs_arena_free(snapshot->info[part].arena);

@@ -1,0 +1,195 @@
+/* Pending jobs by queue and by environment. A job waits in the queues that it names or, naming
+ * none, in those of its kind: the right PE, the resources that it asks for and no forced one that
+ * it does not. One job can so wait in several places, and backlogs are never added. */
+#include <fnmatch.h>
+#include <stdint.h>
+
+#include "clusterstat/text.h"
+#include "stages.h"
+
+/* The pending jobs that share a request. */
+struct demand {
+    const struct cs_request *request;
+    int64_t jobs, slots;
+};
+
+struct demands {
+    struct demand *at; /* a hash table by the request's address */
+    size_t count;
+};
+
+static struct demands gather_demands(struct cs_arena *scratch, const struct cs_jobs_part *part)
+{
+    struct demands table = {.count = 2 * part->jobs.count + 1};
+    table.at = CS_NEW(scratch, struct demand, table.count);
+    CS_LIST(struct demand *) used = {0};
+    struct demand *demand = NULL;
+    CS_EACH (job, part->jobs) {
+        if (job->state != CS_JOB_PENDING)
+            continue;
+        size_t at = ((uintptr_t)job->request / sizeof *job->request) % table.count;
+        while (table.at[at].request && table.at[at].request != job->request)
+            at = (at + 1) % table.count;
+        demand = &table.at[at];
+        if (!demand->request) {
+            demand->request = job->request;
+            *CS_PUSH(scratch, used) = demand;
+        }
+        demand->jobs = cs_sum(demand->jobs, job->copies);
+        demand->slots = cs_sum(demand->slots, cs_product(job->cores, job->copies));
+    }
+    struct demands demands = {0};
+    CS_EACH (each, used)
+        *CS_PUSH(scratch, demands) = **each;
+    return demands;
+}
+
+static bool offers_pe(const struct cs_instance *instance, const char *pattern)
+{
+    CS_EACH (pe, instance->pes)
+        if (fnmatch(pattern, *pe, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool asks_for(const struct cs_request *request, const char *name)
+{
+    CS_EACH (need, request->needs)
+        if (cs_equal(need->name, name))
+            return true;
+    return cs_names_has(request->flags, name);
+}
+
+static bool forces_nothing_else(struct cs_resources resources, const struct cs_request *request)
+{
+    CS_EACH (resource, resources)
+        if (resource->forced && !asks_for(request, resource->name))
+            return false;
+    return true;
+}
+
+/* A queue in an environment, by its first host there: hosts of one kind are set up alike. */
+struct place {
+    struct cs_environment *environment;
+    const struct cs_host *host;
+    const struct cs_instance *instance;
+};
+
+static bool is_of_its_kind(const struct cs_snapshot *snapshot, const struct place *place,
+                           const struct cs_request *request)
+{
+    if (request->pe && !offers_pe(place->instance, request->pe))
+        return false;
+    CS_EACH (need, request->needs)
+        if (!cs_resource_find(place->instance->resources, need->name) &&
+            !cs_resource_find(place->host->resources, need->name) &&
+            !cs_resource_find(snapshot->hosts.resources, need->name))
+            return false;
+    return forces_nothing_else(place->instance->resources, request) &&
+           forces_nothing_else(place->host->resources, request);
+}
+
+static bool has_any_host(const struct cs_occupancy *occupancy,
+                         const struct cs_environment *environment, struct cs_names hosts)
+{
+    CS_EACH (name, hosts) {
+        const struct cs_host_use *use = cs_occupancy_host(occupancy, *name);
+        if (use && use->environment == environment)
+            return true;
+    }
+    return !hosts.count;
+}
+
+static bool has_gpus_for(const struct cs_tally *tally, const struct cs_request *request)
+{
+    CS_EACH (gpus, tally->gpus_by_type)
+        if (!request->gpu_type || cs_equal(gpus->type, request->gpu_type))
+            return true;
+    return request->gpus <= 0 || tally->gpus.total < 0;
+}
+
+static bool waits_at(const struct cs_occupancy *occupancy, const struct place *place,
+                     const struct cs_request *request)
+{
+    const char *queue = occupancy->queues.at[place->instance->queue].queue->name;
+    if (request->queues.count ? !cs_names_has(request->queues, queue)
+                              : !is_of_its_kind(occupancy->snapshot, place, request))
+        return false;
+    return has_gpus_for(&place->environment->tally, request) &&
+           has_any_host(occupancy, place->environment, request->hosts_required) &&
+           has_any_host(occupancy, place->environment, request->hosts_allowed);
+}
+
+struct counter {
+    struct cs_occupancy *occupancy;
+    CS_LIST(struct place) places; /* by environment */
+    const void **last_in_queue;   /* what was last counted for each queue, to count it once */
+};
+
+static bool is_new_to_queue(struct counter *counter, size_t queue, const void *item)
+{
+    bool is_new = counter->last_in_queue[queue] != item;
+    counter->last_in_queue[queue] = item;
+    return is_new;
+}
+
+static void count_in_queue(struct counter *counter, size_t queue, const struct demand *demand)
+{
+    struct cs_queue_use *use = &counter->occupancy->queues.at[queue];
+    if (is_new_to_queue(counter, queue, demand)) {
+        use->pending_jobs = cs_sum(use->pending_jobs, demand->jobs);
+        use->pending_slots = cs_sum(use->pending_slots, demand->slots);
+    }
+}
+
+static void count_demand(struct counter *counter, const struct demand *demand)
+{
+    struct cs_occupancy *occupancy = counter->occupancy;
+    CS_EACH (name, demand->request->queues) {
+        const struct cs_queue_use *use = cs_occupancy_queue(occupancy, *name);
+        if (use)
+            count_in_queue(counter, (size_t)(use - occupancy->queues.at), demand);
+    }
+    const struct cs_environment *last = NULL;
+    CS_EACH (place, counter->places) {
+        if (!waits_at(occupancy, place, demand->request))
+            continue;
+        count_in_queue(counter, place->instance->queue, demand);
+        if (place->environment != last)
+            place->environment->waiting = cs_sum(place->environment->waiting, demand->jobs);
+        last = place->environment;
+    }
+}
+
+static void count_jobs(struct cs_occupancy *occupancy)
+{
+    struct cs_arena *scratch = cs_arena_new();
+    struct counter counter = {.occupancy = occupancy};
+    counter.last_in_queue = CS_NEW(scratch, const void *, occupancy->queues.count);
+    CS_EACH (environment, occupancy->environments)
+        CS_EACH (use, environment->hosts)
+            CS_EACH (instance, (*use)->host->instances)
+                if (is_new_to_queue(&counter, instance->queue, environment))
+                    *CS_PUSH(scratch, counter.places) =
+                        (struct place){environment, (*use)->host, instance};
+    struct demands demands = gather_demands(scratch, &occupancy->snapshot->jobs);
+    CS_EACH (demand, demands)
+        count_demand(&counter, demand);
+    cs_arena_free(scratch);
+}
+
+void cs_count_backlog(struct cs_occupancy *occupancy)
+{
+    bool countable = cs_jobs_visible(occupancy->snapshot, NULL);
+    if (countable)
+        count_jobs(occupancy);
+    else
+        CS_EACH (environment, occupancy->environments)
+            environment->waiting = CS_UNKNOWN;
+    CS_EACH (use, occupancy->queues) {
+        if (!countable || use->queue->pending_jobs >= 0)
+            use->pending_jobs = use->queue->pending_jobs;
+        if (!countable || use->queue->pending_slots >= 0)
+            use->pending_slots = use->queue->pending_slots;
+    }
+}

@@ -1,0 +1,70 @@
+#include "clusterstat/occupancy.h"
+
+#include "stages.h"
+
+static void index_snapshot(struct cs_occupancy *occupancy)
+{
+    struct cs_arena *arena = occupancy->arena;
+    const struct cs_hosts_part *part = &occupancy->snapshot->hosts;
+
+    occupancy->hosts.at = CS_NEW(arena, struct cs_host_use, part->hosts.count);
+    CS_EACH (host, part->hosts) {
+        struct cs_host_use *use = &occupancy->hosts.at[occupancy->hosts.count++];
+        use->host = host;
+        cs_map_put(arena, &occupancy->host_index, host->name, use);
+        if (host->short_name != host->name && !cs_map_get(&occupancy->host_index, host->short_name))
+            cs_map_put(arena, &occupancy->host_index, host->short_name, use);
+    }
+    occupancy->queues.at = CS_NEW(arena, struct cs_queue_use, part->queues.count);
+    CS_EACH (queue, part->queues) {
+        struct cs_queue_use *use = &occupancy->queues.at[occupancy->queues.count++];
+        use->queue = queue;
+        cs_map_put(arena, &occupancy->queue_index, queue->name, use);
+    }
+}
+
+struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
+                                      const struct cs_site *site, const struct cs_viewer *viewer,
+                                      int64_t now)
+{
+    struct cs_arena *arena = cs_arena_new();
+    struct cs_occupancy *occupancy = CS_NEW(arena, struct cs_occupancy, 1);
+    *occupancy = (struct cs_occupancy){
+        .arena = arena,
+        .snapshot = snapshot,
+        .site = site,
+        .credentials = cs_credentials_of(arena, snapshot, viewer),
+        .now = now,
+        .cluster = site->cluster ? site->cluster : snapshot->config.cluster,
+    };
+    for (int part = 0; part < CS_PART_COUNT; part++)
+        CS_EACH (warning, snapshot->info[part].warnings)
+            cs_names_add_once(arena, &occupancy->warnings, *warning);
+
+    index_snapshot(occupancy);
+    cs_judge_hosts(occupancy);
+    cs_group_environments(occupancy);
+    cs_add_up(occupancy);
+    cs_fill_matrix(occupancy);
+    cs_count_backlog(occupancy);
+    cs_count_users(occupancy);
+    cs_find_free_for_you(occupancy);
+    return occupancy;
+}
+
+void cs_occupancy_free(struct cs_occupancy *occupancy)
+{
+    if (occupancy)
+        cs_arena_free(occupancy->arena);
+}
+
+const struct cs_host_use *cs_occupancy_host(const struct cs_occupancy *occupancy, const char *name)
+{
+    return cs_map_get(&occupancy->host_index, name);
+}
+
+const struct cs_queue_use *cs_occupancy_queue(const struct cs_occupancy *occupancy,
+                                              const char *name)
+{
+    return cs_map_get(&occupancy->queue_index, name);
+}

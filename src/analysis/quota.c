@@ -1,0 +1,194 @@
+#include "quota.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "clusterstat/text.h"
+
+/* A queue's own QOS counts as one that each of its jobs has. */
+static enum cs_tristate covers_charge(const struct cs_limit *limit,
+                                      const struct cs_credentials *credentials,
+                                      struct cs_charge charge, const struct cs_queue *queue)
+{
+    enum cs_tristate covers = cs_rules_admit(limit->who, credentials, &charge, NULL);
+    if (covers == CS_YES || !queue->qos)
+        return covers;
+    charge.qos = queue->qos;
+    charge.qos_unknown = false;
+    enum cs_tristate through_queue = cs_rules_admit(limit->who, credentials, &charge, NULL);
+    return CS_MAX(covers, through_queue);
+}
+
+static bool *mark_hosts(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                        struct cs_names names)
+{
+    if (!names.count)
+        return NULL;
+    bool *marks = CS_NEW(arena, bool, occupancy->hosts.count);
+    CS_EACH (name, names) {
+        const struct cs_host_use *use = cs_occupancy_host(occupancy, *name);
+        if (use)
+            marks[use - occupancy->hosts.at] = true;
+    }
+    return marks;
+}
+
+static bool names_a_qos(const struct cs_limit *limit)
+{
+    CS_EACH (rule, limit->who)
+        CS_EACH (principal, rule->who)
+            if (principal->kind == CS_QOS)
+                return true;
+    return false;
+}
+
+struct cs_quotas cs_quotas_for(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                               const struct cs_credentials *credentials,
+                               const struct cs_charge *charge)
+{
+    struct cs_quotas quotas = {occupancy, credentials, *charge, {0}};
+    CS_EACH (limit, occupancy->snapshot->access.limits) {
+        if (cs_rules_admit(limit->who, credentials, charge, NULL) == CS_NO && !names_a_qos(limit))
+            continue;
+        enum cs_tristate *in_queue = CS_NEW(arena, enum cs_tristate, occupancy->queues.count);
+        bool anywhere = false;
+        for (size_t i = 0; i < occupancy->queues.count; i++) {
+            const struct cs_queue *queue = occupancy->queues.at[i].queue;
+            if (!limit->queues.count || cs_names_has(limit->queues, queue->name))
+                in_queue[i] = covers_charge(limit, credentials, *charge, queue);
+            anywhere = anywhere || in_queue[i] != CS_NO;
+        }
+        if (anywhere)
+            *CS_PUSH(arena, quotas.all) =
+                (struct cs_quota){limit, in_queue, mark_hosts(arena, occupancy, limit->hosts)};
+    }
+    return quotas;
+}
+
+static bool passes_host_and_pe(const struct cs_occupancy *occupancy, const struct cs_quota *quota,
+                               struct cs_quota_place place)
+{
+    if (quota->on_host && place.host && !quota->on_host[place.host - occupancy->hosts.at])
+        return false;
+    CS_EACH (pattern, quota->limit->pes)
+        if (place.pe && fnmatch(*pattern, place.pe, 0) == 0)
+            return true;
+    return !quota->limit->pes.count;
+}
+
+static enum cs_tristate passes(const struct cs_occupancy *occupancy, const struct cs_quota *quota,
+                               struct cs_quota_place place)
+{
+    return passes_host_and_pe(occupancy, quota, place)
+               ? quota->in_queue[place.queue - occupancy->queues.at]
+               : CS_NO;
+}
+
+enum cs_tristate cs_quota_binds(const struct cs_quotas *quotas, const struct cs_quota *quota,
+                                struct cs_quota_place place)
+{
+    enum cs_tristate binds = passes(quotas->occupancy, quota, place);
+    if (binds == CS_NO || !quota->limit->set)
+        return binds;
+    CS_EACH (rival, quotas->all)
+        if (rival->limit->rank < quota->limit->rank &&
+            cs_equal(rival->limit->set, quota->limit->set)) {
+            enum cs_tristate yields =
+                (enum cs_tristate)(CS_YES - passes(quotas->occupancy, rival, place));
+            binds = CS_MIN(binds, yields);
+        }
+    return binds;
+}
+
+static int64_t job_amount(const struct cs_job *job, const char *resource)
+{
+    if (cs_equal(resource, CS_JOBS))
+        return 1;
+    if (cs_equal(resource, CS_CORES))
+        return job->cores;
+    if (cs_equal(resource, CS_GPUS))
+        return job->gpus;
+    if (cs_equal(resource, CS_MEMORY))
+        return job->memory;
+    if (cs_equal(resource, CS_NODES))
+        return job->nodes;
+    if (cs_starts_with(resource, CS_GPUS ":")) {
+        if (job->gpus != 0 && !job->request->gpu_type)
+            return CS_UNKNOWN;
+        return cs_equal(job->request->gpu_type, resource + strlen(CS_GPUS ":")) ? job->gpus : 0;
+    }
+    CS_EACH (need, job->request->needs)
+        if (cs_equal(need->name, resource))
+            return cs_product(need->amount, need->per == CS_PER_JOB    ? 1
+                                            : need->per == CS_PER_NODE ? job->nodes
+                                                                       : job->cores);
+    return 0;
+}
+
+/* Whether a job draws on the same allowance as a job of ours at `place` would. */
+static enum cs_tristate draws_on(const struct cs_quotas *quotas, const struct cs_quota *quota,
+                                 struct cs_quota_place place, const struct cs_job *job)
+{
+    const struct cs_limit *limit = quota->limit;
+    const struct cs_occupancy *occupancy = quotas->occupancy;
+    bool own = cs_equal(job->user, quotas->credentials->viewer.name);
+    if ((limit->each_user && !own) ||
+        (limit->each_account && !cs_equal(job->request->account, quotas->charge.account)))
+        return CS_NO;
+
+    struct cs_quota_place its = {
+        .queue =
+            cs_occupancy_queue(occupancy, job->request->queues.count && job->state == CS_JOB_PENDING
+                                              ? job->request->queues.at[0]
+                                              : job->queue),
+        .host = job->shares.count ? cs_occupancy_host(occupancy, job->shares.at[0].host) : NULL,
+        .pe = job->pe,
+    };
+    if (!its.queue ||
+        (limit->queues.count && !cs_names_has(limit->queues, its.queue->queue->name)) ||
+        (limit->each_queue && its.queue != place.queue))
+        return CS_NO;
+    if ((limit->each_host || quota->on_host) && (job->hosts_partial || job->shares.count > 1))
+        return CS_MAYBE;
+    if ((limit->each_host && its.host != place.host) || !passes_host_and_pe(occupancy, quota, its))
+        return CS_NO;
+
+    struct cs_credentials owner = *quotas->credentials;
+    if (!own)
+        owner.viewer = (struct cs_viewer){.name = job->user};
+    struct cs_charge charge = {.account = job->request->account, .qos = job->request->qos};
+    enum cs_tristate covered = covers_charge(limit, &owner, charge, its.queue->queue);
+    /* A job that an earlier rule of its set caught is charged to that rule alone. */
+    if (own && !charge.account && !charge.qos && cs_quota_binds(quotas, quota, its) == CS_NO)
+        return CS_NO;
+    return covered;
+}
+
+static bool is_counted(const struct cs_limit *limit, const struct cs_job *job)
+{
+    if (job->state == CS_JOB_PENDING)
+        return limit->kind == CS_LIMIT_SUBMITTED;
+    return job->state != CS_JOB_OTHER;
+}
+
+int64_t cs_quota_used(const struct cs_quotas *quotas, const struct cs_quota *quota,
+                      struct cs_quota_place place)
+{
+    const struct cs_limit *limit = quota->limit;
+    const struct cs_snapshot *snapshot = quotas->occupancy->snapshot;
+    if (limit->kind == CS_LIMIT_PER_JOB || limit->kind == CS_LIMIT_PER_NODE)
+        return 0;
+    if (limit->kind == CS_LIMIT_BUDGET ||
+        !cs_jobs_visible(snapshot, limit->each_user ? quotas->credentials->viewer.name : NULL))
+        return limit->used;
+    int64_t used = 0;
+    CS_EACH (job, snapshot->jobs.jobs) {
+        enum cs_tristate draws =
+            is_counted(limit, job) ? draws_on(quotas, quota, place, job) : CS_NO;
+        int64_t amount = draws == CS_NO ? 0 : job_amount(job, limit->resource);
+        if (amount < 0 || (amount && draws == CS_MAYBE))
+            return limit->used;
+        used = cs_sum(used, cs_product(amount, job->copies));
+    }
+    return used;
+}
