@@ -20,6 +20,8 @@ struct cs_gpus {
     int64_t total; /* may be CS_UNKNOWN */
     int64_t used;  /* may be CS_UNKNOWN; a card that serves shards is used */
     int64_t idle;  /* may be CS_UNKNOWN; total - used where both are known */
+    /* Of the idle ones, those that an active reservation holds. */
+    int64_t reserved;
 };
 
 enum cs_resource_kind {
@@ -50,6 +52,7 @@ struct cs_instance {
     enum cs_cause cause; /* CS_OPEN, or what closes this instance (a shut queue closes all) */
     bool yielding;       /* suspended because another queue uses the host: not closed, not free */
     bool orphaned;       /* removed from the queue, with jobs still running */
+    bool parallel_only;  /* takes only jobs that ask for a PE */
     const char *state;   /* as the scheduler wrote it */
     const char *detail;  /* why it is closed, for people: "disabled" */
     /* Where the queue owns slots: its own, its own use, and what it could start if open,

@@ -147,6 +147,7 @@ static const struct cs_field gpus_fields[] = {
     {COUNT(cs_gpus, total)},
     {COUNT(cs_gpus, used)},
     {COUNT(cs_gpus, idle)},
+    {COUNT(cs_gpus, reserved)},
 };
 
 static const struct cs_field queue_fields[] = {
@@ -177,6 +178,7 @@ static const struct cs_field instance_fields[] = {
     {ENUM(cs_instance, cause, CS_CAUSE_COUNT)},
     {BOOL(cs_instance, yielding)},
     {BOOL(cs_instance, orphaned)},
+    {BOOL(cs_instance, parallel_only)},
     {TEXT(cs_instance, state)},
     {TEXT(cs_instance, detail)},
     {COUNT_LIMIT(cs_instance, slots)},
