@@ -1,0 +1,120 @@
+#include "commands.h"
+
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "clusterstat/text.h"
+
+/* Only what finds the qmaster: other SGE_* variables change the output, or crash qstat. */
+const char *const sge_environment[] = {
+    "SGE_ROOT",     "SGE_CELL",    "SGE_ARCH",   "SGE_QMASTER_PORT",  "SGE_EXECD_PORT",
+    "SGE_CERTFILE", "SGE_KEYFILE", "KRB5CCNAME", "SGE_SINGLE_LINE=1", NULL,
+};
+
+void sge_start(struct cs_collection *collection, const char *name, const char *const *argv)
+{
+    cs_source_start(collection->source, &(struct cs_query){name, argv, sge_environment});
+}
+
+struct cs_answer *sge_ask(struct cs_collection *collection, const char *name,
+                          const char *const *argv)
+{
+    sge_start(collection, name, argv);
+    return cs_source_wait(collection->source, name);
+}
+
+bool sge_lists_nothing(const struct cs_answer *answer)
+{
+    if (answer->outcome != CS_EXITED || answer->status != 1 || answer->out_length)
+        return false;
+    const char *words = answer->err;
+    return !*words || (cs_starts_with(words, "no ") && strstr(words, " defined")) ||
+           strstr(words, "No resource quota set") || strstr(words, "no queues remaining");
+}
+
+int sge_check_whole(const struct cs_answer *answer, struct cs_error *error)
+{
+    if (answer->out_length && answer->out[answer->out_length - 1] != '\n')
+        return cs_fail(error, "%s: the output is cut off", answer->command);
+    return 0;
+}
+
+int sge_read_names(struct cs_arena *arena, struct cs_answer *answer, struct cs_names *names,
+                   struct cs_error *error)
+{
+    if (!sge_lists_nothing(answer) && cs_answer_check(answer, error) < 0)
+        return -1;
+    *names = cs_names_split(arena, answer->out, "\r\n");
+    return sge_check_whole(answer, error);
+}
+
+void sge_warn_unreadable(struct cs_collection *collection, enum cs_part part,
+                         const struct cs_answer *answer, unsigned long line, const char *why)
+{
+    cs_part_warn(collection->snapshot, part, "%s: line %lu: %s", answer->command, line, why);
+}
+
+static bool is_among(const char *option, const char *options)
+{
+    size_t length = strlen(option);
+    for (const char *at = options; (at = strstr(at, option)); at++)
+        if (at[length] == ' ')
+            return true;
+    return false;
+}
+
+static void note_option(struct cs_arena *arena, struct sge_defaults *defaults, const char *option,
+                        const char *file)
+{
+    /* These add columns, or give way to our own. */
+    if (is_among(option, "-u -s -r -xml -ext -urg -pri -cb -ncb -ne -t "))
+        return;
+    if (cs_equal(option, "-g")) {
+        defaults->grouping = true;
+        return;
+    }
+    defaults->hides_jobs = cs_format(arena, "%s in %s", option, file);
+    if (cs_equal(option, "-q"))
+        defaults->queue_filter = true;
+    else if (!is_among(option, "-f -F -explain "))
+        defaults->hides_queues = defaults->hides_jobs;
+}
+
+static void read_file(struct cs_collection *collection, struct sge_defaults *defaults,
+                      const char *name, const char *path, const char *shown_as)
+{
+    struct cs_arena *arena = collection->scratch;
+    const struct cs_answer *answer = cs_source_read_file(collection->source, name, path);
+    if (answer->outcome != CS_EXITED)
+        return;
+    char *cursor = cs_copy_n(arena, answer->out, answer->out_length);
+    for (char *line; (line = cs_next_line(&cursor));)
+        for (char *word; (word = cs_next_word(&line)) && *word != '#';)
+            if (*word == '-')
+                note_option(arena, defaults, word, shown_as);
+}
+
+static const char *variable(const char *name, const char *fallback)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : fallback;
+}
+
+struct sge_defaults sge_read_defaults(struct cs_collection *collection)
+{
+    struct cs_arena *arena = collection->scratch;
+    struct sge_defaults defaults = {0};
+    /* Debian's wrappers supply this root where the variable is not set. */
+    const char *cell =
+        cs_format(arena, "%s/%s/common/sge_qstat", variable("SGE_ROOT", "/var/lib/gridengine"),
+                  variable("SGE_CELL", "default"));
+    read_file(collection, &defaults, "sge.cell-defaults", cell, "the cell's sge_qstat");
+
+    /* qstat takes the home directory from the user database, not from HOME. */
+    const struct passwd *user = getpwuid(getuid());
+    const char *own = user ? cs_format(arena, "%s/.sge_qstat", user->pw_dir) : NULL;
+    read_file(collection, &defaults, "sge.user-defaults", own, "~/.sge_qstat");
+    return defaults;
+}

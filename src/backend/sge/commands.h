@@ -1,0 +1,35 @@
+/* Running Grid Engine's clients, and what qstat's files of default options do to them. */
+#ifndef CLUSTERSTAT_SGE_COMMANDS_H
+#define CLUSTERSTAT_SGE_COMMANDS_H
+
+#include "clusterstat/backend.h"
+
+extern const char *const sge_environment[];
+
+#define SGE_ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+void sge_start(struct cs_collection *collection, const char *name, const char *const *argv);
+struct cs_answer *sge_ask(struct cs_collection *collection, const char *name,
+                          const char *const *argv);
+/* qconf and qselect exit with 1 when there is nothing to list. */
+bool sge_lists_nothing(const struct cs_answer *answer);
+/* One name a line, interned. Fails on a command that failed, and on half a line. */
+int sge_read_names(struct cs_arena *arena, struct cs_answer *answer, struct cs_names *names,
+                   struct cs_error *error);
+/* Fails unless the output is empty or ends with a whole line. */
+int sge_check_whole(const struct cs_answer *answer, struct cs_error *error);
+/* Reports a record that cannot be read. */
+void sge_warn_unreadable(struct cs_collection *collection, enum cs_part part,
+                         const struct cs_answer *answer, unsigned long line, const char *why);
+
+struct sge_defaults {
+    bool grouping;     /* -g, which gives another document or a row per slot */
+    bool queue_filter; /* -q */
+    /* For messages, as "-l in ~/.sge_qstat": an option that leaves out queue instances, and one
+     * that leaves out or misplaces jobs. NULL where there is none. */
+    const char *hides_queues, *hides_jobs;
+};
+
+struct sge_defaults sge_read_defaults(struct cs_collection *collection);
+
+#endif

@@ -1,0 +1,271 @@
+/* The configuration part, from qconf. */
+#include <string.h>
+
+#include "clusterstat/text.h"
+#include "commands.h"
+#include "qconf.h"
+#include "rules.h"
+#include "sge.h"
+#include "values.h"
+
+enum {
+    /* Bytes of arguments for one qconf, pointers included: half of what Linux takes. */
+    ARGUMENT_ROOM = 1 << 20,
+    MAX_HOST_CALLS = 6
+};
+
+#define ACCESS_KEYS "user_lists", "xuser_lists", "projects", "xprojects"
+
+static const char *const queue_keys[] = {
+    "hostlist", "pe_list", "subordinate_list", "complex_values", "h_rt", ACCESS_KEYS, NULL,
+};
+static const char *const host_keys[] = {"complex_values", ACCESS_KEYS, NULL};
+static const char *const pe_keys[] = {"slots", "allocation_rule", ACCESS_KEYS, NULL};
+static const char *const cluster_keys[] = {ACCESS_KEYS, NULL};
+static const char *const hostgroup_keys[] = {"hostlist", NULL};
+static const char *const userset_keys[] = {"entries", NULL};
+
+static const struct sge_object_type queue_type = {SGE_QUEUE, "qname", "h_vmem", queue_keys};
+static const struct sge_object_type cluster_type = {SGE_CLUSTER, "#global:", "xprojects",
+                                                    cluster_keys};
+
+enum kind {
+    HOSTGROUPS,
+    PES,
+    USERSETS,
+    HOSTS,
+    KIND_COUNT
+};
+
+/* Objects that must be listed first, and then asked for by name. */
+static const struct {
+    const char *list_query, *list_option, *query, *option;
+    struct sge_object_type type;
+} kinds[KIND_COUNT] = {
+    [HOSTGROUPS] = {"sge.hostgroup-names",
+                    "-shgrpl",
+                    "sge.hostgroups",
+                    "-shgrp",
+                    {"hostgroup", "group_name", "hostlist", hostgroup_keys}},
+    [PES] =
+        {"sge.pe-names", "-spl", "sge.pes", "-sp", {"PE", "pe_name", "allocation_rule", pe_keys}},
+    [USERSETS] = {"sge.userset-names",
+                  "-sul",
+                  "sge.usersets",
+                  "-su",
+                  {SGE_USERSET, "name", "entries", userset_keys}},
+    [HOSTS] = {"sge.host-names",
+               "-sel",
+               "sge.host-config",
+               "-se",
+               {SGE_HOST, "hostname", "xprojects", host_keys}},
+};
+
+struct reading {
+    struct cs_collection *collection;
+    struct cs_arena *arena, *scratch;
+    struct cs_config_part *config;
+    struct cs_names names[KIND_COUNT];
+    struct cs_error *error;
+};
+
+void sge_start_config(struct cs_collection *collection)
+{
+    sge_start(collection, "sge.complexes", SGE_ARGV("qconf", "-sc"));
+}
+
+/* Gives how many of the names fit on the command line. */
+static size_t start_objects(struct reading *reading, enum kind kind, const char *query,
+                            struct cs_names names)
+{
+    struct cs_names argv = {0};
+    cs_names_add(reading->scratch, &argv, "qconf");
+    size_t count = 0;
+    for (size_t size = 0; count < names.count && size < ARGUMENT_ROOM; count++) {
+        size += strlen(names.at[count]) + 3 * sizeof(char *);
+        cs_names_add(reading->scratch, &argv, kinds[kind].option);
+        cs_names_add(reading->scratch, &argv, names.at[count]);
+    }
+    cs_names_add(reading->scratch, &argv, NULL);
+    if (count)
+        sge_start(reading->collection, query, argv.at);
+    return count;
+}
+
+static int start_all_objects(struct reading *reading)
+{
+    struct cs_collection *collection = reading->collection;
+    sge_start(collection, "sge.queue-config", SGE_ARGV("qconf", "-sq", "*"));
+    sge_start(collection, "sge.cluster-config", SGE_ARGV("qconf", "-sconf"));
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        sge_start(collection, kinds[kind].list_query, SGE_ARGV("qconf", kinds[kind].list_option));
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        struct cs_answer *answer = cs_source_wait(collection->source, kinds[kind].list_query);
+        if (sge_read_names(reading->scratch, answer, &reading->names[kind], reading->error) < 0)
+            return -1;
+        if (kind != HOSTS)
+            start_objects(reading, kind, kinds[kind].query, reading->names[kind]);
+    }
+    return 0;
+}
+
+static int read_query(struct reading *reading, const char *query,
+                      const struct sge_object_type *type, size_t least, struct cs_config_part *into)
+{
+    struct cs_answer *answer = cs_source_wait(reading->collection->source, query);
+    struct cs_arena *arena = into == reading->config ? reading->arena : reading->scratch;
+    size_t before = into->records.count;
+    if (cs_answer_check(answer, reading->error) < 0 ||
+        sge_read_objects(arena, answer, type, into, reading->error) < 0)
+        return -1;
+    if (into->records.count - before < least)
+        return cs_fail(reading->error, "%s: the output is cut off", answer->command);
+    return 0;
+}
+
+static int read_kind(struct reading *reading, enum kind kind, struct cs_config_part *into)
+{
+    size_t count = reading->names[kind].count;
+    return count ? read_query(reading, kinds[kind].query, &kinds[kind].type, count, into) : 0;
+}
+
+static void skip_hosts(struct reading *reading, struct cs_names *rest, size_t count,
+                       const char *why)
+{
+    cs_part_warn(reading->collection->snapshot, CS_CONFIG,
+                 "the capacities and access lists of %s%s are not known: %s", rest->at[0],
+                 count > 1 ? " and the hosts after it" : "", why);
+    for (; count; count--, rest->count--) {
+        struct cs_record *record =
+            cs_record_add(reading->arena, reading->config, SGE_HOST, *rest->at++);
+        cs_record_set(reading->arena, record, SGE_UNREAD, "yes");
+    }
+}
+
+/* qconf stops at a host whose name no longer resolves, so the next call goes on after it. */
+static int read_hosts(struct reading *reading)
+{
+    struct cs_names rest = {0};
+    cs_names_add(reading->scratch, &rest, "global");
+    CS_EACH (name, reading->names[HOSTS])
+        cs_names_add(reading->scratch, &rest, *name);
+
+    for (int call = 1; rest.count && call <= MAX_HOST_CALLS; call++) {
+        const char *query = cs_format(reading->scratch, "%s.%d", kinds[HOSTS].query, call);
+        size_t asked = start_objects(reading, HOSTS, query, rest);
+        size_t before = reading->config->records.count;
+        struct cs_answer *answer = cs_source_wait(reading->collection->source, query);
+        bool stopped =
+            answer->outcome == CS_EXITED && answer->status && strstr(answer->err, "resolve host");
+        if (stopped ? sge_read_objects(reading->arena, answer, &kinds[HOSTS].type, reading->config,
+                                       reading->error)
+                    : read_query(reading, query, &kinds[HOSTS].type, asked, reading->config))
+            return -1;
+        size_t done = CS_MIN(reading->config->records.count - before, asked);
+        rest = (struct cs_names){rest.at + done, rest.count - done};
+        if (done < asked)
+            skip_hosts(reading, &rest, 1, "qconf cannot resolve its name");
+    }
+    if (rest.count)
+        skip_hosts(reading, &rest, rest.count, "it would take too many calls of qconf");
+    return 0;
+}
+
+/* Each name is visited once, so a group that contains itself does no harm. */
+static struct cs_names resolve_group(struct reading *reading, const struct cs_map *groups,
+                                     const char *name)
+{
+    struct cs_arena *arena = cs_arena_new();
+    struct cs_names hosts = {0}, waiting = {0};
+    struct cs_map seen = {0};
+    cs_names_add(arena, &waiting, name);
+    for (size_t next = 0; next < waiting.count; next++) {
+        const struct cs_record *group = cs_map_get(groups, waiting.at[next]);
+        struct cs_names members = sge_list(arena, cs_record_get(group, "hostlist"));
+        CS_EACH (member, members) {
+            if (cs_map_get(&seen, *member))
+                continue;
+            cs_map_put(arena, &seen, *member, *member);
+            if (**member == '@')
+                cs_names_add(arena, &waiting, *member);
+            else
+                cs_names_add(reading->arena, &hosts, cs_intern(reading->arena, *member));
+        }
+    }
+    cs_arena_free(arena);
+    return hosts;
+}
+
+static int read_hostgroups(struct reading *reading)
+{
+    struct cs_config_part listed = {0};
+    if (read_kind(reading, HOSTGROUPS, &listed) < 0)
+        return -1;
+    struct cs_map groups = {0};
+    CS_EACH (record, listed.records)
+        cs_map_put(reading->scratch, &groups, record->name, record);
+    CS_EACH (record, listed.records) {
+        struct cs_hostgroup *group = CS_PUSH(reading->arena, reading->config->hostgroups);
+        group->name = cs_intern(reading->arena, record->name);
+        group->hosts = resolve_group(reading, &groups, record->name);
+    }
+    return 0;
+}
+
+static int read_pes(struct reading *reading)
+{
+    struct cs_config_part listed = {0};
+    if (read_kind(reading, PES, &listed) < 0)
+        return -1;
+    struct sge_site site;
+    sge_site_open(&site, reading->collection, CS_CONFIG);
+    CS_EACH (record, listed.records) {
+        struct cs_pe *pe = CS_PUSH(reading->arena, reading->config->pes);
+        const char *rule = cs_record_get(record, "allocation_rule");
+        pe->name = cs_intern(reading->arena, record->name);
+        pe->slots = sge_quantity(cs_record_get(record, "slots"));
+        pe->access = sge_record_rules(&site, record);
+        if (cs_equal(rule, "$pe_slots"))
+            pe->rule = CS_ALLOCATE_ONE_HOST;
+        else if (cs_equal(rule, "$fill_up") || cs_equal(rule, "$round_robin"))
+            pe->rule = CS_ALLOCATE_ANYWHERE;
+        else if (cs_parse_count(rule, &pe->per_host) && pe->per_host)
+            pe->rule = CS_ALLOCATE_FIXED;
+    }
+    return 0;
+}
+
+static int read_without_qconf(struct reading *reading, const struct cs_answer *refusal)
+{
+    if (cs_answer_check(refusal, reading->error) < 0 && refusal->outcome == CS_TIMED_OUT)
+        return -1;
+    reading->config->hostgroups_hidden = true;
+    cs_part_warn(reading->collection->snapshot, CS_CONFIG,
+                 "hostgroups, parallel environments, quotas and forced resources cannot be known "
+                 "on this host, so hosts are grouped by their queues (%s)",
+                 reading->error->text);
+    return sge_infer_config(reading->collection, reading->error);
+}
+
+int sge_read_config(struct cs_collection *collection, struct cs_error *error)
+{
+    struct cs_config_part *config = &collection->snapshot->config;
+    struct reading reading = {
+        .collection = collection,
+        .arena = collection->snapshot->info[CS_CONFIG].arena,
+        .scratch = collection->scratch,
+        .config = config,
+        .error = error,
+    };
+    config->has_pes = true;
+    struct cs_answer *complexes = cs_source_wait(collection->source, "sge.complexes");
+    if (complexes->outcome != CS_EXITED || complexes->status)
+        return read_without_qconf(&reading, complexes);
+    if (sge_read_complexes(reading.arena, complexes, config, error) < 0 ||
+        start_all_objects(&reading) < 0 || read_hosts(&reading) < 0 ||
+        read_query(&reading, "sge.queue-config", &queue_type, 1, config) < 0 ||
+        read_query(&reading, "sge.cluster-config", &cluster_type, 1, config) < 0 ||
+        read_kind(&reading, USERSETS, config) < 0 || read_hostgroups(&reading) < 0)
+        return -1;
+    return read_pes(&reading);
+}

@@ -1,0 +1,187 @@
+/* The jobs part, from qstat -r. */
+#include <string.h>
+
+#include "clusterstat/text.h"
+#include "commands.h"
+#include "requests.h"
+#include "sge.h"
+#include "values.h"
+
+struct reading {
+    struct cs_collection *collection;
+    struct sge_site site;
+    struct sge_requests requests;
+    struct cs_answer *answer;
+    struct cs_map ids;
+};
+
+/* The children of a <job_list> that hold one value; NULL where absent. */
+struct row {
+    const char *number, *tasks, *name, *owner, *state, *priority, *submitted, *started;
+    const char *instance, *slots;
+    const struct sge_field *pe;
+};
+
+void sge_start_jobs(struct cs_collection *collection)
+{
+    struct sge_defaults defaults = sge_read_defaults(collection);
+    const char *argv[12] = {"qstat", "-xml", "-r", "-u", "*", "-s", "a"};
+    size_t count = 7;
+    /* Each replaces the file's, at a price: a row for every waiting task, and no waiting job that
+     * fits no queue. */
+    if (defaults.grouping) {
+        argv[count++] = "-g";
+        argv[count++] = "d";
+    }
+    if (defaults.queue_filter) {
+        argv[count++] = "-q";
+        argv[count] = "*";
+    }
+    sge_start(collection, "sge.jobs", argv);
+}
+
+static struct row read_row(const struct sge_element *element)
+{
+    struct row row = {
+        .number = sge_child(element, "JB_job_number"),
+        .tasks = sge_child(element, "tasks"),
+        .name = sge_child(element, "JB_name"),
+        .owner = sge_child(element, "JB_owner"),
+        .state = sge_child(element, "state"),
+        .priority = sge_child(element, "JAT_prio"),
+        .submitted = sge_child(element, "JB_submission_time"),
+        .started = sge_child(element, "JAT_start_time"),
+        .instance = sge_child(element, "queue_name"),
+        .slots = sge_child(element, "slots"),
+    };
+    if (!row.submitted) /* Open Cluster Scheduler 9 */
+        row.submitted = sge_child(element, "JAT_submission_time");
+    if (!row.instance) /* with -f, a job stands under each of its instances */
+        row.instance = element->heading;
+    if (row.tasks && !*row.tasks)
+        row.tasks = NULL;
+    CS_EACH (field, element->fields)
+        if (cs_equal(field->tag, "granted_pe") && field->name)
+            row.pe = field;
+    /* With -f or -t, <slots> is only a share. */
+    if (row.pe)
+        row.slots = row.pe->text;
+    return row;
+}
+
+/* qstat names only the master's queue instance; the allocation rule may tell the rest. */
+static void place(struct sge_site *site, const struct row *row, struct cs_job *job)
+{
+    const char *at = row->instance ? strchr(row->instance, '@') : NULL;
+    if (!at)
+        return;
+    const struct cs_pe *pe = cs_map_get(&site->pes, job->pe);
+    int64_t on_master = CS_UNKNOWN;
+    if (job->cores <= 1 || !job->pe || (pe && pe->rule == CS_ALLOCATE_ONE_HOST))
+        on_master = job->cores;
+    else if (pe && pe->rule == CS_ALLOCATE_FIXED)
+        on_master = CS_MIN(pe->per_host, job->cores);
+    if (on_master > 0)
+        job->nodes = job->cores / on_master;
+    job->hosts_partial = on_master != job->cores;
+    job->queue = cs_intern_n(site->arena, row->instance, (size_t)(at - row->instance));
+    *CS_PUSH(site->arena, job->shares) =
+        (struct cs_share){cs_intern(site->arena, at + 1), on_master};
+}
+
+static int64_t in_all(const struct cs_job *job, int64_t amount, enum cs_per per, bool per_known)
+{
+    if (amount <= 0 || job->cores == 1)
+        return amount;
+    if (!per_known)
+        return CS_UNKNOWN;
+    return cs_product(amount, per == CS_PER_JOB ? 1 : per == CS_PER_NODE ? job->nodes : job->cores);
+}
+
+static void fill_job(struct reading *reading, const struct sge_element *element,
+                     const struct row *row, struct cs_job *job)
+{
+    struct sge_site *site = &reading->site;
+    const struct sge_request *asked = sge_request_of(&reading->requests, element);
+    const struct cs_request *request = job->request = &asked->request;
+    job->name = cs_intern(site->arena, row->name ? row->name : "");
+    job->user = cs_intern(site->arena, row->owner);
+    job->state_text = cs_intern(site->arena, row->state);
+    job->state = sge_job_state(row->state);
+    job->submitted = sge_time(reading->collection->source, row->submitted);
+    int64_t millionths;
+    if (cs_parse_size(row->priority, 1000000, &millionths))
+        job->priority = (double)millionths / 1e6;
+
+    if (job->state == CS_JOB_PENDING) {
+        job->queue = asked->queues;
+        if (request->pe) /* <slots> is then only a guess */
+            job->cores = request->tasks;
+    } else {
+        job->pe = row->pe ? cs_intern(site->arena, row->pe->name) : NULL;
+        job->start = sge_time(reading->collection->source, row->started);
+        if (job->start && request->time_limit > 0 &&
+            request->time_limit <= CS_MAX_TIME - job->start)
+            job->end = job->start + request->time_limit;
+        place(site, row, job);
+    }
+    int64_t gpus = in_all(job, request->gpus, request->gpus_per, asked->gpus_per_known);
+    int64_t memory = in_all(job, request->memory, request->memory_per, asked->memory_per_known);
+    job->gpus = CS_MIN(gpus, CS_MAX_COUNT);
+    job->memory = CS_MIN(memory, CS_MAX_SIZE);
+}
+
+static void visit_job(void *context, const struct sge_element *element)
+{
+    struct reading *reading = context;
+    struct cs_jobs_part *part = &reading->collection->snapshot->jobs;
+    struct cs_arena *arena = reading->site.arena;
+    struct row row = read_row(element);
+    int64_t number, slots, copies = row.tasks ? sge_count_tasks(row.tasks) : 1;
+    if (!cs_parse_integer(row.number, CS_MAX_SIZE, &number) || !row.owner || !row.state ||
+        !cs_parse_count(row.slots, &slots) || copies == CS_UNKNOWN) {
+        sge_warn_unreadable(reading->collection, CS_JOB_LIST, reading->answer, element->line,
+                            "cannot read a job, so it is left out");
+        part->partial = true;
+        return;
+    }
+    const char *id = row.tasks ? cs_format(arena, "%s.%s", row.number, row.tasks)
+                               : cs_copy_n(arena, row.number, strlen(row.number));
+    /* Options from a file of defaults can give a job a row for each host or slot. */
+    void **seen = cs_map_slot(reading->site.scratch, &reading->ids, id);
+    if (*seen || part->jobs.count > CS_MAX_JOBS)
+        return;
+    *seen = reading;
+
+    struct cs_job *job = cs_job_add(arena, part);
+    job->id = id;
+    job->array_id = row.tasks ? cs_intern(arena, row.number) : NULL;
+    job->copies = copies;
+    job->cores = slots;
+    fill_job(reading, element, &row, job);
+}
+
+int sge_read_jobs(struct cs_collection *collection, struct cs_error *error)
+{
+    static const struct sge_document document = {"job_info", "job_list", visit_job};
+    struct cs_snapshot *snapshot = collection->snapshot;
+    struct reading reading = {
+        .collection = collection,
+        .answer = cs_source_wait(collection->source, "sge.jobs"),
+    };
+    sge_site_open(&reading.site, collection, CS_JOB_LIST);
+    reading.requests.site = &reading.site;
+    const char *option = sge_read_defaults(collection).hides_jobs;
+    if (sge_xml_read(reading.answer, &document, &reading, error) < 0)
+        return option ? cs_error_prefix(error, "with %s", option) : -1;
+    if (snapshot->jobs.jobs.count > CS_MAX_JOBS)
+        return cs_fail(error, "%s: more than %d jobs", reading.answer->command, CS_MAX_JOBS);
+    if (option) {
+        snapshot->jobs.partial = true;
+        snapshot->info[CS_JOB_LIST].restricted = "default options of qstat";
+        cs_part_warn(snapshot, CS_JOB_LIST,
+                     "%s makes qstat leave out or misplace jobs; remove it to see them all",
+                     option);
+    }
+    return 0;
+}

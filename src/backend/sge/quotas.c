@@ -1,0 +1,276 @@
+/* The access part: resource quota sets or, where qconf is refused, the viewer's queue instances. */
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+#include "clusterstat/text.h"
+#include "commands.h"
+#include "qconf.h"
+#include "rules.h"
+#include "sge.h"
+#include "values.h"
+
+/* "{@physics,!bob}": braces give each member the allowance to itself. */
+struct filter {
+    const char *text; /* NULL: not given */
+    bool each;
+    struct cs_names in, out;
+};
+
+struct quota_rule {
+    const char *name;
+    struct filter users, projects, pes, queues, hosts;
+    struct cs_names amounts; /* "slots=4" */
+};
+
+struct quota_set {
+    const char *name;
+    bool enabled;
+    int64_t rules; /* so far */
+};
+
+void sge_start_access(struct cs_collection *collection)
+{
+    if (!collection->snapshot->config.hostgroups_hidden)
+        sge_start(collection, "sge.quotas", SGE_ARGV("qconf", "-srqs"));
+}
+
+/* Takes a word, and those that a comma joins to it. */
+static const char *take_list(struct cs_arena *arena, char **cursor)
+{
+    struct cs_names words = {0};
+    for (const char *word; (word = cs_next_word(cursor));) {
+        cs_names_add(arena, &words, word);
+        if (word[strlen(word) - 1] != ',')
+            break;
+    }
+    return words.count ? cs_names_join(arena, words, "") : NULL;
+}
+
+static struct filter parse_filter(struct cs_arena *arena, const char *text)
+{
+    struct filter filter = {.text = text, .each = *text == '{'};
+    struct cs_names items = cs_names_split(arena, text, "{},");
+    CS_EACH (item, items)
+        if (**item == '!')
+            cs_names_add(arena, &filter.out, *item + 1);
+        else
+            cs_names_add(arena, &filter.in, *item);
+    return filter;
+}
+
+static bool parse_rule(struct cs_arena *arena, char *line, struct quota_rule *rule)
+{
+    const struct {
+        const char *key;
+        struct filter *filter;
+    } filters[] = {
+        {"users", &rule->users},   {"projects", &rule->projects}, {"pes", &rule->pes},
+        {"queues", &rule->queues}, {"hosts", &rule->hosts},
+    };
+    for (const char *key, *value; (key = cs_next_word(&line));) {
+        if (!(value = take_list(arena, &line)))
+            return false;
+        size_t i = 0;
+        while (i < CS_COUNT_OF(filters) && !cs_equal(key, filters[i].key))
+            i++;
+        if (i < CS_COUNT_OF(filters))
+            *filters[i].filter = parse_filter(arena, value);
+        else if (cs_equal(key, "name"))
+            rule->name = value;
+        else if (cs_equal(key, "to"))
+            rule->amounts = sge_list(arena, value);
+        else
+            return false;
+    }
+    return rule->amounts.count > 0;
+}
+
+static bool passes_all(const struct filter *filter)
+{
+    return !filter->in.count || cs_names_has(filter->in, "*");
+}
+
+static void add_who(struct sge_site *site, struct cs_rules *rules, const char *key,
+                    const struct filter *filter, bool deny)
+{
+    bool projects = cs_equal(key, "projects");
+    struct cs_names names = deny ? filter->out : filter->in;
+    /* Every job has a user, but "projects *" leaves out the jobs that have no project. */
+    if (!names.count || (!deny && !projects && passes_all(filter)))
+        return;
+    struct cs_principals who = {0};
+    CS_EACH (name, names)
+        if (projects)
+            sge_add_principal(site, &who, strpbrk(*name, "*?[") ? CS_UNCLEAR : CS_ACCOUNT, *name);
+        else
+            sge_add_users(site, &who, *name);
+    sge_add_rule(site, rules, cs_format(site->scratch, "%s %s", key, filter->text), deny, who);
+}
+
+static struct cs_names matches(struct sge_site *site, struct cs_names all, const char *pattern)
+{
+    return all.at == site->host_names.at ? sge_matching_hosts(site, pattern)
+                                         : sge_matching(site, all, pattern);
+}
+
+/* The members of `all` that pass. False if there is none, so that the rule covers nothing. */
+static bool select_names(struct sge_site *site, const struct filter *filter, struct cs_names all,
+                         struct cs_names *selected)
+{
+    struct cs_map settled = {0};
+    CS_EACH (pattern, filter->out) {
+        struct cs_names names = matches(site, all, *pattern);
+        CS_EACH (name, names)
+            cs_map_put(site->scratch, &settled, *name, *name);
+    }
+    struct cs_names patterns = filter->in.count ? filter->in : sge_list(site->scratch, "*");
+    CS_EACH (pattern, patterns) {
+        struct cs_names names = matches(site, all, *pattern);
+        CS_EACH (name, names)
+            if (!cs_map_get(&settled, *name)) {
+                cs_map_put(site->scratch, &settled, *name, *name);
+                cs_names_add(site->arena, selected, *name);
+            }
+    }
+    return selected->count > 0;
+}
+
+static bool select_places(struct sge_site *site, const struct filter *filter, struct cs_names all,
+                          struct cs_names *selected)
+{
+    return (passes_all(filter) && !filter->out.count) || select_names(site, filter, all, selected);
+}
+
+static void select_pes(struct sge_site *site, const struct filter *filter, struct cs_limit *limit)
+{
+    struct cs_names all = {0};
+    CS_EACH (pe, site->config->pes)
+        cs_names_add(site->scratch, &all, pe->name);
+    if (!filter->text || select_names(site, filter, all, &limit->pes))
+        return;
+    /* "pes !*" means the jobs without a PE, which a list of names cannot say. */
+    struct cs_principals who = {0};
+    sge_add_principal(site, &who, CS_UNCLEAR, filter->text);
+    sge_add_rule(site, &limit->who, cs_format(site->scratch, "pes %s", filter->text), false, who);
+}
+
+static void add_amount(struct sge_site *site, struct cs_limits *limits, struct cs_limit limit,
+                       const char *amount)
+{
+    size_t length = strcspn(amount, "=");
+    const struct sge_complex *complex =
+        sge_complex(site, cs_intern_n(site->scratch, amount, length));
+    limit.kind = complex->consumable ? CS_LIMIT_RUNNING : CS_LIMIT_PER_JOB;
+    limit.most = sge_quantity(amount[length] ? amount + length + 1 : NULL);
+    if (cs_equal(complex->name, "slots"))
+        limit.resource = CS_CORES;
+    else if (cs_equal(complex->name, site->gpu))
+        limit.resource = CS_GPUS;
+    else if (cs_equal(complex->name, "h_rt"))
+        limit.resource = CS_TIME;
+    else if (complex->consumable && sge_memory_rank(complex->name))
+        limit.resource = CS_MEMORY;
+    else
+        limit.resource = complex->name;
+    *CS_PUSH(site->arena, *limits) = limit;
+}
+
+static void add_rule(struct sge_site *site, struct cs_limits *limits, const struct quota_set *set,
+                     const struct quota_rule *rule)
+{
+    struct cs_limit limit = {
+        .label = cs_format(site->arena, "quota %s%s%s", set->name, rule->name ? "/" : "",
+                           rule->name ? rule->name : ""),
+        .used = CS_UNKNOWN,
+        .each_user = rule->users.each,
+        .each_account = rule->projects.each,
+        .each_queue = rule->queues.each,
+        .each_host = rule->hosts.each,
+        .set = cs_intern(site->arena, set->name),
+        .rank = set->rules,
+    };
+    if (!select_places(site, &rule->queues, site->queue_names, &limit.queues) ||
+        !select_places(site, &rule->hosts, site->host_names, &limit.hosts))
+        return;
+    for (int deny = 0; deny <= 1; deny++) {
+        add_who(site, &limit.who, "users", &rule->users, deny);
+        add_who(site, &limit.who, "projects", &rule->projects, deny);
+    }
+    select_pes(site, &rule->pes, &limit);
+
+    /* The model has no allowance for each PE, so each PE gets a limit of its own. */
+    struct cs_names pes = limit.pes;
+    size_t copies = rule->pes.each && pes.count ? pes.count : 1;
+    for (size_t i = 0; i < copies; i++) {
+        if (copies > 1)
+            limit.pes = (struct cs_names){pes.at + i, 1};
+        CS_EACH (amount, rule->amounts)
+            add_amount(site, limits, limit, *amount);
+    }
+}
+
+static int read_quotas(struct cs_collection *collection, struct sge_site *site,
+                       struct cs_error *error)
+{
+    struct cs_access_part *part = &collection->snapshot->access;
+    sge_start_access(collection);
+    struct cs_answer *answer = cs_source_wait(collection->source, "sge.quotas");
+    if (!sge_lists_nothing(answer) && cs_answer_check(answer, error) < 0)
+        return -1;
+    struct sge_lines lines = {.cursor = answer->out};
+    struct quota_set set = {0};
+    bool inside = false;
+    for (char *line; (line = sge_next_line(&lines));) {
+        const char *key = cs_next_word(&line);
+        struct quota_rule rule = {0};
+        if (cs_equal(key, "{") || cs_equal(key, "}")) {
+            inside = *key == '{';
+            set = (struct quota_set){.name = "without a name", .enabled = true};
+        } else if (cs_equal(key, "name") && (key = cs_next_word(&line))) {
+            set.name = key;
+        } else if (cs_equal(key, "enabled")) {
+            set.enabled = sge_quantity(cs_next_word(&line)) != 0;
+        } else if (cs_equal(key, "limit") && inside && set.enabled) {
+            set.rules++;
+            if (parse_rule(site->scratch, line, &rule)) {
+                add_rule(site, &part->limits, &set, &rule);
+            } else {
+                part->limits_hidden = true;
+                sge_warn_unreadable(collection, CS_ACCESS, answer, lines.number,
+                                    "cannot read a quota rule");
+            }
+        }
+    }
+    return inside ? cs_fail(error, "%s: the output is cut off", answer->command) : 0;
+}
+
+static int read_grants(struct cs_collection *collection, struct sge_site *site,
+                       struct cs_error *error)
+{
+    struct cs_access_part *part = &collection->snapshot->access;
+    const char *viewer = collection->options.viewer;
+    if (!viewer)
+        viewer = cs_source_caller(collection->source)->name;
+    /* Named after the user, so that a replay cannot give one user's answer for another. */
+    const char *query =
+        cs_format(site->scratch, "sge.grants.%016" PRIx64, cs_hash(viewer, strlen(viewer)));
+    struct cs_answer *answer = sge_ask(collection, query, SGE_ARGV("qselect", "-U", viewer));
+    if (sge_read_names(site->arena, answer, &part->grants, error) < 0)
+        return -1;
+    cs_names_sort(part->grants);
+    part->grantee = cs_intern(site->arena, viewer);
+    part->limits_hidden = true;
+    collection->snapshot->info[CS_ACCESS].restricted = "qselect -U answers for one user";
+    return 0;
+}
+
+int sge_read_access(struct cs_collection *collection, struct cs_error *error)
+{
+    struct sge_site site;
+    sge_site_open(&site, collection, CS_ACCESS);
+    /* Who belongs to which project is not read. */
+    collection->snapshot->access.accounts_hidden = true;
+    return site.hidden ? read_grants(collection, &site, error)
+                       : read_quotas(collection, &site, error);
+}

@@ -1,0 +1,217 @@
+#include "requests.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "clusterstat/text.h"
+#include "values.h"
+
+static bool is_request(const struct sge_field *field)
+{
+    return cs_equal(field->tag, "hard_request") || cs_equal(field->tag, "hard_req_queue") ||
+           cs_equal(field->tag, "requested_pe") || cs_equal(field->tag, "def_hard_request");
+}
+
+/* XML cannot carry the separator, so no value can pass for two. */
+static const char *key_of(struct sge_requests *requests, const struct sge_element *job)
+{
+    size_t size = 1;
+    CS_EACH (field, job->fields)
+        if (is_request(field))
+            size += strlen(field->tag) + strlen(field->name ? field->name : "") +
+                    strlen(field->text) + 3;
+    if (size > requests->key_size) {
+        requests->key_size = 2 * size;
+        requests->key = cs_alloc(requests->site->scratch, requests->key_size, 1);
+    }
+    char *end = requests->key;
+    *end = '\0';
+    CS_EACH (field, job->fields) {
+        if (!is_request(field))
+            continue;
+        const char *parts[] = {field->tag, field->name ? field->name : "", field->text};
+        for (size_t i = 0; i < CS_COUNT_OF(parts); i++)
+            end = stpcpy(stpcpy(end, parts[i]), "\1");
+    }
+    return requests->key;
+}
+
+/* "12", "24-64", "4-", "-8", or a list of such: only the two ends are kept. */
+static void read_pe(struct sge_site *site, const struct sge_field *field,
+                    struct cs_request *request)
+{
+    int64_t least = CS_MAX_COUNT, most = 0;
+    struct cs_names ranges = sge_list(site->scratch, field->text);
+    CS_EACH (range, ranges) {
+        const char *dash = strchr(*range, '-');
+        int64_t first = 1, last = CS_MAX_COUNT;
+        cs_parse_count(cs_intern_n(site->scratch, *range, strcspn(*range, "-")), &first);
+        if (dash)
+            cs_parse_count(cs_intern_n(site->scratch, dash + 1, strcspn(dash + 1, ":")), &last);
+        least = CS_MIN(least, first);
+        most = CS_MAX(most, dash ? last : first);
+    }
+    request->pe = cs_intern(site->arena, field->name);
+    request->tasks = ranges.count ? least : 1;
+    request->tasks_max = most > least ? most : 0;
+}
+
+/* Patterns of queues and of hosts, any of which will do. */
+struct places {
+    struct cs_names queues, hosts;
+    bool any_queue, any_host;
+};
+
+static void add_patterns(struct sge_site *site, struct cs_names *patterns, bool *any,
+                         const char *text)
+{
+    /* Of the operators of an expression, only "or" can be told as a list. */
+    if (!*text || cs_equal(text, "*") || strpbrk(text, "!&") || (site->hidden && *text == '@'))
+        *any = true;
+    struct cs_names alternatives = cs_names_split(site->scratch, text, "|() ");
+    CS_EACH (pattern, alternatives)
+        cs_names_add(site->scratch, patterns, *pattern);
+}
+
+/* "queue", "queue@host" or "queue@@hostgroup". */
+static void add_place(struct sge_site *site, struct places *places, const char *text)
+{
+    size_t length = strcspn(text, "@");
+    add_patterns(site, &places->queues, &places->any_queue,
+                 cs_intern_n(site->scratch, text, length));
+    add_patterns(site, &places->hosts, &places->any_host, text + length + (text[length] == '@'));
+}
+
+/* A pattern that matches nothing stays as it is, since an empty list would allow anything. */
+static struct cs_names expand(struct sge_site *site, struct cs_names patterns, bool hosts)
+{
+    struct cs_names all = {0};
+    struct cs_map seen = {0};
+    CS_EACH (pattern, patterns) {
+        struct cs_names names = hosts ? sge_matching_hosts(site, *pattern)
+                                      : sge_matching(site, site->queue_names, *pattern);
+        if (names.count && patterns.count == 1)
+            return names;
+        if (!names.count)
+            cs_names_add(site->arena, &all, cs_intern(site->arena, *pattern));
+        CS_EACH (name, names)
+            if (!cs_map_get(&seen, *name)) {
+                cs_map_put(site->scratch, &seen, *name, *name);
+                cs_names_add(site->arena, &all, *name);
+            }
+    }
+    return all;
+}
+
+/* -l hostname and -l qname are the narrower as a rule, so they stand in for -q. */
+static void set_places(struct sge_site *site, const struct places *by_option,
+                       const struct places *by_resource, struct sge_request *result)
+{
+    const struct places *queues = by_resource->queues.count ? by_resource : by_option;
+    const struct places *hosts = by_resource->hosts.count ? by_resource : by_option;
+    if (!queues->any_queue)
+        result->request.queues = expand(site, queues->queues, false);
+    if (!hosts->any_host)
+        result->request.hosts_allowed = expand(site, hosts->hosts, true);
+    if (result->request.queues.count)
+        result->queues = cs_names_join(site->arena, result->request.queues, ",");
+}
+
+/* Where a job names several kinds of memory, a consumable one counts, then the largest. */
+static void offer_memory(struct sge_request *result, const struct sge_complex *complex,
+                         int64_t amount, bool *consumable)
+{
+    struct cs_request *request = &result->request;
+    if (amount <= 0 || amount == CS_UNLIMITED || *consumable > complex->consumable ||
+        (*consumable == complex->consumable && amount <= request->memory))
+        return;
+    *consumable = complex->consumable;
+    request->memory = amount;
+    /* A load value such as mem_free is compared with the host's as it stands. */
+    bool is_limit = cs_starts_with(complex->name, "h_") || cs_starts_with(complex->name, "s_");
+    request->memory_per = complex->consumable || is_limit ? complex->per : CS_PER_NODE;
+    result->memory_per_known = complex->per_known;
+}
+
+static void add_need(struct sge_site *site, const struct sge_complex *complex, const char *text,
+                     struct cs_request *request)
+{
+    int64_t amount = sge_quantity(text);
+    *CS_PUSH(site->arena, request->needs) = (struct cs_need){
+        .name = complex->name,
+        .text = cs_intern(site->arena, text),
+        .amount = amount,
+        .per = complex->consumable && !complex->exclusive ? complex->per : CS_PER_NODE,
+    };
+    bool is_flag = amount == 1 && (cs_equal(complex->type, "BOOL") || !strcasecmp(text, "true"));
+    if (is_flag || cs_equal(complex->name, site->gpu))
+        cs_names_add_once(site->arena, &request->flags, complex->name);
+    if (is_flag && complex->exclusive)
+        request->exclusive = true;
+}
+
+/* A complex's default is charged too, but a waiting job does not list it. */
+static void add_default_memory(struct sge_site *site, struct sge_request *result, bool consumable)
+{
+    if (consumable)
+        return;
+    CS_EACH (record, site->config->records) {
+        if (!cs_equal(record->kind, SGE_COMPLEX))
+            return; /* the complexes come first */
+        const struct sge_complex *complex = sge_complex(site, record->name);
+        if (complex->consumable && sge_memory_rank(complex->name))
+            offer_memory(result, complex, sge_quantity(complex->default_value), &consumable);
+    }
+}
+
+static void build(struct sge_site *site, const struct sge_element *job, struct sge_request *result)
+{
+    struct cs_request *request = &result->request;
+    struct places by_option = {0}, by_resource = {0};
+    bool memory_is_consumable = false;
+    CS_EACH (field, job->fields) {
+        if (cs_equal(field->tag, "hard_req_queue"))
+            add_place(site, &by_option, field->text);
+        if (!is_request(field) || !field->name)
+            continue;
+        if (cs_equal(field->tag, "requested_pe")) {
+            read_pe(site, field, request);
+            continue;
+        }
+        const struct sge_complex *complex = sge_complex(site, field->name);
+        int64_t amount = sge_quantity(field->text);
+        if (sge_memory_rank(complex->name))
+            offer_memory(result, complex, amount, &memory_is_consumable);
+        if (cs_equal(complex->name, site->gpu)) {
+            request->gpus = CS_MIN(amount, CS_MAX_COUNT);
+            request->gpus_per = complex->per;
+            result->gpus_per_known = complex->per_known;
+        }
+        if (cs_equal(complex->name, "h_rt"))
+            request->time_limit = amount > CS_MAX_TIME ? CS_UNLIMITED : amount;
+        else if (cs_equal(complex->name, "hostname"))
+            add_patterns(site, &by_resource.hosts, &by_resource.any_host, field->text);
+        else if (cs_equal(complex->name, "qname"))
+            add_patterns(site, &by_resource.queues, &by_resource.any_queue, field->text);
+        else if (cs_equal(field->tag, "hard_request"))
+            add_need(site, complex, field->text, request);
+    }
+    add_default_memory(site, result, memory_is_consumable);
+    set_places(site, &by_option, &by_resource, result);
+    cs_names_sort(request->flags);
+}
+
+const struct sge_request *sge_request_of(struct sge_requests *requests,
+                                         const struct sge_element *job)
+{
+    struct sge_site *site = requests->site;
+    const char *key = key_of(requests, job);
+    struct sge_request *result = cs_map_get(&requests->known, key);
+    if (!result) {
+        result = CS_NEW(site->arena, struct sge_request, 1);
+        result->request = *cs_request_new(site->scratch);
+        build(site, job, result);
+        cs_map_put(site->scratch, &requests->known, cs_intern(site->scratch, key), result);
+    }
+    return result;
+}

@@ -1,0 +1,51 @@
+#include "sge.h"
+
+#include <string.h>
+
+#include "commands.h"
+#include "listing.h"
+
+/* The qstat of PBS and Slurm's imitation of it refuse these options, or print no such document.
+ * -q replaces one from a file of defaults, which could match no queue and so fail. */
+static const char *const probe_argv[] = {
+    "qstat", "-xml", "-u", "nobody", "-s", "r", "-q", "*", NULL,
+};
+static const struct cs_query probe = {"sge.probe", probe_argv, sge_environment};
+
+static int recognise(const struct cs_answer *answer, struct cs_error *error)
+{
+    if (cs_answer_check(answer, error) < 0)
+        return -1;
+    if (!strstr(answer->out, "<job_info"))
+        return cs_fail(error, "%s: the answer is not Grid Engine's", answer->command);
+    return 0;
+}
+
+static void start(struct cs_collection *collection, unsigned parts)
+{
+    if (parts & CS_PART_BIT(CS_JOB_LIST))
+        sge_start_jobs(collection);
+    if (parts & CS_PART_BIT(CS_HOSTS)) {
+        sge_start_listing(collection);
+        sge_start_reservations(collection);
+    }
+    if (parts & CS_PART_BIT(CS_CONFIG))
+        sge_start_config(collection);
+    if (parts & CS_PART_BIT(CS_ACCESS))
+        sge_start_access(collection);
+}
+
+const struct cs_backend cs_sge = {
+    .name = "sge",
+    .title = "Grid Engine",
+    .probe = &probe,
+    .recognise = recognise,
+    .start = start,
+    .read =
+        {
+            [CS_CONFIG] = sge_read_config,
+            [CS_ACCESS] = sge_read_access,
+            [CS_HOSTS] = sge_read_hosts,
+            [CS_JOB_LIST] = sge_read_jobs,
+        },
+};
