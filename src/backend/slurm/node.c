@@ -119,8 +119,10 @@ static const char *read_reason(struct slurm_hosts *hosts, char *remarks, struct 
     char *open = at ? memrchr(reason, '[', (size_t)(at - reason)) : NULL;
     if (open) {
         *open = *at = at[1 + strcspn(at + 1, "]")] = '\0';
-        host->closed_by = cs_intern(hosts->arena, open + 1);
-        host->closed_at = cs_slurm_time(source, at + 1);
+        if (host->cause != CS_OPEN) {
+            host->closed_by = cs_intern(hosts->arena, open + 1);
+            host->closed_at = cs_slurm_time(source, at + 1);
+        }
     } else {
         cut_at_comment(reason);
     }

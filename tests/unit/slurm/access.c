@@ -1,0 +1,123 @@
+#include "small_site.h"
+
+#define ASSOCIATION "ClusterName=c Account="
+#define NO_QOS "No QOS currently cached in Slurm.\n"
+
+static void site_with_accounting(void)
+{
+    small_site();
+    set_setting("AccountingStorageType", "accounting_storage/slurmdbd");
+    set_setting("AccountingStorageEnforce", "associations,limits,qos");
+    answer("slurm.associations", "Current Association Manager state\nAssociation Records\n" //
+           ASSOCIATION "root UserName= Partition= ParentAccount= GrpJobs=N(3) MaxJobs=\n");
+}
+
+TestSuite(slurm_access, .init = site_with_accounting, .fini = end_site);
+
+static void add(const char *lines)
+{
+    append("slurm.associations", lines);
+}
+
+static const struct cs_limit *limit_of(const char *label, const char *resource)
+{
+    const struct cs_limit *found = NULL;
+    struct cs_limits limits = collect()->access.limits;
+    CS_EACH (limit, limits)
+        if (cs_equal(limit->label, label) && cs_equal(limit->resource, resource))
+            found = limit;
+    cr_assert(found, "no %s on %s", label, resource);
+    return found;
+}
+
+Test(slurm_access, without_accounting_nothing_is_asked)
+{
+    set_setting("AccountingStorageType", "accounting_storage/none");
+    fixture_remove(site, "slurm.associations");
+    cr_expect(!collect()->access.accounts_required && !collect()->access.limits_hidden);
+}
+
+Test(slurm_access, limits_that_are_not_enforced_are_left_out)
+{
+    add(ASSOCIATION "a UserName= ParentAccount=root(1) GrpJobs=2(0)\n" NO_QOS);
+    cr_expect_eq(collect()->access.limits.count, 1);
+    set_setting("AccountingStorageEnforce", "associations");
+    cr_expect(collect()->access.accounts_required && !collect()->access.limits.count);
+}
+
+Test(slurm_access, units)
+{
+    add(ASSOCIATION "a UserName= ParentAccount=root(1) GrpWall=600(12.75) MaxWallPJ=90"
+                    " GrpTRES=cpu=N(1),mem=2048(512),gres/gpu:a100=4(1),license/cad=2(0)"
+                    " MaxTRESPN=cpu=8,gres/gpu=2\n" NO_QOS);
+    const struct cs_limit *memory = limit_of("account a GrpTRES", CS_MEMORY);
+    cr_expect(memory->most == 2 * CS_GIB && memory->used == 512 * CS_MIB);
+    cr_expect_eq(limit_of("account a GrpTRES", "gpus:a100")->most, 4);
+    cr_expect_eq(limit_of("account a GrpTRES", "cad")->most, 2);
+    cr_expect_eq(limit_of("account a MaxWall", CS_TIME)->most, 90 * CS_MINUTE);
+    const struct cs_limit *wall = limit_of("account a GrpWall", CS_JOBS);
+    cr_expect(wall->kind == CS_LIMIT_BUDGET && wall->most == 600 && wall->used == 12);
+    const struct cs_limit *per_node = limit_of("account a MaxTRESPerNode", CS_CORES);
+    cr_expect(per_node->kind == CS_LIMIT_PER_NODE && per_node->most == 8);
+    cr_expect_eq(collect()->access.limits.count, 7);
+}
+
+Test(slurm_access, the_nearest_max_limit_wins_and_grp_limits_all_apply)
+{
+    set_partition("QoS=q");
+    add(ASSOCIATION "a UserName= ParentAccount=root(1) GrpJobs=50(0) MaxJobs=9(0)\n" //
+        ASSOCIATION "a UserName=al(1) Partition= GrpJobs=20(0) MaxJobs=30(2)\n"      //
+        ASSOCIATION "a UserName=bo(2) Partition= GrpJobs=N(0) MaxJobs=9(0)\n"        //
+        ASSOCIATION "b UserName= ParentAccount=a(2) MaxJobs=5(0)\n"
+                    "QOS Records\nQOS=q(1) GrpJobs=7(1) Account Limits No Accounts User Limits"
+                    " al(1)={MaxJobsPU=3(1) MaxSubmitJobsPU=N(1) MaxTRESPU=cpu=4(1)}\n");
+    const char *order[] = {"partition QOS q MaxJobsPerUser", "QOS q MaxJobsPerUser",
+                           "user al in account a MaxJobs", "account b MaxJobs",
+                           "account a MaxJobs"};
+    for (size_t i = 1; i < CS_COUNT_OF(order); i++) {
+        const struct cs_limit *first = limit_of(order[i - 1], CS_JOBS);
+        const struct cs_limit *second = limit_of(order[i], CS_JOBS);
+        cr_expect(cs_equal(first->set, second->set) && first->rank < second->rank, "%s", order[i]);
+    }
+    const struct cs_limit *shared = limit_of("account a GrpJobs", CS_JOBS);
+    cr_expect_eq(shared->rank, limit_of("user al in account a GrpJobs", CS_JOBS)->rank);
+    cr_expect_lt(limit_of("QOS q GrpJobs", CS_JOBS)->rank, shared->rank);
+    cr_expect(!shared->each_user && limit_of("account a MaxJobs", CS_JOBS)->each_user);
+    cr_expect_str_eq(limit_of(order[0], CS_JOBS)->queues.at[0], "p");
+    cr_expect_eq(limit_of("QOS q MaxTRESPerUser", CS_CORES)->most, 4);
+    /* Five of the associations, as bo only inherits, and three of the QOS in each role. */
+    cr_expect_eq(collect()->access.limits.count, 5 + 2 * 3);
+
+    struct cs_rules who = limit_of(order[2], CS_JOBS)->who;
+    cr_assert_eq(who.count, 3);
+    cr_expect(who.at[2].deny && cs_equal(who.at[2].who.at[0].name, "b"));
+}
+
+Test(slurm_access, limits_that_we_cannot_see_or_state_are_admitted)
+{
+    add("QOS Records\n");
+    cr_expect(!collect()->access.limits_hidden);
+    add("QOS=q(1) GrpJobs=N(0) Account Limits= No Accounts User Limits= No Users\n");
+    cr_expect(collect()->access.limits_hidden);
+    fixture_edit(site, "slurm.associations", "No Users", "1={MaxJobsPU=N(0) MaxSubmitJobsPU=N(0)}");
+    cr_expect(!collect()->access.limits_hidden);
+    fixture_edit(site, "slurm.associations", "MaxJobs=", "GrpTRESRunMins=cpu=99(0)");
+    cr_expect(collect()->access.limits_hidden);
+}
+
+Test(slurm_access, private_usage_hides_other_members_and_parents)
+{
+    set_setting("PrivateData", "usage");
+    add(ASSOCIATION "a UserName=alice(1) Partition=p DefAssoc=Yes MaxJobs=9(2)\n" NO_QOS);
+    const struct cs_snapshot *snapshot = collect();
+    cr_expect(snapshot->access.accounts_hidden && snapshot->access.limits_hidden);
+    cr_expect_str_eq(snapshot->info[CS_ACCESS].restricted, "PrivateData=usage");
+    cr_expect_str_eq(snapshot->access.memberships.at[0].queue, "p");
+    const struct cs_limit *limit = limit_of("user alice in account a MaxJobs", CS_JOBS);
+    cr_expect(limit->most == 9 && limit->used == 2 && limit->queues.count == 1);
+}
+
+Test(slurm_access, output_that_stops_before_the_qos_is_cut_off)
+{
+    assert_has(failure(), "cut off");
+}
