@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "clusterstat/map.h"
 
@@ -11,6 +12,7 @@ enum {
     ALIGNMENT = 8,
     BLOCK_SIZE = 64 * 1024,
     OWN_BLOCK_SIZE = BLOCK_SIZE / 4, /* from here up, an allocation has a block to itself */
+    HUGE_PAGE = 2 * 1024 * 1024,
     EXIT_NO_DATA = 3
 };
 
@@ -82,6 +84,10 @@ void cs_arena_free(struct cs_arena *arena)
 static void *add_block(struct cs_arena *arena, size_t bytes)
 {
     struct block *block = zeroed(1, sizeof *block + bytes);
+    /* Faulting a large block in by small pages takes longer than reading a snapshot into it. */
+    size_t lead = -(uintptr_t)block % HUGE_PAGE;
+    if (bytes >= lead + HUGE_PAGE)
+        madvise((char *)block + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     block->next = arena->blocks;
     arena->blocks = block;
     return block + 1;
