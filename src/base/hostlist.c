@@ -89,8 +89,7 @@ struct expansion {
 };
 
 /* Recurses once for each pair of brackets, of which measure() allows few. */
-static void expand(struct expansion *expansion, const char *at,
-                   size_t length) // NOLINT(misc-no-recursion)
+static void expand(struct expansion *expansion, const char *at, size_t length)
 {
     while (at < expansion->end && *at != '[')
         expansion->name[length++] = *at++;

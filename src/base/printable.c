@@ -68,20 +68,18 @@ const char *cs_valid_utf8(struct cs_arena *arena, const char *text)
     size_t left = strlen(text);
     char *clean = cs_alloc(arena, 3 * left + 1, 1);
     char *end = clean;
-    for (char *at = (char *)text; left;) {
+    for (char *from = (char *)text; left;) {
         wchar_t c = 0;
-        char *from = at, *to = (char *)&c;
-        size_t room = sizeof c;
-        iconv(decoder, &at, &left, &to, &room);
-        if (at == from) {
-            at++;
-            left--;
-        }
+        char *at = from, *to = (char *)&c;
+        /* Given all that is left, iconv() would decode far ahead for each character. */
+        size_t offered = CS_MIN(left, 4), room = sizeof c;
+        iconv(decoder, &at, &offered, &to, &room);
         /* The C library still takes the code points beyond Unicode's last. */
-        if (room || c > 0x10ffff)
-            end = stpcpy(end, replacement);
-        else
-            end = mempcpy(end, from, (size_t)(at - from));
+        bool valid = !room && c <= 0x10ffff;
+        size_t length = valid ? (size_t)(at - from) : 1;
+        end = valid ? mempcpy(end, from, length) : stpcpy(end, replacement);
+        from += length;
+        left -= length;
     }
     return clean;
 }
