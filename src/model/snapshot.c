@@ -71,14 +71,15 @@ struct cs_arena *cs_part_begin(struct cs_snapshot *snapshot, enum cs_part part)
 void cs_part_warn(struct cs_snapshot *snapshot, enum cs_part part, const char *format, ...)
 {
     struct cs_part_info *info = &snapshot->info[part];
-    if (info->warnings.count == MAX_WARNINGS)
-        cs_names_add(info->arena, &info->warnings, "further warnings are left out");
     if (info->warnings.count > MAX_WARNINGS)
         return;
     va_list args;
     va_start(args, format);
-    cs_names_add_once(info->arena, &info->warnings, cs_vformat(info->arena, format, args));
+    const char *text = cs_vformat(info->arena, format, args);
     va_end(args);
+    if (!cs_names_has(info->warnings, text))
+        cs_names_add(info->arena, &info->warnings,
+                     info->warnings.count < MAX_WARNINGS ? text : "further warnings are left out");
 }
 
 const struct cs_record *cs_record_find(const struct cs_config_part *config, const char *kind,
