@@ -7,6 +7,7 @@
 
 struct reachable {
     int64_t sure, unsure; /* cores */
+    bool uncounted;       /* there may be some, of a number that is not known */
 };
 
 static struct reachable judge_access(struct cs_occupancy *occupancy, struct cs_host_use *use)
@@ -19,6 +20,7 @@ static struct reachable judge_access(struct cs_occupancy *occupancy, struct cs_h
         use->access = CS_MAX(use->access, access);
         queue->access = CS_MAX(queue->access, access);
         int64_t available = cs_instance_available(occupancy, use, instance);
+        cores.uncounted = cores.uncounted || (access != CS_NO && available < 0);
         if (access != CS_NO && available > 0)
             *(access == CS_YES ? &cores.sure : &cores.unsure) += available;
     }
@@ -28,8 +30,8 @@ static struct reachable judge_access(struct cs_occupancy *occupancy, struct cs_h
     return cores;
 }
 
-static void add_host(struct cs_occupancy *occupancy, struct cs_environment *environment,
-                     struct cs_host_use *use)
+static struct reachable add_host(struct cs_occupancy *occupancy, struct cs_environment *environment,
+                                 struct cs_host_use *use)
 {
     struct cs_for_you *you = &occupancy->for_you;
     struct reachable cores = judge_access(occupancy, use);
@@ -42,9 +44,10 @@ static void add_host(struct cs_occupancy *occupancy, struct cs_environment *envi
         you->memory = cs_sum(you->memory, use->memory_available);
         you->empty_nodes += use->empty;
         environment->gpus_for_you = cs_sum(environment->gpus_for_you, use->gpus.available);
-    } else if (cores.unsure) {
+    } else if (cores.unsure || cores.uncounted) {
         you->gpus_unsure += CS_MAX(use->gpus.available, 0);
     }
+    return cores;
 }
 
 /* The cores or GPUs that are free for the viewer only under this quota; `place` is one such. */
@@ -112,9 +115,12 @@ static void note_quota(struct cs_occupancy *occupancy, const struct cs_quotas *q
 void cs_find_free_for_you(struct cs_occupancy *occupancy)
 {
     struct cs_for_you *you = &occupancy->for_you;
-    CS_EACH (use, occupancy->hosts)
-        add_host(occupancy,
-                 &occupancy->environments.at[use->environment - occupancy->environments.at], use);
+    bool uncounted = false;
+    CS_EACH (use, occupancy->hosts) {
+        struct cs_environment *environment =
+            &occupancy->environments.at[use->environment - occupancy->environments.at];
+        uncounted |= add_host(occupancy, environment, use).uncounted;
+    }
     CS_EACH (use, occupancy->queues)
         if (!use->tally.nodes)
             use->access = cs_may_use(&occupancy->credentials, use->queue, NULL, NULL);
@@ -128,7 +134,7 @@ void cs_find_free_for_you(struct cs_occupancy *occupancy)
             note_quota(occupancy, &quotas, quota);
     }
     /* Nothing certain is not the same as nothing. */
-    if (!you->cores && you->cores_unsure)
+    if (!you->cores && (you->cores_unsure || uncounted))
         you->cores = you->empty_nodes = you->memory = CS_UNKNOWN;
     if (!you->gpus && (you->gpus_unsure || occupancy->totals.gpus.available < 0))
         you->gpus = CS_UNKNOWN;

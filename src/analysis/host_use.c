@@ -10,10 +10,10 @@ enum cs_cause cs_instance_cause(const struct cs_hosts_part *part,
                                 const struct cs_instance *instance)
 {
     const struct cs_queue *queue = &part->queues.at[instance->queue];
+    if (!queue->accepting || !queue->dispatching || instance->orphaned || instance->slots == 0)
+        return CS_MAX(instance->cause, CS_CAUSE_ADMIN);
     if (instance->cause != CS_OPEN)
         return instance->cause;
-    if (!queue->accepting || !queue->dispatching || instance->orphaned || instance->slots == 0)
-        return CS_CAUSE_ADMIN;
     return instance->room < 0 ? CS_CAUSE_UNKNOWN : CS_OPEN;
 }
 
@@ -113,8 +113,9 @@ static void judge_gpus(struct cs_arena *arena, struct cs_host_use *use)
 {
     const struct cs_host *host = use->host;
     if (host->gpus_unknown)
-        use->gpus =
-            (struct cs_amount){.total = CS_UNKNOWN, .used = CS_UNKNOWN, .available = CS_UNKNOWN};
+        use->gpus = (struct cs_amount){.total = CS_UNKNOWN,
+                                       .used = CS_UNKNOWN,
+                                       .available = use->cause == CS_OPEN ? CS_UNKNOWN : 0};
     CS_EACH (gpus, host->gpus) {
         struct cs_amount amount = {
             .total = gpus->total, .used = gpus->used, .available = gpus->idle};
