@@ -1,3 +1,4 @@
+#include <glob.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,6 +7,7 @@
 
 #include "model/store_image.h"
 #include "support/cluster.h"
+#include "support/fixture.h"
 
 static struct cs_snapshot *loaded;
 static struct cs_error error;
@@ -108,6 +110,29 @@ Test(store, round_trips_generated_clusters)
             expect_same_part(part);
         }
     }
+}
+
+/* Fails if a backend gives a field a value that its line in the schema does not allow. */
+Test(store, changes_nothing_that_a_backend_reads_from_a_sample)
+{
+    glob_t samples;
+    cr_assert(glob(CS_TEST_SRCDIR "/samples/*/", GLOB_ONLYDIR, NULL, &samples) == 0);
+    struct cs_snapshot *own = cluster.snapshot;
+    for (size_t i = 0; i < samples.gl_pathc; i++) {
+        struct cs_source *source = cs_source_replay(samples.gl_pathv[i], &error);
+        cr_assert(source, "%s", error.text);
+        const struct cs_backend *backend = cs_backend_find(cs_source_scheduler(source));
+        cs_source_free(source);
+        struct fixture *fixture = fixture_copy(samples.gl_pathv[i] + sizeof CS_TEST_SRCDIR);
+        cluster.snapshot = fixture_collect(fixture, backend, CS_ALL_PARTS);
+        for (int part = 0; part < CS_PART_COUNT; part++) {
+            round_trip(part);
+            expect_same_part(part);
+        }
+        cluster.snapshot = own;
+        fixture_free(fixture);
+    }
+    globfree(&samples);
 }
 
 Test(store, holds_no_address_and_no_padding)
