@@ -123,6 +123,9 @@ static void judge_gpus(struct cs_arena *arena, struct cs_host_use *use)
             amount.used = CS_MIN(amount.used, amount.total);
             amount.available = amount.total - amount.used;
         }
+        if (use->cause < CS_CAUSE_RESERVED && gpus->reserved > 0 && amount.available > 0)
+            cs_amount_restrict(&amount, CS_MAX(amount.available - gpus->reserved, 0),
+                               CS_CAUSE_RESERVED);
         if (use->cause != CS_OPEN)
             cs_amount_restrict(&amount, 0, use->cause);
         *CS_PUSH(arena, use->gpus_by_type) = (struct cs_gpu_amount){gpus->type, gpus->kind, amount};
@@ -134,7 +137,7 @@ static void judge_gpus(struct cs_arena *arena, struct cs_host_use *use)
 static bool has_nothing_on_it(const struct cs_host *host)
 {
     CS_EACH (gpus, host->gpus)
-        if (gpus->used > 0)
+        if (gpus->used > 0 || gpus->reserved > 0)
             return false;
     return !host->cores_used && host->cores_reserved <= 0 && !host->occupied;
 }

@@ -62,7 +62,8 @@ static void add_gpus(struct cs_host *host, bool unknowns)
     for (int64_t left = 1 + test_below(2); left; left--) {
         int64_t total = 1 + test_below(8);
         int64_t used = unknowns && test_chance(10) ? CS_UNKNOWN : test_below(total + 2);
-        cs_gpus_add(test_arena(), host, TEST_PICK(types), total, used);
+        struct cs_gpus *gpus = cs_gpus_add(test_arena(), host, TEST_PICK(types), total, used);
+        gpus->reserved = test_chance(15) ? test_below(total + 1) : 0;
     }
     if (test_chance(10))
         cs_gpus_add(test_arena(), host, "shard", 16, test_below(17))->kind = CS_GPU_SHARD;

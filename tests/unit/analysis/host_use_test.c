@@ -183,6 +183,16 @@ Test(host_use, idle_gpus_are_free_only_on_an_open_host)
     EXPECT_AMOUNT(judged("g1")->gpus, "4/1/0 admin 3");
 }
 
+Test(host_use, reserved_gpus_are_blocked)
+{
+    struct cs_host *host = cluster_host("g1", 8, 0, "cpu");
+    cs_gpus_add(test_arena(), host, "a100", 4, 0)->reserved = 3;
+    EXPECT_HOST("g1", "partial", "8/0/8");
+    EXPECT_AMOUNT(judged("g1")->gpus, "4/0/1 reserved 3");
+    host->cause = CS_CAUSE_DOWN;
+    EXPECT_AMOUNT(judged("g1")->gpus, "4/0/0 down 4");
+}
+
 Test(host_use, taken_gpus_close_nothing)
 {
     cs_gpus_add(test_arena(), cluster_host("g1", 8, 2, "cpu"), NULL, 2, 3);
