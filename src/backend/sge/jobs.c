@@ -98,13 +98,31 @@ static int64_t in_all(const struct cs_job *job, int64_t amount, enum cs_per per,
     return cs_product(amount, per == CS_PER_JOB ? 1 : per == CS_PER_NODE ? job->nodes : job->cores);
 }
 
+/* Son of Grid Engine 8.1.9 misspells the entity for < as %lt; */
+static const char *job_name(struct sge_site *site, const char *written)
+{
+    static const char entity[] = "%lt;";
+    if (!strstr(written, entity))
+        return cs_intern(site->arena, written);
+    char *name = cs_alloc(site->scratch, strlen(written) + 1, 1);
+    for (char *end = name; *written; end++) {
+        if (cs_starts_with(written, entity)) {
+            *end = '<';
+            written += strlen(entity);
+        } else {
+            *end = *written++;
+        }
+    }
+    return cs_intern(site->arena, name);
+}
+
 static void fill_job(struct reading *reading, const struct sge_element *element,
                      const struct row *row, struct cs_job *job)
 {
     struct sge_site *site = &reading->site;
     const struct sge_request *asked = sge_request_of(&reading->requests, element);
     const struct cs_request *request = job->request = &asked->request;
-    job->name = cs_intern(site->arena, row->name ? row->name : "");
+    job->name = job_name(site, row->name ? row->name : "");
     job->user = cs_intern(site->arena, row->owner);
     job->state_text = cs_intern(site->arena, row->state);
     job->state = sge_job_state(row->state);

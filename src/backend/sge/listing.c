@@ -208,6 +208,17 @@ static int64_t read_qhost_queue(struct reading *reading, const struct sge_elemen
     return row.used;
 }
 
+/* The columns of qhost's table, which it has even where no complex shows them. */
+static void read_host_column(struct reading *reading, const struct sge_field *field,
+                             struct sge_listed_host *host)
+{
+    struct sge_field value = {.name = field->name, .text = field->text, .extra = "hl"};
+    if (cs_equal(field->name, "load_avg") && host->load < 0)
+        note_load(host, field->text);
+    else if (cs_equal(field->name, "num_proc") && !cs_equal(field->text, "-"))
+        add_value(reading, &value, &host->values, NULL);
+}
+
 static void visit_host(void *context, const struct sge_element *element)
 {
     struct reading *reading = context;
@@ -225,9 +236,8 @@ static void visit_host(void *context, const struct sge_element *element)
             continue;
         if (cs_equal(field->tag, "queue") && host != &global) {
             used += read_qhost_queue(reading, element, field, host);
-        } else if (cs_equal(field->tag, "hostvalue") && cs_equal(field->name, "load_avg")) {
-            if (host->load < 0)
-                note_load(host, field->text);
+        } else if (cs_equal(field->tag, "hostvalue")) {
+            read_host_column(reading, field, host);
         } else if (cs_equal(field->tag, "resourcevalue")) {
             if (cs_equal(field->name, "slots") && cs_equal(field->extra, "hc"))
                 slots_left = field->text;

@@ -60,7 +60,7 @@ int sge_read_objects(struct cs_arena *arena, struct cs_answer *answer,
                 cs_record_set(arena, record, key, value);
         }
     }
-    if (!whole)
+    if (record && !whole)
         return cs_fail(error, "%s: line %lu: %s %s is cut off", answer->command, lines.number,
                        type->kind, record->name);
     return 0;
