@@ -179,24 +179,35 @@ static void on_doctype(void *data, const char *name, const char *system_id, cons
 
 /* Grid Engine passes users' bytes through, though XML forbids controls, U+FFFE, U+FFFF and
  * invalid UTF-8. One job must not be able to make the whole list unreadable. */
-static const char *legal_text(struct cs_arena *arena, struct cs_answer *answer)
+static const char *legal_text(struct cs_arena *arena, const char *text, size_t length)
 {
-    unsigned char *at = (unsigned char *)answer->out;
-    for (; *at; at++)
+    char *copy = cs_copy_n(arena, text, length);
+    unsigned char bits = 0;
+    for (unsigned char *at = (unsigned char *)copy; *at; at++) {
+        bits |= *at;
         if (*at < ' ' && *at != '\n' && *at != '\t' && *at != '\r')
             *at = '?';
         else if (*at == 0xef && at[1] == 0xbf && (at[2] | 1) == 0xbf)
             at[2] = 0xbd;
-    return cs_valid_utf8(arena, answer->out);
+    }
+    return bits & 0x80 ? cs_valid_utf8(arena, copy) : copy;
 }
 
 static bool feed(XML_Parser parser, const char *text)
 {
-    size_t left = strlen(text);
-    for (; left > CHUNK; left -= CHUNK, text += CHUNK)
-        if (XML_Parse(parser, text, CHUNK, XML_FALSE) != XML_STATUS_OK)
-            return false;
-    return XML_Parse(parser, text, (int)left, XML_TRUE) == XML_STATUS_OK;
+    bool good;
+    do {
+        size_t length = strnlen(text, CHUNK);
+        /* A piece ends with a whole character. */
+        while (length < CHUNK + 3 && (text[length] & 0xc0) == 0x80)
+            length++;
+        struct cs_arena *arena = cs_arena_new();
+        const char *piece = legal_text(arena, text, length);
+        text += length;
+        good = XML_Parse(parser, piece, (int)strlen(piece), !*text) == XML_STATUS_OK;
+        cs_arena_free(arena);
+    } while (good && *text);
+    return good;
 }
 
 static const char *why_failed(const struct reader *reader)
@@ -227,12 +238,10 @@ int sge_xml_read(struct cs_answer *answer, const struct sge_document *document, 
     XML_SetCharacterDataHandler(reader.parser, on_text);
     XML_SetStartDoctypeDeclHandler(reader.parser, on_doctype);
 
-    struct cs_arena *arena = cs_arena_new();
     int status = 0;
-    if (!feed(reader.parser, legal_text(arena, answer)))
+    if (!feed(reader.parser, answer->out))
         status = cs_fail(error, "%s: line %lu: %s", answer->command,
                          XML_GetCurrentLineNumber(reader.parser), why_failed(&reader));
-    cs_arena_free(arena);
     XML_ParserFree(reader.parser);
     free(reader.text);
     free(reader.marks);

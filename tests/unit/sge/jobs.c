@@ -144,3 +144,16 @@ Test(sge_jobs, an_unknown_state_is_kept_and_an_unreadable_job_reported)
     cr_expect(lab->jobs.partial && !lab->jobs.jobs.count);
     cr_expect(fixture_warns(lab, "-s a: line 2: cannot read a job"));
 }
+
+Test(sge_jobs, no_character_is_split_where_the_parser_takes_a_new_piece)
+{
+    enum {
+        COUNT = 300000
+    };
+    char *name = cs_alloc(sge_lab->arena, COUNT + 1, strlen("模"));
+    char *end = name;
+    for (int i = 0; i < COUNT; i++)
+        end = stpcpy(end, "模");
+    const char *field = cs_format(sge_lab->arena, "<JB_name>%s</JB_name>", name);
+    cr_expect(cs_equal(fixture_job(with_job(field), "7")->name, name));
+}
