@@ -1,9 +1,10 @@
-#include "config.h"
+#include <locale.h>
 
-#include <stdio.h>
+#include "clusterstat/cli.h"
 
-int main(void)
+int main(int argc, char **argv)
 {
-    puts("clusterstat " PACKAGE_VERSION);
-    return 0;
+    /* The encoding alone: no figure or message follows the user's locale. */
+    setlocale(LC_CTYPE, "");
+    return cs_cli_main(argc, argv);
 }

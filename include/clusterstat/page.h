@@ -38,6 +38,9 @@ struct cs_page {
 /* Adds to the last line. cs_page_text() may keep the pointer. */
 void cs_page_add(struct cs_page *page, enum cs_role role, const char *format, ...) CS_PRINTF(3, 4);
 void cs_page_text(struct cs_page *page, enum cs_role role, const char *text);
+void cs_page_blanks(struct cs_page *page, size_t count);
+/* Starts a line with an indented label, and tabs to `cell` for what follows. */
+void cs_page_label(struct cs_page *page, const char *indent, const char *label, size_t cell);
 /* Adds blanks up to this cell of the line, and at least `least` of them. */
 void cs_page_tab(struct cs_page *page, size_t cell, size_t least);
 /* Ends the line; where none is open, adds an empty one. */

@@ -31,6 +31,9 @@ size_t cs_bytes_in_cells(const char *text, size_t cells);
 /* A command line that a POSIX shell reads back as these arguments. */
 const char *cs_shell_command(struct cs_arena *arena, struct cs_names arguments);
 
+/* The one of `known` that `name` may be a slip for, or NULL if none is close. */
+const char *cs_nearest_name(struct cs_names known, const char *name);
+
 /* "1 core", "2 cores": for nouns whose plural adds an s. */
 const char *cs_counted(struct cs_arena *arena, long long count, const char *noun);
 

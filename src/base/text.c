@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    LONGEST_COMPARED = 48
+};
+
 bool cs_equal(const char *a, const char *b)
 {
     return a == b || (a && b && strcmp(a, b) == 0);
@@ -118,4 +122,38 @@ const char *cs_shell_command(struct cs_arena *arena, struct cs_names arguments)
 const char *cs_counted(struct cs_arena *arena, long long count, const char *noun)
 {
     return cs_format(arena, "%lld %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+/* The edits between two short words, a swap of neighbours counting as one. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    size_t cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
+    for (size_t i = 0; i <= a_length; i++)
+        for (size_t j = 0; j <= b_length; j++) {
+            if (!i || !j) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            cost[i][j] = CS_MIN(CS_MIN(cost[i - 1][j], cost[i][j - 1]) + 1,
+                                cost[i - 1][j - 1] + ((a[i - 1] | 0x20) != (b[j - 1] | 0x20)));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost[i][j] = CS_MIN(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    return cost[a_length][b_length];
+}
+
+const char *cs_nearest_name(struct cs_names known, const char *name)
+{
+    size_t length = strnlen(name, LONGEST_COMPARED), best = length / 3 + 2;
+    const char *nearest = NULL;
+    CS_EACH (each, known) {
+        size_t distance = edit_distance(name, length, *each, strnlen(*each, LONGEST_COMPARED));
+        if (length > 2 && strstr(*each, name))
+            distance = CS_MIN(distance, 2);
+        if (distance < best) {
+            best = distance;
+            nearest = *each;
+        }
+    }
+    return nearest;
 }

@@ -1,0 +1,16 @@
+/* One host in full. */
+#ifndef CLUSTERSTAT_NODE_REPORT_H
+#define CLUSTERSTAT_NODE_REPORT_H
+
+#include "clusterstat/json.h"
+
+/* The jobs known to be on a host, as rows of cs_jobs_table. */
+struct cs_rows cs_node_jobs(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                            const struct cs_host_use *use);
+
+void cs_node_report(struct cs_page *page, const struct cs_occupancy *occupancy,
+                    const struct cs_host_use *use);
+json_t *cs_node_json(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                     const struct cs_host_use *use);
+
+#endif

@@ -1,0 +1,15 @@
+/* One function for each mode. Each gives the exit status, and has said why if that is not 0. */
+#ifndef CLUSTERSTAT_CLI_MODES_H
+#define CLUSTERSTAT_CLI_MODES_H
+
+#include "session.h"
+
+int cs_mode_dashboard(struct cs_session *session);
+int cs_mode_summary(struct cs_session *session);
+int cs_mode_table(struct cs_session *session);
+int cs_mode_node(struct cs_session *session);
+int cs_mode_capture(struct cs_session *session);
+int cs_mode_help(struct cs_session *session);
+int cs_mode_version(struct cs_session *session);
+
+#endif

@@ -1,0 +1,58 @@
+/* Every mode and option, in the order of the help. */
+#include "clusterstat/text.h"
+#include "modes.h"
+
+#define HOSTS (CS_PART_BIT(CS_CONFIG) | CS_PART_BIT(CS_ACCESS) | CS_PART_BIT(CS_HOSTS))
+#define TABLE(kind, needs) .run = cs_mode_table, .table = &(kind), .parts = (needs)
+#define VALUE(member) .offset = offsetof(struct cs_options, member)
+#define LIST(member) VALUE(member), .is_list = true
+
+/* clang-format off */
+static const struct cs_option options[] = {
+    {"show-default", NULL, "summary, then each environment's slots, closures and GPUs",
+     "Reports (with none, the dashboard; in a pipe, --show-default)",
+     .run = cs_mode_summary, .parts = CS_ALL_PARTS, .filters = CS_FILTER_QUEUE | CS_FILTER_ENVIRONMENT},
+    {"show-nodes", NULL, "each node's status, free cores, memory and GPUs", TABLE(cs_nodes_table, HOSTS)},
+    {"show-queues", NULL, "each queue's state, your access, room and backlog", TABLE(cs_queues_table, CS_ALL_PARTS)},
+    {"show-gpus", NULL, "GPUs by node and type: free, used or blocked", TABLE(cs_gpus_table, HOSTS)},
+    {"show-jobs", NULL, "running and waiting jobs", TABLE(cs_jobs_table, CS_ALL_PARTS)},
+    {"show-users", NULL, "what each user holds and waits for", TABLE(cs_users_table, CS_ALL_PARTS)},
+    {"show-reservations", NULL, "reservations and maintenance", TABLE(cs_reservations_table, HOSTS)},
+    {"node", "NAME", "one node: resources, queues, jobs, and why it is closed", .run = cs_mode_node, .parts = CS_ALL_PARTS},
+
+    {"user", "LIST", "only these users' jobs, or the nodes that they run on", "Tables", LIST(users)},
+    {"queue", "LIST", "only these queues", LIST(queues)},
+    {"env", "LIST", "only these environments", LIST(environments)},
+    {"status", "LIST", "only rows with one of these statuses", LIST(statuses)},
+    {"sort", "LIST", "sort by these columns; a leading - reverses one", LIST(sort)},
+    {"columns", "LIST", "show these columns; 'help' lists them", LIST(columns)},
+    {"no-header", NULL, "leave out the line of titles", VALUE(no_header)},
+
+    {"json", NULL, "print JSON", "Output", VALUE(json)},
+    {"as", "NAME", "see the cluster as that user would", VALUE(as)},
+    {"color", "WHEN", "always, never or auto (on a terminal, without NO_COLOR)", .argument_optional = true, VALUE(colour)},
+    {"ascii", NULL, "draw with ASCII characters only", VALUE(ascii)},
+
+    {"backend", "NAME", "ask this scheduler, and not the one that is detected", "Where the data comes from", VALUE(backend)},
+    {"timeout", "SECONDS", "give up on the scheduler after this long (15)", VALUE(timeout)},
+    {"capture", "DIR", "record the scheduler's answers in a new directory", VALUE(capture)},
+    {"from", "DIR", "replay a capture, with its clock and its user", VALUE(from)},
+    {"demo", "NAME", "replay a shipped sample; 'help' lists them", .argument_optional = true, VALUE(demo)},
+
+    {"help", NULL, "show this text", "About", .run = cs_mode_help},
+    {"version", NULL, "show the version", .run = cs_mode_version},
+};
+/* clang-format on */
+
+const struct cs_option *cs_option_at(size_t index)
+{
+    return index < CS_COUNT_OF(options) ? &options[index] : NULL;
+}
+
+const struct cs_option *cs_option_find(const char *name)
+{
+    for (size_t i = 0; i < CS_COUNT_OF(options); i++)
+        if (cs_equal(options[i].name, name))
+            return &options[i];
+    return NULL;
+}

@@ -1,0 +1,87 @@
+/* Reads the command line. Options must be spelt in full: getopt_long() would take abbreviations,
+ * and a script that used one would break when a later release adds an option. */
+#include "options.h"
+
+#include <string.h>
+
+#include "clusterstat/text.h"
+
+static int unknown_option(struct cs_arena *arena, const char *name, struct cs_error *error)
+{
+    struct cs_names known = {0};
+    for (size_t i = 0; cs_option_at(i); i++)
+        cs_names_add(arena, &known, cs_option_at(i)->name);
+    const char *nearest = cs_nearest_name(known, name);
+    if (nearest)
+        return cs_fail(error, "unknown option '--%s'; did you mean --%s?", name, nearest);
+    return cs_fail(error, "unknown option '--%s'", name);
+}
+
+static int store(struct cs_arena *arena, struct cs_options *options, const struct cs_option *option,
+                 const char *value, struct cs_error *error)
+{
+    void *place = (char *)options + option->offset;
+    if (option->is_list) {
+        cs_names_add(arena, place, value);
+    } else if (!option->run) {
+        *(const char **)place = value ? value : "";
+    } else if (options->mode && options->mode != option) {
+        return cs_fail(error, "--%s and --%s cannot be combined", options->mode->name,
+                       option->name);
+    } else if (options->mode && !cs_equal(options->mode_argument, value)) {
+        return cs_fail(error, "--%s can be given only once", option->name);
+    } else {
+        options->mode = option;
+        options->mode_argument = value;
+    }
+    return 0;
+}
+
+/* Reads the option at argv[*at], and moves *at to its last word. */
+static int read_option(struct cs_arena *arena, char **argv, int *at, struct cs_options *options,
+                       struct cs_error *error)
+{
+    const char *word = cs_equal(argv[*at], "-h") ? "--help" : argv[*at];
+    if (!cs_starts_with(word, "--"))
+        return cs_fail(error, "unknown option '%s'", word);
+    const char *equals = strchrnul(word, '=');
+    const char *name = cs_copy_n(arena, word + 2, (size_t)(equals - word - 2));
+    const char *value = *equals ? equals + 1 : NULL;
+    const struct cs_option *option = cs_option_find(name);
+    if (!option)
+        return unknown_option(arena, name, error);
+    if (value && !option->argument)
+        return cs_fail(error, "--%s takes no value", name);
+    if (option->argument && !option->argument_optional) {
+        if (!value && argv[*at + 1] && !cs_starts_with(argv[*at + 1], "--"))
+            value = argv[++*at];
+        if (!value || !*value)
+            return cs_fail(error, "--%s needs a value: --%s %s", name, name, option->argument);
+    }
+    if (cs_equal(name, "help"))
+        options->mode = NULL; /* people add it to the command that puzzles them */
+    return store(arena, options, option, value, error);
+}
+
+int cs_options_parse(struct cs_arena *arena, int argc, char **argv, struct cs_options *options,
+                     struct cs_error *error)
+{
+    bool options_ended = false;
+    for (int at = 1; at < argc; at++) {
+        if (options_ended || argv[at][0] != '-')
+            cs_names_add(arena, &options->operands, argv[at]);
+        else if (cs_equal(argv[at], "--"))
+            options_ended = true;
+        else if (read_option(arena, argv, &at, options, error) < 0)
+            return -1;
+        if (options->mode == cs_option_find("help")) {
+            *options = (struct cs_options){.mode = options->mode};
+            return 0;
+        }
+    }
+    if (options->operands.count && !(options->mode && options->mode->takes_operands))
+        return cs_fail(error, "unexpected argument '%s'%s", options->operands.at[0],
+                       options->demo && !*options->demo ? "; a sample is named as --demo=NAME"
+                                                        : "");
+    return 0;
+}

@@ -1,0 +1,52 @@
+/* What was asked for on the command line. */
+#ifndef CLUSTERSTAT_CLI_OPTIONS_H
+#define CLUSTERSTAT_CLI_OPTIONS_H
+
+#include "clusterstat/table.h"
+
+enum cs_exit {
+    CS_EXIT_ANSWERED = 0,
+    CS_EXIT_NO = 1,
+    CS_EXIT_USAGE = 2,
+    CS_EXIT_NO_DATA = 3
+};
+
+struct cs_session;
+struct cs_option;
+
+struct cs_options {
+    const struct cs_option *mode; /* NULL: none was named */
+    const char *mode_argument;
+    struct cs_names operands;
+    /* As typed; NULL where not given, and "" for a flag. */
+    const char *json, *backend, *from, *demo, *capture, *timeout, *as, *colour, *ascii, *no_header;
+    /* One entry for each time the option was given. */
+    struct cs_names users, queues, environments, statuses, sort, columns;
+};
+
+struct cs_option {
+    const char *name;
+    const char *argument; /* its name in the help; NULL: it takes none */
+    const char *help;
+    const char *heading; /* of the part of the help that it opens */
+    bool argument_optional;
+
+    /* A mode has `run`, which gives the exit status. */
+    int (*run)(struct cs_session *session);
+    const struct cs_table_kind *table; /* the one that it prints, if that is all it does */
+    unsigned parts;                    /* of the snapshot, that it needs */
+    unsigned filters;                  /* that it knows besides its table's */
+    bool takes_operands;
+
+    /* Any other is stored in struct cs_options, as a string or added to a list. */
+    size_t offset;
+    bool is_list;
+};
+
+/* NULL past the last. */
+const struct cs_option *cs_option_at(size_t index);
+const struct cs_option *cs_option_find(const char *name);
+int cs_options_parse(struct cs_arena *arena, int argc, char **argv, struct cs_options *options,
+                     struct cs_error *error);
+
+#endif

@@ -1,0 +1,48 @@
+/* How a session speaks. */
+#include "clusterstat/text.h"
+#include "session.h"
+
+int cs_complain(int status, const char *format, ...)
+{
+    struct cs_arena *arena = cs_arena_new();
+    va_list args;
+    va_start(args, format);
+    char *rest = cs_vformat(arena, format, args);
+    va_end(args);
+    const char *lead = "clusterstat: ";
+    for (const char *line; (line = cs_next_line(&rest)); lead = "  ")
+        fprintf(stderr, "%s%s\n", lead, cs_printable(arena, line));
+    cs_arena_free(arena);
+    return status;
+}
+
+void cs_session_warn(struct cs_session *session, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    cs_names_add_once(session->arena, &session->warnings, cs_vformat(session->arena, format, args));
+    va_end(args);
+}
+
+static void print_warnings(const struct cs_session *session)
+{
+    CS_EACH (warning, session->warnings)
+        cs_complain(0, "warning: %s", cs_printable(session->arena, *warning));
+}
+
+void cs_session_print(struct cs_session *session, const struct cs_page *page)
+{
+    print_warnings(session);
+    cs_page_write(page, stdout, session->colour);
+}
+
+void cs_session_print_json(struct cs_session *session, json_t *answer)
+{
+    print_warnings(session);
+    json_t *document =
+        cs_json_envelope(session->arena, session->occupancy, session->warnings, false);
+    json_object_update(document, answer);
+    cs_json_write(document, stdout);
+    json_decref(document);
+    json_decref(answer);
+}

@@ -1,0 +1,108 @@
+/* The modes that print what the cluster looks like. */
+#include "clusterstat/node_report.h"
+#include "clusterstat/summary.h"
+#include "clusterstat/text.h"
+#include "modes.h"
+#include "table_options.h"
+
+static int open_filtered(struct cs_session *session, struct cs_filter *filter)
+{
+    const struct cs_options *options = &session->options;
+    struct cs_error error;
+    int status =
+        cs_session_open(session, options->users.count ? CS_ALL_PARTS : options->mode->parts);
+    if (status == CS_EXIT_ANSWERED && cs_table_options_filter(session, filter, &error) < 0)
+        return cs_complain(CS_EXIT_USAGE, "%s", error.text);
+    return status;
+}
+
+int cs_mode_summary(struct cs_session *session)
+{
+    struct cs_filter filter = {0};
+    int status = open_filtered(session, &filter);
+    if (status != CS_EXIT_ANSWERED)
+        return status;
+    if (session->options.json) {
+        json_t *answer = json_object();
+        cs_json_add_summary(session->arena, answer, session->occupancy, &filter);
+        cs_session_print_json(session, answer);
+    } else {
+        struct cs_page page = {.arena = session->arena};
+        cs_summary_report(&page, session->occupancy, filter.environments, filter.queues);
+        cs_session_print(session, &page);
+    }
+    return CS_EXIT_ANSWERED;
+}
+
+int cs_mode_table(struct cs_session *session)
+{
+    const struct cs_table_kind *kind = session->options.mode->table;
+    if (cs_table_options_help(session, kind))
+        return CS_EXIT_ANSWERED;
+    struct cs_filter filter = {0};
+    int status = open_filtered(session, &filter);
+    if (status != CS_EXIT_ANSWERED)
+        return status;
+    /* An empty table must not pass for "there are none". */
+    if (kind == &cs_gpus_table && session->occupancy->totals.gpus.available < 0)
+        cs_session_warn(session, "the scheduler does not report every node's GPUs");
+    struct cs_table table = cs_table_of(session->arena, kind, session->occupancy, &filter);
+    cs_table_options_print(session, &table);
+    return CS_EXIT_ANSWERED;
+}
+
+static int no_such_node(const struct cs_session *session, const char *name)
+{
+    struct cs_names names = {0};
+    CS_EACH (use, session->occupancy->hosts)
+        cs_names_add(session->arena, &names, use->host->short_name);
+    const char *nearest = cs_nearest_name(names, name);
+    if (nearest)
+        return cs_complain(CS_EXIT_NO, "no node '%s'; did you mean %s?", name, nearest);
+    return cs_complain(CS_EXIT_NO, "no node '%s'; --show-nodes lists them", name);
+}
+
+int cs_mode_node(struct cs_session *session)
+{
+    int status = cs_session_open(session, session->options.mode->parts);
+    if (status != CS_EXIT_ANSWERED)
+        return status;
+    const struct cs_host_use *use =
+        cs_occupancy_host(session->occupancy, session->options.mode_argument);
+    if (!use)
+        return no_such_node(session, session->options.mode_argument);
+    if (session->options.json) {
+        cs_session_print_json(
+            session,
+            json_pack("{so}", "node", cs_node_json(session->arena, session->occupancy, use)));
+    } else {
+        struct cs_page page = {.arena = session->arena};
+        cs_node_report(&page, session->occupancy, use);
+        cs_session_print(session, &page);
+    }
+    return CS_EXIT_ANSWERED;
+}
+
+int cs_mode_capture(struct cs_session *session)
+{
+    int status = cs_session_open(session, CS_ALL_PARTS);
+    if (status != CS_EXIT_ANSWERED)
+        return status;
+    const char *directory = session->options.capture;
+    if (session->options.json) {
+        cs_session_print_json(
+            session, json_pack("{so}", "capture", cs_json_text(session->arena, directory)));
+        return CS_EXIT_ANSWERED;
+    }
+    const char *replay[] = {"clusterstat", "--from", directory};
+    struct cs_page page = {.arena = session->arena};
+    cs_page_line(
+        &page, CS_ROLE_PLAIN,
+        "Recorded %s and %s. It holds the names of users and jobs. To replay it:",
+        cs_counted(session->arena, (long long)session->snapshot->hosts.hosts.count, "node"),
+        cs_counted(session->arena, (long long)session->snapshot->jobs.jobs.count, "job"));
+    cs_page_line(&page, CS_ROLE_COMMAND, "  %s",
+                 cs_shell_command(session->arena, (struct cs_names){replay, CS_COUNT_OF(replay)}));
+    cs_session_print(session, &page);
+    return CS_EXIT_ANSWERED;
+}

@@ -1,0 +1,48 @@
+/* One run of the program: its settings, its data, and how it speaks. */
+#ifndef CLUSTERSTAT_CLI_SESSION_H
+#define CLUSTERSTAT_CLI_SESSION_H
+
+#include "clusterstat/backend.h"
+#include "clusterstat/json.h"
+#include "options.h"
+
+struct cs_session {
+    struct cs_arena *arena;
+    struct cs_options options;
+
+    /* Set by cs_session_prepare(). */
+    const struct cs_backend *backend; /* NULL until it is named or detected */
+    struct cs_source *replay;         /* NULL: the scheduler is asked */
+    struct cs_site site;
+    struct cs_viewer viewer;
+    double timeout;
+    bool colour;
+
+    /* Set by cs_session_open(). */
+    struct cs_snapshot *snapshot;
+    struct cs_occupancy *occupancy;
+    struct cs_names warnings;
+};
+
+/* Checks the options and settles what follows from them, without asking the scheduler. */
+int cs_session_prepare(struct cs_session *session, struct cs_error *error);
+void cs_session_end(struct cs_session *session);
+
+/* A new snapshot with these parts, or NULL with *error set. What went wrong with a part that the
+ * report can do without is among its warnings. */
+struct cs_snapshot *cs_session_load(struct cs_session *session, unsigned parts,
+                                    struct cs_error *error);
+struct cs_occupancy *cs_session_analyse(const struct cs_session *session,
+                                        const struct cs_snapshot *snapshot);
+/* Both, into the session. Gives an exit status, and has said why if that is not 0. */
+int cs_session_open(struct cs_session *session, unsigned parts);
+
+/* Prints a message, made printable, on standard error, and gives `status`. */
+int cs_complain(int status, const char *format, ...) CS_PRINTF(2, 3);
+void cs_session_warn(struct cs_session *session, const char *format, ...) CS_PRINTF(2, 3);
+/* Each prints the warnings and then the answer. The JSON's keys join the envelope's, and the
+ * reference is taken over. */
+void cs_session_print(struct cs_session *session, const struct cs_page *page);
+void cs_session_print_json(struct cs_session *session, json_t *answer);
+
+#endif

@@ -1,0 +1,132 @@
+#include "table_options.h"
+
+#include "clusterstat/text.h"
+
+static struct cs_names words_of(struct cs_arena *arena, struct cs_names values)
+{
+    return cs_names_split(arena, cs_names_join(arena, values, ","), ", ");
+}
+
+static struct cs_sort_key sort_key_of(const struct cs_table_kind *kind, const char *word,
+                                      struct cs_error *error)
+{
+    bool descending = *word == '-';
+    return (struct cs_sort_key){cs_column_find(kind, word + (descending || *word == '+'), error),
+                                descending};
+}
+
+static int check_names(const struct cs_session *session, const struct cs_table_kind *kind,
+                       struct cs_error *error)
+{
+    struct cs_names columns = words_of(session->arena, session->options.columns);
+    struct cs_names sort = words_of(session->arena, session->options.sort);
+    struct cs_names statuses = words_of(session->arena, session->options.statuses);
+    if (session->options.columns.count && !columns.count)
+        return cs_fail(error, "--columns names no column");
+    CS_EACH (name, columns)
+        if (!cs_equal(*name, "help") && !cs_column_find(kind, *name, error))
+            return cs_error_prefix(error, "--columns");
+    CS_EACH (name, sort)
+        if (!sort_key_of(kind, *name, error).column)
+            return cs_error_prefix(error, "--sort");
+    CS_EACH (name, statuses)
+        if (!kind->is_status(*name))
+            return cs_fail(error, "--status: no status '%s'; the statuses are %s", *name,
+                           kind->statuses);
+    return 0;
+}
+
+int cs_table_options_check(const struct cs_session *session, const struct cs_option *mode,
+                           struct cs_error *error)
+{
+    const struct cs_options *options = &session->options;
+    const struct cs_table_kind *kind = mode ? mode->table : NULL;
+    unsigned filters = (mode ? mode->filters : 0) | (kind ? kind->filters : 0);
+    const struct {
+        const char *name;
+        bool given, known;
+    } uses[] = {
+        {"user", options->users.count, filters & CS_FILTER_USER},
+        {"queue", options->queues.count, filters & CS_FILTER_QUEUE},
+        {"env", options->environments.count, filters & CS_FILTER_ENVIRONMENT},
+        {"status", options->statuses.count, filters & CS_FILTER_STATUS},
+        {"sort", options->sort.count, kind},
+        {"columns", options->columns.count, kind},
+        {"no-header", options->no_header, kind},
+    };
+    for (size_t i = 0; i < CS_COUNT_OF(uses); i++)
+        if (uses[i].given && !uses[i].known)
+            return cs_fail(error, "--%s does not apply to %s%s", uses[i].name, mode ? "--" : "",
+                           mode ? mode->name : "this mode");
+    return kind ? check_names(session, kind, error) : 0;
+}
+
+bool cs_table_options_help(struct cs_session *session, const struct cs_table_kind *kind)
+{
+    if (!cs_names_has(words_of(session->arena, session->options.columns), "help"))
+        return false;
+    struct cs_page page = {.arena = session->arena};
+    for (size_t i = 0; i < kind->column_count; i++)
+        cs_page_line(&page, CS_ROLE_PLAIN, "%-18s %-16s %s", kind->columns[i].key,
+                     kind->columns[i].title, kind->columns[i].help);
+    cs_session_print(session, &page);
+    return true;
+}
+
+/* A name may hold commas or blanks itself, so the value is tried whole first. */
+static int resolve(struct cs_arena *arena, const char *what, struct cs_names known,
+                   struct cs_names values, struct cs_names *names, struct cs_error *error)
+{
+    CS_EACH (value, values) {
+        struct cs_names words =
+            cs_names_split(arena, *value, cs_names_has(known, *value) ? "" : ",");
+        CS_EACH (word, words) {
+            const char *name = cs_trim(cs_format(arena, "%s", *word));
+            if (!cs_names_has(known, name))
+                return cs_fail(error, "no %s '%s'; there are: %s", what, name,
+                               cs_names_join(arena, known, ", "));
+            cs_names_add(arena, names, name);
+        }
+    }
+    return 0;
+}
+
+int cs_table_options_filter(const struct cs_session *session, struct cs_filter *filter,
+                            struct cs_error *error)
+{
+    struct cs_arena *arena = session->arena;
+    const struct cs_options *options = &session->options;
+    struct cs_names queues = {0}, environments = {0};
+    CS_EACH (use, session->occupancy->queues)
+        cs_names_add(arena, &queues, use->queue->name);
+    CS_EACH (environment, session->occupancy->environments)
+        cs_names_add(arena, &environments, environment->name);
+    *filter = (struct cs_filter){.users = words_of(arena, options->users),
+                                 .statuses = words_of(arena, options->statuses)};
+    if (resolve(arena, "queue", queues, options->queues, &filter->queues, error) < 0)
+        return -1;
+    return resolve(arena, "environment", environments, options->environments, &filter->environments,
+                   error);
+}
+
+void cs_table_options_print(struct cs_session *session, struct cs_table *table)
+{
+    struct cs_error unused; /* the names have been checked */
+    struct cs_names sort = words_of(session->arena, session->options.sort);
+    struct cs_names columns = words_of(session->arena, session->options.columns);
+    for (size_t i = sort.count; i-- > 0;)
+        cs_table_sort(table, sort_key_of(table->kind, sort.at[i], &unused));
+    if (columns.count) {
+        table->columns_chosen = true;
+        table->columns.count = 0;
+        CS_EACH (name, columns)
+            *CS_PUSH(session->arena, table->columns) = cs_column_find(table->kind, *name, &unused);
+    }
+    if (session->options.json) {
+        cs_session_print_json(session, json_pack("{so}", table->kind->name, cs_json_table(table)));
+        return;
+    }
+    struct cs_page page = {.arena = session->arena};
+    cs_table_print(table, &page, !session->options.no_header);
+    cs_session_print(session, &page);
+}
