@@ -210,6 +210,10 @@ static int check_whole(struct reader *reader)
                        reader->line);
     if (!index->clock || !index->caller.name)
         return cs_fail(reader->error, "a '%s' line is needed", index->clock ? "user" : "clock");
+    CS_EACH (entry, index->entries)
+        if (!(*entry)->file && (*entry)->size > 0)
+            return cs_fail(reader->error, "line %zu: query %.80s has a size but no stdout",
+                           (*entry)->line, (*entry)->name);
     if (!cs_zone_adopt(reader->arena, &index->zone, index->clock))
         return cs_fail(reader->error,
                        "time zone '%.80s' is not known here; add a 'utc-offset' line",
