@@ -23,14 +23,13 @@ static struct demands gather_demands(struct cs_arena *scratch, const struct cs_j
     struct demands table = {.count = 2 * part->jobs.count + 1};
     table.at = CS_NEW(scratch, struct demand, table.count);
     CS_LIST(struct demand *) used = {0};
-    struct demand *demand = NULL;
     CS_EACH (job, part->jobs) {
         if (job->state != CS_JOB_PENDING)
             continue;
         size_t at = ((uintptr_t)job->request / sizeof *job->request) % table.count;
         while (table.at[at].request && table.at[at].request != job->request)
             at = (at + 1) % table.count;
-        demand = &table.at[at];
+        struct demand *demand = &table.at[at];
         if (!demand->request) {
             demand->request = job->request;
             *CS_PUSH(scratch, used) = demand;
@@ -78,7 +77,7 @@ struct place {
 static bool is_of_its_kind(const struct cs_snapshot *snapshot, const struct place *place,
                            const struct cs_request *request)
 {
-    if (request->pe && !offers_pe(place->instance, request->pe))
+    if (request->pe ? !offers_pe(place->instance, request->pe) : place->instance->parallel_only)
         return false;
     CS_EACH (need, request->needs)
         if (!cs_resource_find(place->instance->resources, need->name) &&

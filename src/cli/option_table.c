@@ -12,7 +12,7 @@ static const struct cs_option options[] = {
     {"show-default", NULL, "summary, then each environment's slots, closures and GPUs",
      "Reports (with none, the dashboard; in a pipe, --show-default)",
      .run = cs_mode_summary, .parts = CS_ALL_PARTS, .filters = CS_FILTER_QUEUE | CS_FILTER_ENVIRONMENT},
-    {"show-nodes", NULL, "each node's status, free cores, memory and GPUs", TABLE(cs_nodes_table, HOSTS)},
+    {"show-nodes", NULL, "each node's status, free cores, memory and GPUs", TABLE(cs_nodes_table, CS_ALL_PARTS)},
     {"show-queues", NULL, "each queue's state, your access, room and backlog", TABLE(cs_queues_table, CS_ALL_PARTS)},
     {"show-gpus", NULL, "GPUs by node and type: free, used or blocked", TABLE(cs_gpus_table, HOSTS)},
     {"show-jobs", NULL, "running and waiting jobs", TABLE(cs_jobs_table, CS_ALL_PARTS)},

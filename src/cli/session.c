@@ -87,10 +87,11 @@ static void choose_viewer(struct cs_session *session)
         session->viewer = caller;
     else if (session->replay) /* this machine's groups say nothing of that cluster's */
         session->viewer = (struct cs_viewer){.name = name};
-    else if (session->viewer = cs_viewer_lookup(session->arena, name),
-             !session->viewer.groups_known)
-        cs_session_warn(session, "user '%s' is not known on this machine, nor are their groups",
-                        name);
+    else
+        session->viewer = cs_viewer_lookup(session->arena, name);
+    if (!session->viewer.groups_known)
+        cs_session_warn(session, "the groups of user '%s' are not known here",
+                        session->viewer.name);
 }
 
 int cs_session_prepare(struct cs_session *session, struct cs_error *error)

@@ -16,6 +16,7 @@ DEFINE_GETTER(name, cs_host_use, text, row->host->short_name)
 DEFINE_GETTER(environment, cs_host_use, text, row->environment->name)
 DEFINE_GETTER(state, cs_host_use, text, row->host->state)
 DEFINE_GETTER(memory_total, cs_host_use, number, row->host->memory_total)
+DEFINE_GETTER(used, cs_host_use, number, row->host->cores_used < 0 ? CS_UNKNOWN : row->cores.used)
 DEFINE_GETTER(load, cs_host_use, real, row->host->load)
 DEFINE_GETTER(features, cs_host_use, names, row->host->features)
 DEFINE_GETTER(queues, cs_host_use, names, queues_of(context, row->host))
@@ -37,7 +38,7 @@ static const struct cs_column columns[] = {
     {FIELD("status", "STATUS", TEXT, ALWAYS, cs_host_use, status, "empty, partial, or why it is closed"), .role = status_role},
     {FIELD("cores.available", "FREE", COUNT, ALWAYS, cs_host_use, cores.available, "cores that a job could have")},
     {FIELD("memory.available", "MEM_FREE", SIZE, ALWAYS, cs_host_use, memory_available, "memory that a job could have")},
-    {FIELD("cores.used", "USED", COUNT, ALWAYS, cs_host_use, cores.used, "cores that jobs hold")},
+    {GETTER("cores.used", "USED", COUNT, ALWAYS, used, "cores that jobs hold")},
     {FIELD("cores.total", "CORES", COUNT, ALWAYS, cs_host_use, cores.total, "cores that the scheduler can hand out")},
     {FIELD("cores.blocked", "BLOCKED", CAUSES, ON_REQUEST, cs_host_use, cores.blocked, "idle cores that cannot be had, by cause")},
     {GETTER("memory.total", "MEMORY", SIZE, ALWAYS, memory_total, "memory that the scheduler can hand out")},
