@@ -46,7 +46,8 @@ void *cs_list_make_room(struct cs_arena *arena, void *items, size_t count, size_
 
 /* Declares `item` as a pointer to each item in turn. */
 #define CS_EACH(item, list)                                                                        \
-    for (__typeof__(*(list).at) *item = (list).at; item && item < (list).at + (list).count; item++)
+    for (__typeof__(*(list).at) *item = (list).at;                                                 \
+         (list).count && item < (list).at + (list).count; item++)
 
 /* qsort() that takes an empty list. */
 #define CS_SORT(list, compare) cs_sort((list).at, (list).count, sizeof *(list).at, compare)
