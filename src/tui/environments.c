@@ -220,9 +220,9 @@ static void draw_legend(struct cs_canvas *canvas, const struct layout *layout,
     const char *position = cs_scroll_position(canvas->arena, window);
     cs_canvas_tab(canvas, 0, CS_MARGIN);
     cs_canvas_add(canvas, 0, CS_ROLE_QUIET, position);
-    cs_canvas_tab(canvas, 0, CS_MAX(meter_start(layout), CS_MARGIN + strlen(position) + GAP));
+    cs_canvas_repeat(canvas, 0, CS_ROLE_PLAIN, " ", GAP);
     if (layout->meter)
-        cs_meter_legend(canvas, 0, cs_canvas_room(canvas, 0));
+        cs_meter_legend(canvas, 0, meter_start(layout));
 }
 
 void cs_environments_draw(struct cs_canvas *canvas, const struct cs_occupancy *occupancy,

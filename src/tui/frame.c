@@ -118,7 +118,7 @@ static unsigned offered(const struct cs_scene *scene, const struct cs_view *view
         return actions | CS_ACTION_BIT(CS_DO_BACK) | CS_ACTION_BIT(CS_DO_QUIT);
     if (scene->failure || warning_count(scene) > 0)
         actions |= CS_ACTION_BIT(CS_DO_WARNINGS);
-    if (!scene->loading)
+    if (!scene->loading && !scene->recording)
         actions |= CS_ACTION_BIT(CS_DO_REFRESH);
     return actions | CS_ACTION_BIT(CS_DO_HELP) | CS_ACTION_BIT(CS_DO_CLOSE);
 }

@@ -8,9 +8,9 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
 {
     (void)scene;
     struct cs_page page = {.arena = canvas->arena};
-    cs_environments_help(&page, EXPLANATION_AT);
-    cs_page_end_line(&page);
     cs_keys_help(&page, EXPLANATION_AT);
+    cs_page_end_line(&page);
+    cs_environments_help(&page, EXPLANATION_AT);
     page = cs_view_fold(canvas, &page);
     cs_view_pane(canvas, "Help", &page, &view->main);
 }

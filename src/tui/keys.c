@@ -14,8 +14,11 @@ static const struct binding {
     const char *label; /* in the key bar, after the first key; NULL: not shown there */
     bool and_next;     /* the label covers the next action too, which is its opposite */
 } bindings[CS_DO_COUNT] = {
-    [CS_DO_DOWN] = {.keys = {'j', KEY_DOWN}, .help = "down", .label = "move", .and_next = true},
-    [CS_DO_UP] = {.keys = {'k', KEY_UP}, .help = "up"},
+    [CS_DO_DOWN] = {.keys = {'j', KEY_DOWN},
+                    .help = "move down",
+                    .label = "move",
+                    .and_next = true},
+    [CS_DO_UP] = {.keys = {'k', KEY_UP}, .help = "move up"},
     [CS_DO_PAGE_DOWN] = {.keys = {' ', KEY_NPAGE}, .help = "a page down"},
     [CS_DO_PAGE_UP] = {.keys = {'b', KEY_PPAGE}, .help = "a page up"},
     [CS_DO_HALF_DOWN] = {.keys = {CONTROL('D')}, .help = "half a page down"},
@@ -27,8 +30,10 @@ static const struct binding {
                            .label = "scroll detail",
                            .and_next = true},
     [CS_DO_DETAIL_UP] = {.keys = {'K', KEY_SR}, .help = "scroll the detail up"},
-    [CS_DO_WARNINGS] = {.keys = {'!'}, .help = "read the warnings in full", .label = "warnings"},
-    [CS_DO_REFRESH] = {.keys = {'R', KEY_F(5)}, .help = "refresh now", .label = "refresh"},
+    [CS_DO_WARNINGS] = {.keys = {'!'}, .help = "all warnings and notes", .label = "warnings"},
+    [CS_DO_REFRESH] = {.keys = {'R', KEY_F(5)},
+                       .help = "refresh now, unless this is a recording",
+                       .label = "refresh"},
     [CS_DO_REPAINT] = {.keys = {CONTROL('L')}, .help = "repaint the screen"},
     [CS_DO_HELP] = {.keys = {'?', 'h', KEY_F(1)}, .help = "this help", .label = "help"},
     [CS_DO_BACK] = {.keys = {ESCAPE}, .help = "go back", .label = "back"},
@@ -103,9 +108,11 @@ void cs_keys_help(struct cs_page *page, size_t cell)
 {
     for (int action = CS_DO_NOTHING + 1; action < CS_DO_COUNT; action++) {
         const struct binding *binding = &bindings[action];
-        for (const int *key = binding->keys; *key; key++)
-            cs_page_add(page, CS_ROLE_COMMAND, "%s ", name_of(page->arena, *key));
-        cs_page_tab(page, cell, 1);
+        for (const int *key = binding->keys; *key; key++) {
+            cs_page_text(page, CS_ROLE_COMMAND, name_of(page->arena, *key));
+            cs_page_text(page, CS_ROLE_PLAIN, key[1] ? ", " : "");
+        }
+        cs_page_tab(page, cell, 2);
         cs_page_line(page, CS_ROLE_PLAIN, "%s", binding->help);
     }
 }

@@ -66,12 +66,15 @@ void cs_meter_draw(struct cs_canvas *canvas, size_t row, const struct cs_amount 
                          cells[part]);
 }
 
-void cs_meter_legend(struct cs_canvas *canvas, size_t row, size_t width)
+void cs_meter_legend(struct cs_canvas *canvas, size_t row, size_t cell)
 {
     size_t needed = 0;
     for (int part = 0; part < CS_METER_UNKNOWN; part++)
         needed += strlen("# ") + strlen(parts[part].name) + strlen("  ");
-    for (int part = 0; needed <= width && part < CS_METER_UNKNOWN; part++) {
+    if (needed > cs_canvas_room(canvas, row))
+        return;
+    cs_canvas_tab(canvas, row, CS_MIN(cell, canvas->width - needed));
+    for (int part = 0; part < CS_METER_UNKNOWN; part++) {
         cs_canvas_add(canvas, row, parts[part].role, glyph_of(canvas->glyphs, part));
         cs_canvas_add(canvas, row, CS_ROLE_QUIET,
                       cs_format(canvas->arena, " %s  ", parts[part].name));

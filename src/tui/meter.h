@@ -19,7 +19,7 @@ void cs_meter_cells(const struct cs_amount *amount, size_t width, size_t cells[C
 
 void cs_meter_draw(struct cs_canvas *canvas, size_t row, const struct cs_amount *amount,
                    size_t width);
-/* Says what the glyphs mean, if that fits in `width`. */
-void cs_meter_legend(struct cs_canvas *canvas, size_t row, size_t width);
+/* Says what the glyphs mean: from `cell` on, or further left, or without room not at all. */
+void cs_meter_legend(struct cs_canvas *canvas, size_t row, size_t cell);
 
 #endif

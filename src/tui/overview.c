@@ -39,10 +39,12 @@ static void draw_for_you(struct cs_canvas *canvas, const struct cs_occupancy *oc
     page = cs_view_fold(canvas, &page);
     size_t height = CS_MIN(page.lines.count, CS_MAX(canvas->height / 3, 1));
     struct cs_canvas top = cs_canvas_take_top(canvas, height);
+    struct cs_canvas more = cs_canvas_take_bottom(&top, 1 < height && height < page.lines.count);
     cs_canvas_page(&top, &page, 0);
-    if (top.height > 0 && top.height < page.lines.count)
-        cs_canvas_add(&top, top.height - 1, CS_ROLE_QUIET,
-                      cs_format(canvas->arena, " %s", canvas->glyphs->cut));
+    cs_canvas_tab(&more, 0, CS_MARGIN);
+    cs_canvas_add(
+        &more, 0, CS_ROLE_QUIET,
+        cs_format(canvas->arena, "%zu more lines: press !", page.lines.count - top.height));
 }
 
 static void draw_detail(struct cs_canvas *canvas, const struct cs_environment *environment,

@@ -76,7 +76,8 @@ static void act(struct dashboard *board, const struct cs_scene *scene, enum cs_a
 {
     switch (action) {
     case CS_DO_REFRESH:
-        start_load(board);
+        if (!scene->recording)
+            start_load(board);
         break;
     case CS_DO_REPAINT:
         cs_terminal_invalidate();

@@ -1,4 +1,5 @@
-/* The view with the whole of what the status lines have room only to begin. */
+/* The view with the whole of what the status lines and the overview's notes may only begin. */
+#include "clusterstat/summary.h"
 #include "view.h"
 
 static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
@@ -16,8 +17,12 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
     }
     if (page.lines.count == 0)
         cs_page_line(&page, CS_ROLE_PLAIN, "There are no warnings.");
+    if (scene->occupancy) {
+        cs_page_end_line(&page);
+        cs_summary_for_you(&page, scene->occupancy);
+    }
     page = cs_view_fold(canvas, &page);
-    cs_view_pane(canvas, "Warnings", &page, &view->main);
+    cs_view_pane(canvas, "Warnings and notes", &page, &view->main);
 }
 
 const struct cs_view_ops cs_warnings_view = {.draw = draw, .shows_warnings = true};

@@ -1,0 +1,182 @@
+#!/usr/bin/env bash
+# The dashboard as a process: signals, its terminal, refreshing, its children and its rest.
+source "$(dirname "$0")/../support/check.sh"
+source "$(dirname "$0")/../support/screen.sh"
+
+open_sample() {
+    screen_open 80x24 --from "$SRCDIR/samples/sge"
+    await ENVIRONMENT
+}
+
+# A Slurm that answers from a copy of the sample, without its jobs. With a file ./fail it fails.
+# With ./hang it hangs, and notes its process id and its parent's, the refresh child's, in ./hung.
+open_live() {
+    local name
+    cp -R "$SRCDIR/samples/slurm" answers
+    chmod -R u+w answers
+    for name in scontrol squeue sinfo; do
+        stand_in "$name" <<EOF
+cd '$SCRATCH'
+[[ -e fail ]] && echo 'the controller is away' >&2 && exit 1
+[[ -e hang ]] && echo \$\$ \$PPID >>hung && exec sleep 600
+query=\$(grep -F -B1 "command $name \$*" answers/index.txt | sed -n 's/^query //p')
+[[ -z \$query ]] || cat "answers/\$query.out"
+EOF
+    done
+    only_on_path
+    screen_open 120x24 --backend slurm "$@"
+}
+
+open_on_a_hung_scheduler() {
+    touch hang
+    open_live "$@"
+    await_that test -s hung
+}
+
+await_no_children() {
+    local command child
+    while read -r command child; do
+        await_that process_is_gone "$command"
+        await_that process_is_gone "$child"
+    done <hung
+}
+
+process_state_is() {
+    grep -q "^State:[[:space:]]*$1" "/proc/$(screen_pid)/status"
+}
+
+wakeups() {
+    grep '^voluntary_ctxt_switches' "/proc/$(screen_pid)/status"
+}
+
+test_ctrl_c_quits() {
+    open_sample
+    screen_keys C-c
+    await_exit 0
+}
+
+test_sigterm_restores_the_terminal() {
+    open_sample
+    kill -TERM "$(screen_pid)"
+    await_exit 143
+}
+
+test_ctrl_z_gives_the_terminal_back_until_fg() {
+    open_sample
+    screen_keys C-z
+    await Stopped
+    await_that screen_is_normal
+    screen_resize 160x50
+    screen_type fg
+    await 'MEM FREE'
+    screen_keys F1
+    await '─ Help ─'
+    screen_keys Q
+    await_exit 0
+}
+
+test_a_stopped_dashboard_can_be_killed() {
+    open_sample
+    screen_keys C-z
+    await Stopped
+    screen_type 'kill %1'
+    await_that process_is_gone "$(screen_pid)"
+    assert screen_is_normal
+}
+
+test_it_exits_with_its_terminal() {
+    open_on_a_hung_scheduler --timeout 600
+    screen_close
+    await_that process_is_gone "$(screen_pid)"
+    await_no_children
+}
+
+test_it_exits_with_its_terminal_though_sighup_is_ignored() {
+    stand_in deaf <<<"trap '' HUP; exec '$CLUSTERSTAT' \"\$@\""
+    CLUSTERSTAT=deaf open_sample
+    screen_close
+    await_that process_is_gone "$(screen_pid)"
+}
+
+test_keys_answer_while_the_scheduler_hangs() {
+    open_on_a_hung_scheduler --timeout 600
+    await_match 'Asking the scheduler\.\.\. [0-9]+ s'
+    refute screen_has 'R refresh'
+    screen_keys '?'
+    await '─ Help ─'
+    screen_keys Q
+    await_exit 0
+    await_no_children
+}
+
+test_a_refresh_shows_the_new_state() {
+    open_live
+    await_match '32c-188G-gpu +█+░+ +31 '
+    sed -i '/^NodeName=viz01 /s/ State=MIXED/ State=MIXED+DRAIN/' answers/slurm.nodes.out
+    screen_keys F5
+    await_match '32c-188G-gpu +█+╳+ +0 '
+}
+
+test_a_failed_refresh_keeps_the_figures_and_says_why() {
+    open_live
+    await updated
+    touch fail
+    screen_keys G R
+    await STALE
+    await_match 'Refresh failed: .*the controller is away'
+    await_match '▸32c-188G-gpu +█+░+ +31 '
+    screen_keys '!'
+    await 'The last refresh failed'
+    screen_keys Escape
+    await ENVIRONMENT
+    rm fail
+    screen_keys R
+    await_gone STALE
+    await '▸32c-188G-gpu'
+}
+
+test_keys_answer_while_a_refresh_hangs() {
+    open_live --timeout 600
+    await updated
+    touch hang
+    screen_keys R
+    await refreshing
+    await_that test -s hung
+    screen_keys j
+    await '▸64c-500G-a100'
+    screen_keys q
+    await_exit 0
+    await_no_children
+}
+
+test_sigkill_leaves_no_child() {
+    open_on_a_hung_scheduler --timeout 600
+    kill -KILL "$(screen_pid)"
+    await_no_children
+}
+
+test_a_failed_first_load_is_an_error() {
+    open_on_a_hung_scheduler --timeout 1
+    await_exit 3
+    await 'clusterstat: '
+    await_no_children
+}
+
+test_an_unknown_terminal_is_named() {
+    SCREEN_TERM=no-such-type screen_open 120x24 --from "$SRCDIR/samples/sge"
+    await "cannot draw on a terminal of type 'no-such-type'"
+}
+
+# The one pause: that nothing happens can only be seen over some time.
+test_it_does_not_wake_when_idle() {
+    local before
+    open_sample
+    await 'q quit'
+    await_that process_state_is S
+    before=$(wakeups)
+    sleep 1.2
+    assert_equal "$before" "$(wakeups)" "the count of wake-ups"
+    assert process_state_is S
+}
+
+run_tests

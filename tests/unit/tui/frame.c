@@ -1,0 +1,149 @@
+/* Whole frames, drawn without a terminal from a made-up occupancy. */
+#include <criterion/criterion.h>
+#include <locale.h>
+#include <string.h>
+
+#include "clusterstat/text.h"
+#include "tui/frame.h"
+
+#define TAKEN_AT 1800000000
+
+static struct cs_arena *arena;
+static struct cs_snapshot *snapshot;
+static struct cs_occupancy occupancy;
+static struct cs_scene scene;
+static struct cs_view view;
+
+static struct cs_environment *add_environment(const char *name)
+{
+    struct cs_environment *environment = CS_PUSH(arena, occupancy.environments);
+    environment->name = name;
+    environment->tally.cores = (struct cs_amount){.total = 100, .used = 70, .available = 30};
+    environment->cores_for_you = 30;
+    return environment;
+}
+
+static void set_up(void)
+{
+    cr_assert(setlocale(LC_CTYPE, "C.UTF-8"));
+    arena = cs_arena_new();
+    snapshot = cs_snapshot_new();
+    snapshot->scheduler_title = "Batch";
+    cs_part_begin(snapshot, CS_HOSTS);
+    snapshot->info[CS_HOSTS].taken_at = TAKEN_AT;
+    occupancy = (struct cs_occupancy){.arena = arena, .snapshot = snapshot, .now = TAKEN_AT};
+    occupancy.credentials.viewer.name = "ann";
+    scene = (struct cs_scene){.occupancy = &occupancy, .now = TAKEN_AT};
+    view = cs_view_open(&cs_overview);
+}
+
+static void tear_down(void)
+{
+    cs_view_close(&view);
+    cs_snapshot_free(snapshot);
+    cs_arena_free(arena);
+}
+
+TestSuite(tui_frame, .init = set_up, .fini = tear_down);
+
+/* In ASCII. Checks that no row is too wide. */
+static const char *frame(size_t width, size_t height)
+{
+    struct cs_arena *scratch = cs_arena_new();
+    struct cs_canvas canvas = cs_canvas_new(scratch, cs_glyphs(true), width, height);
+    cs_frame_draw(canvas, &scene, &view, false);
+    char *text = cs_alloc(arena, height + 1, 4 * width + 1);
+    char *end = text;
+    for (size_t row = 0; row < height; row++) {
+        const char *start = end;
+        CS_EACH (span, canvas.rows[row].line.spans)
+            end = stpcpy(end, span->text);
+        if (cs_cells(start) > width)
+            cr_assert_fail("too wide at %zux%zu: %s", width, height, start);
+        *end++ = '\n';
+    }
+    cs_arena_free(scratch);
+    return text;
+}
+
+static bool shows(const char *text)
+{
+    return strstr(frame(80, 24), text) != NULL;
+}
+
+Test(tui_frame, every_view_fits_every_size)
+{
+    add_environment("計算ノード with a very long name that goes on and on")->tally.gpus.total = 8;
+    add_environment("small");
+    cs_names_add(arena, &occupancy.warnings, "something could not be read");
+    scene.failure = "no answer";
+    const struct cs_view_ops *all[] = {&cs_overview, &cs_help_view, &cs_warnings_view};
+    for (size_t at = 0; at < CS_COUNT_OF(all); at++) {
+        cs_view_close(&view);
+        view = cs_view_open(all[at]);
+        for (size_t width = 1; width <= 130; width += 1 + width / 10)
+            for (size_t height = 1; height <= 30; height += 1 + height / 10)
+                frame(width, height);
+    }
+}
+
+Test(tui_frame, other_peoples_text_cannot_reach_the_terminal)
+{
+    add_environment("a\033[2Jb");
+    occupancy.cluster = "c\033]0;d\a";
+    scene.failure = "e\033[31m\xff";
+    cr_assert_null(strpbrk(frame(80, 24), "\033\a\xff"));
+    cr_assert(shows(">a?[2Jb"));
+}
+
+Test(tui_frame, the_cursor_follows_its_environment)
+{
+    add_environment("first");
+    add_environment("second");
+    frame(80, 24);
+    cs_view_act(&view, &scene, CS_DO_DOWN);
+    add_environment("second");
+    occupancy.environments.at[1].name = "inserted";
+    cr_assert(shows(">second"));
+    occupancy.environments.count = 2;
+    cr_assert(shows(">inserted"));
+    occupancy.environments.count = 0;
+    cr_assert(shows("no nodes"));
+}
+
+Test(tui_frame, columns_appear_when_they_say_something)
+{
+    struct cs_environment *environment = add_environment("only");
+    cr_assert_not(shows("FOR YOU") || shows("GPUS FREE"));
+    environment->cores_for_you = 0;
+    environment->tally.gpus = (struct cs_amount){.total = 8, .available = CS_UNKNOWN};
+    cr_assert(shows("FOR YOU") && shows("- / 8"));
+}
+
+Test(tui_frame, the_bar_offers_only_keys_that_work)
+{
+    add_environment("first");
+    cr_assert_not(shows("move") || shows("! warnings") || shows("scroll"));
+    cr_assert(shows("R refresh"));
+    add_environment("second");
+    cs_names_add(arena, &occupancy.warnings, "careful");
+    scene.loading = true;
+    cr_assert(shows("j/k move") && shows("! warnings"));
+    cr_assert_not(shows("R refresh"));
+    scene.loading = false;
+    scene.recording = true;
+    cr_assert_not(shows("R refresh"));
+}
+
+Test(tui_frame, a_frame_lasts_until_its_age_reads_differently)
+{
+    cr_assert(shows("ann - updated just now"));
+    scene.now = TAKEN_AT + 27;
+    cr_assert(shows("updated 20 s ago"));
+    cr_assert_eq(cs_frame_lasts(&scene), 3);
+    scene.now = TAKEN_AT + 130;
+    cr_assert(shows("updated 2 min ago"));
+    cr_assert_eq(cs_frame_lasts(&scene), 50);
+    scene.recording = true;
+    cr_assert_eq(cs_frame_lasts(&scene), CS_UNLIMITED);
+}

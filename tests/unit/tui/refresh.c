@@ -1,0 +1,88 @@
+#include <criterion/criterion.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tui/refresh.h"
+
+static struct cs_snapshot *load_well(void *context, struct cs_error *error)
+{
+    (void)error;
+    struct cs_snapshot *snapshot = cs_snapshot_new();
+    snapshot->scheduler = "batch";
+    snapshot->scheduler_title = "Batch";
+    cs_part_begin(snapshot, CS_CONFIG);
+    snapshot->config.cluster = context;
+    return snapshot;
+}
+
+static struct cs_snapshot *load_badly(void *context, struct cs_error *error)
+{
+    (void)context;
+    cs_fail(error, "no answer");
+    return NULL;
+}
+
+static struct cs_snapshot *load_and_die(void *context, struct cs_error *error)
+{
+    raise(SIGKILL);
+    return load_badly(context, error);
+}
+
+static struct cs_snapshot *load_for_ever(void *context, struct cs_error *error)
+{
+    pause();
+    return load_badly(context, error);
+}
+
+static struct cs_snapshot *load_once(const struct cs_tui_options *options, struct cs_error *error)
+{
+    struct cs_refresh state = cs_refresh_new(options);
+    cr_assert_eq(cs_refresh_start(&state, error), 0);
+    return cs_refresh_finish(&state, error);
+}
+
+Test(tui_refresh, a_snapshot_comes_back_from_the_child)
+{
+    char name[] = "tiny";
+    struct cs_error error;
+    struct cs_snapshot *snapshot =
+        load_once(&(struct cs_tui_options){.load = load_well, .context = name}, &error);
+    cr_assert_not_null(snapshot, "%s", error.text);
+    cr_assert_str_eq(snapshot->config.cluster, "tiny");
+    cs_snapshot_free(snapshot);
+}
+
+Test(tui_refresh, a_failure_or_a_death_comes_back_as_an_error)
+{
+    struct cs_error error;
+    cr_assert_null(load_once(&(struct cs_tui_options){.load = load_badly}, &error));
+    cr_assert_str_eq(error.text, "no answer");
+    cr_assert_null(load_once(&(struct cs_tui_options){.load = load_and_die}, &error));
+    cr_assert_not_null(strstr(error.text, "died: Killed"), "%s", error.text);
+}
+
+Test(tui_refresh, one_load_runs_at_a_time_and_can_be_cancelled)
+{
+    struct cs_error error;
+    struct cs_tui_options options = {.load = load_for_ever, .period = 30};
+    struct cs_refresh state = cs_refresh_new(&options);
+    cs_refresh_start(&state, &error);
+    pid_t child = state.child;
+    cs_refresh_start(&state, &error);
+    cr_assert_eq(state.child, child);
+    cr_assert_eq(cs_refresh_due_in(&state), CS_UNLIMITED);
+    cs_refresh_cancel(&state);
+    cr_assert_eq(kill(child, 0), -1);
+}
+
+Test(tui_refresh, a_load_is_due_a_period_after_the_last)
+{
+    struct cs_tui_options options = {.period = 3600};
+    struct cs_refresh state = cs_refresh_new(&options);
+    cr_assert_gt(cs_refresh_due_in(&state), 3000 * 1000);
+    state.since -= 3600 * 1000;
+    cr_assert_eq(cs_refresh_due_in(&state), 0);
+    options.period = 0;
+    cr_assert_eq(cs_refresh_due_in(&state), CS_UNLIMITED);
+}
