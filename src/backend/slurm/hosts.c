@@ -50,6 +50,9 @@ int cs_slurm_read_hosts(struct cs_collection *collection, struct cs_error *error
     if (hosts.site.hides_hosts || hosts.site.hides_reservations)
         hosts.part->reservations_hidden =
             cs_slurm_restrict(collection, CS_HOSTS, &hosts.site) && hosts.site.hides_reservations;
+    if (hosts.part->reservations_hidden)
+        cs_part_warn(snapshot, CS_HOSTS, "reservations are hidden, coming maintenance too (%s)",
+                     hosts.site.private_data);
 
     if (cs_slurm_read_partitions(&hosts, error) < 0 || cs_slurm_read_nodes(&hosts, error) < 0 ||
         cs_slurm_read_reservations(&hosts, error) < 0)

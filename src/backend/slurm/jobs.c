@@ -292,7 +292,9 @@ int cs_slurm_read_jobs(struct cs_collection *collection, struct cs_error *error)
         cs_map_put(collection->scratch, &reader.hosts, host->name, host);
     if (read_rows(&reader, answer, error) < 0)
         return -1;
-    if (site.hides_jobs)
-        snapshot->jobs.partial |= cs_slurm_restrict(collection, CS_JOB_LIST, &site);
+    if (site.hides_jobs && cs_slurm_restrict(collection, CS_JOB_LIST, &site)) {
+        snapshot->jobs.partial = true;
+        cs_part_warn(snapshot, CS_JOB_LIST, "other users' jobs are hidden (%s)", site.private_data);
+    }
     return 0;
 }

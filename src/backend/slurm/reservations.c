@@ -51,6 +51,14 @@ static struct cs_map read_core_lists(struct slurm_hosts *hosts, const struct slu
     return lists;
 }
 
+/* From 23.11 a reservation may hold GPUs. Only their total is told, so each node may have all. */
+static void hold_gpus(struct cs_host *host, int64_t count)
+{
+    CS_EACH (gpus, host->gpus)
+        if (gpus->kind != CS_GPU_SHARD && gpus->idle > 0 && count > 0)
+            gpus->reserved = CS_MIN(gpus->reserved + count, gpus->idle);
+}
+
 static void hold(struct slurm_hosts *hosts, const struct cs_reservation *reservation,
                  struct slurm_node *node, int64_t cores)
 {
@@ -76,7 +84,8 @@ static void read_hosts(struct slurm_hosts *hosts, const struct slurm_records *re
                        struct cs_names names, struct cs_reservation *reservation)
 {
     struct cs_map core_lists = read_core_lists(hosts, records);
-    /* 22.05 does not always list the cores. One node then has at most what the others leave. */
+    int64_t gpus = cs_slurm_tres(cs_slurm_get(records, "TRES"), "gres/gpu");
+    /* 22.05 does not list the cores at first. One node then has at most what the others leave. */
     int64_t most = CS_MAX_COUNT;
     if (cs_parse_count(cs_slurm_get(records, "CoreCnt"), &most))
         most -= (int64_t)names.count - 1;
@@ -95,6 +104,8 @@ static void read_hosts(struct slurm_hosts *hosts, const struct slurm_records *re
             (struct cs_reserved_host){cs_intern(hosts->arena, *name), cores};
         if (node && reservation->active)
             hold(hosts, reservation, node, cores);
+        if (node && reservation->active && cores != CS_UNLIMITED)
+            hold_gpus(&hosts->part->hosts.at[node->host], gpus);
     }
 }
 

@@ -190,7 +190,7 @@ Test(slurm_jobs, equal_requests_are_one)
 Test(slurm_jobs, private_jobs_are_never_shared_and_only_root_sees_all)
 {
     set_setting("PrivateData", "jobs,usage");
-    cr_expect(collect()->jobs.partial);
+    cr_expect(collect()->jobs.partial && fixture_warns(collect(), "jobs are hidden"));
     fixture_set_user(site, "root", "root");
     cr_expect(!collect()->jobs.partial);
     cr_expect_str_eq(collect()->info[CS_JOB_LIST].restricted, "PrivateData=jobs,usage");

@@ -97,6 +97,13 @@ Test(slurm_partitions, reserved_cores_count_their_threads)
     cr_expect_eq(host_named("n1")->cores_reserved, 4);
 }
 
+Test(slurm_partitions, a_reservation_of_some_cores_may_hold_gpus)
+{
+    set_node("State=IDLE+RESERVED Gres=gpu:4");
+    reserve("CoreCnt=2   NodeName=n1 CoreIDs=0-1 TRES=cpu=2,gres/gpu=3");
+    cr_expect_eq(gpus_of(host_named("n1"), "gpu")->reserved, 3);
+}
+
 Test(slurm_partitions, a_reservation_may_keep_people_out)
 {
     reserve("Users=-dave,-erin Accounts=ml");
@@ -111,7 +118,7 @@ Test(slurm_partitions, private_reservations_are_said_to_be_hidden)
 {
     cr_expect(!collect()->hosts.reservations_hidden && !collect()->info[CS_HOSTS].restricted);
     set_setting("PrivateData", "reservations");
-    cr_expect(collect()->hosts.reservations_hidden);
+    cr_expect(collect()->hosts.reservations_hidden && fixture_warns(collect(), "are hidden"));
     cr_expect_str_eq(collect()->info[CS_HOSTS].restricted, "PrivateData=reservations");
     cr_expect_null(collect()->info[CS_JOB_LIST].restricted);
 }
