@@ -220,6 +220,17 @@ static void add_host(struct reading *reading, const struct sge_listed_host *list
         add_instance(reading, host, row, room);
 }
 
+static void drop_future_reservations(struct reading *reading, struct sge_listed_host *listed)
+{
+    CS_EACH (row, listed->rows) {
+        if (!row->from_qhost || !row->reserved)
+            continue;
+        const struct sge_hold *hold = cs_map_get(
+            &reading->holds, cs_format(reading->site.scratch, "%s@%s", row->queue, listed->name));
+        row->reserved = hold ? CS_MIN(hold->slots, row->reserved) : 0;
+    }
+}
+
 static void link_queues(struct reading *reading)
 {
     struct cs_arena *arena = reading->site.arena;
@@ -250,6 +261,8 @@ int sge_read_hosts(struct cs_collection *collection, struct cs_error *error)
         sge_resources(site, reading.listing.global,
                       sge_host_setting(site, "global", "complex_values"), (struct cs_resources){0});
     CS_EACH (listed, reading.listing.hosts) {
+        if (!reading.part->reservations_hidden)
+            drop_future_reservations(&reading, *listed);
         /* A name in the list of hosts that has no queue and never reported is not a node yet. */
         if ((*listed)->rows.count || sge_value_quantity((*listed)->values, "num_proc") > 0)
             add_host(&reading, *listed);

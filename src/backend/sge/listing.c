@@ -191,6 +191,7 @@ static int64_t read_qhost_queue(struct reading *reading, const struct sge_elemen
         .queue = cs_intern(reading->arena, queue->name),
         .state = kept_text(reading, queue_value(element, queue, "state_string")),
         .type = kept_text(reading, queue_value(element, queue, "qtype_string")),
+        .from_qhost = true,
     };
     const char *name = cs_format(reading->arena, "%s@%s", row.queue, host->name);
     const char *fault = read_counts(&row, queue_value(element, queue, "slots"),
@@ -286,9 +287,9 @@ int sge_read_listing(struct cs_collection *collection, bool warn, struct sge_lis
     struct reading reading = {
         .collection = collection, .arena = collection->scratch, .listing = listing, .warn = warn};
     const char *filter = sge_read_defaults(collection).hides_queues;
-    /* A filter that leaves no queue makes qstat fail without a document. */
+    /* Default options can make qstat fail, or print another document. */
     if (read_qstat(&reading, error) < 0 &&
-        !(filter && reading.answer->outcome == CS_EXITED && !reading.answer->out_length))
+        !(filter && reading.answer->outcome == CS_EXITED && !listing->hosts.count))
         return -1;
 
     reading.answer = cs_source_wait(collection->source, "sge.hosts");

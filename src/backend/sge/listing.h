@@ -21,6 +21,7 @@ struct sge_row {
     const char *state, *type; /* letters; never NULL */
     const char *explanation;  /* of the state, or NULL */
     int64_t slots, used, reserved;
+    bool from_qhost; /* whose `reserved` counts future reservations too */
     bool unreadable;
     struct sge_values values; /* those set on the queue */
 };

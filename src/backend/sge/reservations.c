@@ -67,9 +67,19 @@ static void read_holders(struct sge_site *site, const struct sge_element *elemen
     sge_add_rule(site, &reservation->access, "xacl_list", true, denied);
 }
 
-static bool read_hosts(struct sge_site *site, const struct sge_element *element,
+static struct sge_hold *hold_on(struct reading *reading, const char *name)
+{
+    struct cs_arena *scratch = reading->site->scratch;
+    void **hold = cs_map_slot(scratch, reading->holds, cs_intern(scratch, name));
+    if (!*hold)
+        *hold = CS_NEW(scratch, struct sge_hold, 1);
+    return *hold;
+}
+
+static bool read_hosts(struct reading *reading, const struct sge_element *element,
                        struct cs_reservation *reservation)
 {
+    struct sge_site *site = reading->site;
     struct cs_map cores = {0};
     bool readable = true;
     CS_EACH (field, element->fields) {
@@ -89,18 +99,12 @@ static bool read_hosts(struct sge_site *site, const struct sge_element *element,
             CS_PUSH(site->arena, reservation->hosts)->host = host;
         }
         *sum += slots;
+        if (reservation->active)
+            hold_on(reading, field->name)->slots += slots;
     }
     CS_EACH (share, reservation->hosts)
         share->cores = *(int64_t *)cs_map_get(&cores, share->host);
     return readable;
-}
-
-static struct sge_hold *hold_on(struct reading *reading, const char *host)
-{
-    void **hold = cs_map_slot(reading->site->scratch, reading->holds, host);
-    if (!*hold)
-        *hold = CS_NEW(reading->site->scratch, struct sge_hold, 1);
-    return *hold;
 }
 
 /* qrstat puts a resource's value in the attribute called type. */
@@ -139,7 +143,7 @@ static void visit_detail(void *context, const struct sge_element *element)
         /* r runs; E runs with a host in trouble; d is being deleted; w and W wait. */
         .active = state && strpbrk(state, "rEd"),
     };
-    if (!id || !state || !reservation.start || !read_hosts(site, element, &reservation)) {
+    if (!id || !state || !reservation.start || !read_hosts(reading, element, &reservation)) {
         complain(reading, element);
         return;
     }

@@ -16,9 +16,12 @@ static int recognise(const struct cs_answer *answer, struct cs_error *error)
 {
     if (cs_answer_check(answer, error) < 0)
         return -1;
-    if (!strstr(answer->out, "<job_info"))
-        return cs_fail(error, "%s: the answer is not Grid Engine's", answer->command);
-    return 0;
+    /* The last two come of -j in a file of defaults. */
+    static const char *const roots[] = {"<job_info", "<detailed_job_info", "<unknown_jobs"};
+    for (size_t i = 0; i < CS_COUNT_OF(roots); i++)
+        if (strstr(answer->out, roots[i]))
+            return 0;
+    return cs_fail(error, "%s: the answer is not Grid Engine's", answer->command);
 }
 
 static void start(struct cs_collection *collection, unsigned parts)

@@ -181,6 +181,8 @@ Test(sge_hosts, instances_that_default_options_hide_come_from_qhost)
     cr_expect_eq(lab->hosts.hosts.count, 109);
     cr_expect_eq(sge_lab_instance(lab, "short.q", "gen02")->room, 0);
     cr_expect_eq(sge_lab_instance(lab, "serial.q", "node001")->used, 4);
+    cr_expect_eq(fixture_host(lab, "gen07")->cores_reserved, 12);
+    cr_expect_eq(fixture_host(lab, "gen08")->cores_reserved, 0); /* until tomorrow */
     cr_expect(fixture_warns(lab, "229 queue instances because of -pe in ~/.sge_qstat"));
     cr_expect(lab->info[CS_HOSTS].restricted && lab->info[CS_JOB_LIST].restricted);
     cr_expect(lab->jobs.partial);

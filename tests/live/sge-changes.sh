@@ -1,0 +1,92 @@
+#!/usr/bin/env bash
+# A Grid Engine lab of its own, changed case by case. The last cases stop its qmaster.
+source "$(dirname "$0")/../support/live.sh"
+source "$(dirname "$0")/../support/sge-figures.sh"
+own_lab sge
+
+# qstat looks in the home directory of the user database, whatever HOME is.
+set_defaults() {
+    echo "$1" >"$LAB/root/home/dmitri/.sge_qstat"
+}
+
+test_default_options_of_qstat_change_no_figure() {
+    local options
+    for options in '-q gpu.q' '-q none' '-l gpu=50' '-pe smp.pe' '-qs E' '-U erin' '-f'; do
+        set_defaults "$options"
+        assert_sge_figures run_as dmitri
+        run_as dmitri --json
+        assert_stderr_has "${options%% *} in ~/.sge_qstat"
+    done
+    set_defaults '-l gpu=50'
+    assert_sge_figures run_as dmitri@login
+}
+
+test_a_default_option_that_leaves_no_job_list_is_named() {
+    set_defaults '-j 1'
+    run_as dmitri --show-jobs
+    assert_status 3
+    assert_stderr_has "-j in ~/.sge_qstat"
+}
+
+test_default_options_that_regroup_jobs_are_undone() {
+    local options expected
+    run_as alice --json
+    expected=$(json .environments)
+    for options in '-g c' '-g t' '-t' '-u bob -s p -ext'; do
+        set_defaults "$options"
+        run_as dmitri --json
+        assert_json '[.warnings, .environments]' "[[], $expected]"
+    done
+}
+
+test_the_cells_default_options_are_seen_too() {
+    local file=$LAB/root/default/common/sge_qstat
+    echo '-qs E' >"$file"
+    run_as alice --json
+    rm "$file"
+    assert_json .totals.cores.available 189
+    assert_stderr_has "-qs in the cell's sge_qstat"
+}
+
+# has_slots INSTANCE RESERVED/USED/TOTAL
+has_slots() {
+    [[ $(in_lab alice qstat -f -u nobody -q "$1") == *" $2 "* ]]
+}
+
+test_a_job_beside_a_reservation_leaves_nothing_free() {
+    in_lab carol qrsub -d 2:00:00 -pe smp.pe 8 -q long.q@gen06
+    in_lab dmitri qsub -b y -o /dev/null -j y -l h_rt=1:00:00 -pe smp.pe 8 -q long.q@gen06 sleep 3000
+    eventually 40 has_slots long.q@gen06 8/8/16
+    run_as alice --show-nodes --json
+    assert_json '.nodes[] | select(.name == "gen06") | [.status, .cores]' \
+        '["reserved", {"total": 16, "used": 8, "available": 0, "blocked": {"reserved": 8}}]'
+}
+
+test_an_exclusive_reservation_holds_the_whole_host() {
+    in_lab alice qrsub -d 1:00:00 -l short,exclusive -q short.q@gen08
+    eventually 20 has_slots short.q@gen08 1/0/16
+    run_as alice --show-nodes --json
+    assert_json '.nodes[] | select(.name == "gen08") | [.status, .cores.available]' '["reserved", 0]'
+}
+
+# The lab has process ids of its own, so this sees no other qmaster.
+signal_qmaster() {
+    in_lab root kill "-$1" "$(<"$LAB/root/spool/qmaster/qmaster.pid")"
+}
+
+test_a_hung_qmaster_ends_at_the_deadline() {
+    signal_qmaster STOP
+    run_as alice --timeout 2
+    signal_qmaster CONT
+    assert_status 3
+    assert_stderr_has qstat
+}
+
+test_a_dead_qmaster_is_reported_in_its_own_words() {
+    signal_qmaster KILL
+    run_as alice
+    assert_status 3
+    assert_stderr_has "unable to send message to qmaster"
+}
+
+run_tests

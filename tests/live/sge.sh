@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# The program against the Grid Engine lab, as ordinary users.
+source "$(dirname "$0")/../support/live.sh"
+source "$(dirname "$0")/../support/sge-figures.sh"
+shared_lab sge
+
+test_the_figures_on_the_master() {
+    assert_sge_figures run_as alice
+    assert_json '[.scheduler, .warnings]' '["sge", []]'
+}
+
+test_the_figures_on_a_submit_host() {
+    assert_sge_figures run_as alice@login
+    assert_stderr_has "not an admin host"
+}
+
+test_access_agrees_with_qselect() {
+    local user host expected
+    for user in alice carol erin; do
+        expected=$(in_lab $user qselect -U $user | cut -d@ -f1 | jq -Rn '[inputs] | unique')
+        for host in master login; do
+            run_as $user@$host --show-queues --json
+            assert_json '[.queues[] | select(.access) | .name] | sort' "$expected"
+        done
+    done
+}
+
+test_the_users_variables_change_nothing() {
+    assert_sge_figures run_command_as alice env SGE_LONG_QNAMES=-1 SGE_QSTAT_LOAD_AVG=mem_free \
+        SGE_DEBUG_LEVEL='2 2 2 2 2 2 2 2' LC_ALL=de_DE.UTF-8 TZ=Asia/Tokyo "$CLUSTERSTAT"
+}
+
+test_times_do_not_follow_the_time_zone() {
+    run_command_as alice env TZ=UTC "$CLUSTERSTAT" --show-reservations --json
+    local expected
+    expected=$(json '.reservations | map(.start)')
+    assert_json '.reservations | map(.start | type)' '["string", "string"]'
+    run_command_as alice env TZ=JST-9 "$CLUSTERSTAT" --show-reservations --json
+    assert_json '.reservations | map(.start)' "$expected"
+}
+
+test_a_host_without_rights_hears_why() {
+    run_as alice@desktop --json
+    assert_status 3
+    assert_stderr_has "neither submit nor admin host"
+}
+
+run_tests
