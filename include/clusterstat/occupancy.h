@@ -58,6 +58,9 @@ struct cs_matrix_row {
 /* A queue within one environment. Exempt from the sum that a cs_amount keeps. */
 struct cs_queue_line {
     const struct cs_queue *queue;
+    /* Its first instance here. Hosts of one kind are set up alike, so it stands for the rest. */
+    const struct cs_host *host;
+    const struct cs_instance *instance;
     int64_t total, used, available, empty_nodes;
     CS_LIST(struct cs_matrix_row) matrix;
     int64_t unattributed; /* the queue's use less its matrix, either way; 0 if it owns no slots */
@@ -120,6 +123,10 @@ void cs_occupancy_free(struct cs_occupancy *occupancy); /* takes NULL */
 const struct cs_host_use *cs_occupancy_host(const struct cs_occupancy *occupancy, const char *name);
 const struct cs_queue_use *cs_occupancy_queue(const struct cs_occupancy *occupancy,
                                               const char *name);
+
+/* Whether a pending job counts towards this queue's backlog in this environment. */
+bool cs_waits_at(const struct cs_occupancy *occupancy, const struct cs_environment *environment,
+                 const struct cs_queue_line *line, const struct cs_request *request);
 
 int64_t cs_amount_blocked(const struct cs_amount *amount);
 /* What closes an instance, its queue's state included. */

@@ -16,6 +16,7 @@ enum cs_tristate {
 struct cs_charge {
     const char *account, *qos;
     bool account_unknown, qos_unknown;
+    bool doubtful;     /* the viewer needs a membership, and we cannot see if they have one */
     const char *queue; /* the only one in which it may be used, or NULL */
     bool is_default;   /* what a job gets that asks for nothing */
 };

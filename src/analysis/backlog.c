@@ -67,14 +67,7 @@ static bool forces_nothing_else(struct cs_resources resources, const struct cs_r
     return true;
 }
 
-/* A queue in an environment, by its first host there: hosts of one kind are set up alike. */
-struct place {
-    struct cs_environment *environment;
-    const struct cs_host *host;
-    const struct cs_instance *instance;
-};
-
-static bool is_of_its_kind(const struct cs_snapshot *snapshot, const struct place *place,
+static bool is_of_its_kind(const struct cs_snapshot *snapshot, const struct cs_queue_line *place,
                            const struct cs_request *request)
 {
     if (request->pe ? !offers_pe(place->instance, request->pe) : place->instance->parallel_only)
@@ -107,38 +100,30 @@ static bool has_gpus_for(const struct cs_tally *tally, const struct cs_request *
     return request->gpus <= 0 || tally->gpus.total < 0;
 }
 
-static bool waits_at(const struct cs_occupancy *occupancy, const struct place *place,
-                     const struct cs_request *request)
+bool cs_waits_at(const struct cs_occupancy *occupancy, const struct cs_environment *environment,
+                 const struct cs_queue_line *line, const struct cs_request *request)
 {
-    const char *queue = occupancy->queues.at[place->instance->queue].queue->name;
-    if (request->queues.count ? !cs_names_has(request->queues, queue)
-                              : !is_of_its_kind(occupancy->snapshot, place, request))
+    if (request->queues.count ? !cs_names_has(request->queues, line->queue->name)
+                              : !is_of_its_kind(occupancy->snapshot, line, request))
         return false;
-    return has_gpus_for(&place->environment->tally, request) &&
-           has_any_host(occupancy, place->environment, request->hosts_required) &&
-           has_any_host(occupancy, place->environment, request->hosts_allowed);
+    return has_gpus_for(&environment->tally, request) &&
+           has_any_host(occupancy, environment, request->hosts_required) &&
+           has_any_host(occupancy, environment, request->hosts_allowed);
 }
 
 struct counter {
     struct cs_occupancy *occupancy;
-    CS_LIST(struct place) places; /* by environment */
-    const void **last_in_queue;   /* what was last counted for each queue, to count it once */
+    const struct demand **last_in_queue; /* to count a demand once in each queue */
 };
-
-static bool is_new_to_queue(struct counter *counter, size_t queue, const void *item)
-{
-    bool is_new = counter->last_in_queue[queue] != item;
-    counter->last_in_queue[queue] = item;
-    return is_new;
-}
 
 static void count_in_queue(struct counter *counter, size_t queue, const struct demand *demand)
 {
     struct cs_queue_use *use = &counter->occupancy->queues.at[queue];
-    if (is_new_to_queue(counter, queue, demand)) {
-        use->pending_jobs = cs_sum(use->pending_jobs, demand->jobs);
-        use->pending_slots = cs_sum(use->pending_slots, demand->slots);
-    }
+    if (counter->last_in_queue[queue] == demand)
+        return;
+    counter->last_in_queue[queue] = demand;
+    use->pending_jobs = cs_sum(use->pending_jobs, demand->jobs);
+    use->pending_slots = cs_sum(use->pending_slots, demand->slots);
 }
 
 static void count_demand(struct counter *counter, const struct demand *demand)
@@ -149,40 +134,39 @@ static void count_demand(struct counter *counter, const struct demand *demand)
         if (use)
             count_in_queue(counter, (size_t)(use - occupancy->queues.at), demand);
     }
-    const struct cs_environment *last = NULL;
-    CS_EACH (place, counter->places) {
-        if (!waits_at(occupancy, place, demand->request))
-            continue;
-        count_in_queue(counter, place->instance->queue, demand);
-        if (place->environment != last)
-            place->environment->waiting = cs_sum(place->environment->waiting, demand->jobs);
-        last = place->environment;
+    CS_EACH (environment, occupancy->environments) {
+        bool waits = false;
+        CS_EACH (line, environment->queues)
+            if (cs_waits_at(occupancy, environment, line, demand->request)) {
+                count_in_queue(counter, line->instance->queue, demand);
+                waits = true;
+            }
+        if (waits)
+            environment->waiting = cs_sum(environment->waiting, demand->jobs);
     }
 }
 
-static void count_jobs(struct cs_occupancy *occupancy)
+/* False if some job cannot be placed. */
+static bool count_jobs(struct cs_occupancy *occupancy)
 {
     struct cs_arena *scratch = cs_arena_new();
-    struct counter counter = {.occupancy = occupancy};
-    counter.last_in_queue = CS_NEW(scratch, const void *, occupancy->queues.count);
-    CS_EACH (environment, occupancy->environments)
-        CS_EACH (use, environment->hosts)
-            CS_EACH (instance, (*use)->host->instances)
-                if (is_new_to_queue(&counter, instance->queue, environment))
-                    *CS_PUSH(scratch, counter.places) =
-                        (struct place){environment, (*use)->host, instance};
+    struct counter counter = {occupancy,
+                              CS_NEW(scratch, const struct demand *, occupancy->queues.count)};
     struct demands demands = gather_demands(scratch, &occupancy->snapshot->jobs);
-    CS_EACH (demand, demands)
+    /* Whatever hides the hostgroups hides the queues' PEs and forced resources too. */
+    bool kinds_hidden = occupancy->snapshot->config.hostgroups_hidden, placed = true;
+    CS_EACH (demand, demands) {
+        placed = placed && (demand->request->queues.count || !kinds_hidden);
         count_demand(&counter, demand);
+    }
     cs_arena_free(scratch);
+    return placed;
 }
 
 void cs_count_backlog(struct cs_occupancy *occupancy)
 {
-    bool countable = cs_jobs_visible(occupancy->snapshot, NULL);
-    if (countable)
-        count_jobs(occupancy);
-    else
+    bool countable = cs_jobs_visible(occupancy->snapshot, NULL) && count_jobs(occupancy);
+    if (!countable)
         CS_EACH (environment, occupancy->environments)
             environment->waiting = CS_UNKNOWN;
     CS_EACH (use, occupancy->queues) {

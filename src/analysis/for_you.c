@@ -116,10 +116,16 @@ void cs_find_free_for_you(struct cs_occupancy *occupancy)
 {
     struct cs_for_you *you = &occupancy->for_you;
     bool uncounted = false;
-    CS_EACH (use, occupancy->hosts) {
-        struct cs_environment *environment =
-            &occupancy->environments.at[use->environment - occupancy->environments.at];
-        uncounted |= add_host(occupancy, environment, use).uncounted;
+    CS_EACH (environment, occupancy->environments) {
+        bool unsure = false;
+        CS_EACH (use, environment->hosts) {
+            struct reachable cores =
+                add_host(occupancy, environment, &occupancy->hosts.at[*use - occupancy->hosts.at]);
+            uncounted = uncounted || cores.uncounted;
+            unsure = unsure || cores.unsure || cores.uncounted;
+        }
+        if (unsure && !environment->cores_for_you)
+            environment->cores_for_you = environment->gpus_for_you = CS_UNKNOWN;
     }
     CS_EACH (use, occupancy->queues)
         if (!use->tally.nodes)

@@ -23,6 +23,19 @@ static void index_snapshot(struct cs_occupancy *occupancy)
     }
 }
 
+static void warn_of_missing_jobs(struct cs_occupancy *occupancy)
+{
+    const struct cs_snapshot *snapshot = occupancy->snapshot;
+    if (snapshot->jobs.partial)
+        cs_names_add(occupancy->arena, &occupancy->warnings,
+                     "the job list is partial: other users' jobs may be missing from lists and "
+                     "from the slot matrix, though not from the totals");
+    else if (cs_snapshot_has(snapshot, CS_JOB_LIST) && !snapshot->jobs.jobs.count &&
+             occupancy->totals.cores.used > 0)
+        cs_names_add(occupancy->arena, &occupancy->warnings,
+                     "cores are in use, yet the scheduler listed no job");
+}
+
 struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
                                       const struct cs_site *site, const struct cs_viewer *viewer,
                                       int64_t now)
@@ -49,6 +62,7 @@ struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
     cs_count_backlog(occupancy);
     cs_count_users(occupancy);
     cs_find_free_for_you(occupancy);
+    warn_of_missing_jobs(occupancy);
     return occupancy;
 }
 

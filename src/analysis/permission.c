@@ -45,7 +45,10 @@ struct cs_credentials cs_credentials_of(struct cs_arena *arena, const struct cs_
     bool hidden = access->accounts_hidden || !cs_snapshot_has(snapshot, CS_ACCESS);
     if (!credentials.charges.count && (hidden || !access->accounts_required))
         *CS_PUSH(arena, credentials.charges) = (struct cs_charge){
-            .account_unknown = hidden, .qos_unknown = hidden, .is_default = true};
+            .account_unknown = hidden,
+            .qos_unknown = hidden,
+            .doubtful = !cs_snapshot_has(snapshot, CS_ACCESS) || access->accounts_required,
+            .is_default = true};
     return credentials;
 }
 
@@ -132,7 +135,7 @@ enum cs_tristate cs_charge_may_use(const struct cs_credentials *credentials,
     const struct cs_rules none = {0};
     const struct cs_rules levels[] = {queue->access, host ? host->access : none,
                                       instance ? instance->access : none};
-    enum cs_tristate verdict = CS_YES;
+    enum cs_tristate verdict = charge->doubtful ? CS_MAYBE : CS_YES;
     for (size_t i = 0; i < CS_COUNT_OF(levels) && verdict != CS_NO; i++) {
         enum cs_tristate admits = cs_rules_admit(levels[i], credentials, charge, culprit);
         verdict = CS_MIN(verdict, admits);

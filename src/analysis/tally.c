@@ -117,7 +117,8 @@ static void add_up_environment(const struct adder *adder, struct cs_environment 
             if (*line >= environment->queues.count ||
                 environment->queues.at[*line].queue != queue) {
                 *line = environment->queues.count;
-                CS_PUSH(occupancy->arena, environment->queues)->queue = queue;
+                *CS_PUSH(occupancy->arena, environment->queues) =
+                    (struct cs_queue_line){.queue = queue, .host = use->host, .instance = instance};
             }
             add_to_line(occupancy, &environment->queues.at[*line], use, instance);
         }

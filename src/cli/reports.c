@@ -34,6 +34,14 @@ int cs_mode_summary(struct cs_session *session)
     return CS_EXIT_ANSWERED;
 }
 
+static bool has_untold_hosts(const struct cs_session *session, struct cs_names users)
+{
+    CS_EACH (job, session->snapshot->jobs.jobs)
+        if (job->hosts_partial && cs_names_has(users, job->user))
+            return true;
+    return false;
+}
+
 int cs_mode_table(struct cs_session *session)
 {
     const struct cs_table_kind *kind = session->options.mode->table;
@@ -46,6 +54,10 @@ int cs_mode_table(struct cs_session *session)
     /* An empty table must not pass for "there are none". */
     if (kind == &cs_gpus_table && session->occupancy->totals.gpus.available < 0)
         cs_session_warn(session, "the scheduler does not report every node's GPUs");
+    if ((kind == &cs_nodes_table || kind == &cs_gpus_table) &&
+        has_untold_hosts(session, filter.users))
+        cs_session_warn(session, "nodes may be missing: the scheduler lists a job that spans "
+                                 "several only under its first");
     struct cs_table table = cs_table_of(session->arena, kind, session->occupancy, &filter);
     cs_table_options_print(session, &table);
     return CS_EXIT_ANSWERED;

@@ -77,24 +77,41 @@ static bool is_status(const char *name)
     return false;
 }
 
-static bool is_in_a_queue(const struct cs_job *job, struct cs_names queues)
+static bool waits_in(const struct cs_occupancy *occupancy, const struct cs_request *request,
+                     const struct cs_filter *filter)
 {
-    if (job->state == CS_JOB_PENDING)
-        CS_EACH (queue, job->request->queues)
-            if (cs_names_has(queues, *queue))
+    CS_EACH (queue, request->queues)
+        if (!filter->environments.count && cs_names_has(filter->queues, *queue))
+            return true;
+    CS_EACH (environment, occupancy->environments)
+        CS_EACH (line, environment->queues)
+            if (cs_filter_passes(filter->environments, environment->name) &&
+                cs_filter_passes(filter->queues, line->queue->name) &&
+                cs_waits_at(occupancy, environment, line, request))
                 return true;
-    return cs_filter_passes(queues, job->queue);
+    return false;
 }
 
 static bool runs_in(const struct cs_occupancy *occupancy, const struct cs_job *job,
                     struct cs_names environments)
 {
-    for (size_t i = 0; job->state != CS_JOB_PENDING && i < job->shares.count; i++) {
+    for (size_t i = 0; i < job->shares.count; i++) {
         const struct cs_host_use *use = cs_occupancy_host(occupancy, job->shares.at[i].host);
         if (use && cs_names_has(environments, use->environment->name))
             return true;
     }
     return false;
+}
+
+static bool is_placed(const struct cs_occupancy *occupancy, const struct cs_job *job,
+                      const struct cs_filter *filter)
+{
+    if (!filter->queues.count && !filter->environments.count)
+        return true;
+    if (job->state == CS_JOB_PENDING)
+        return waits_in(occupancy, job->request, filter);
+    return cs_filter_passes(filter->queues, job->queue) &&
+           (!filter->environments.count || runs_in(occupancy, job, filter->environments));
 }
 
 static struct cs_rows job_rows(const struct cs_cell_context *context,
@@ -104,8 +121,7 @@ static struct cs_rows job_rows(const struct cs_cell_context *context,
     CS_EACH (job, context->occupancy->snapshot->jobs.jobs)
         if (cs_filter_passes(filter->users, job->user) &&
             cs_filter_passes(filter->statuses, cs_job_state_name(job->state)) &&
-            is_in_a_queue(job, filter->queues) &&
-            (!filter->environments.count || runs_in(context->occupancy, job, filter->environments)))
+            is_placed(context->occupancy, job, filter))
             *CS_PUSH(context->arena, rows) = job;
     return rows;
 }

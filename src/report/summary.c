@@ -154,7 +154,7 @@ void cs_summary_details(struct cs_page *page, const struct cs_environment *envir
                         cs_size_text(page->arena, tally->memory_available));
         cs_page_add(page, CS_ROLE_PLAIN, " on %s",
                     cs_counted(page->arena, tally->empty + tally->partial, "node"));
-        if (environment->cores_for_you != tally->cores.available)
+        if (environment->cores_for_you >= 0 && environment->cores_for_you != tally->cores.available)
             cs_page_add(page, CS_ROLE_WAITING, " (%s for you)",
                         cs_counted(page->arena, environment->cores_for_you, "core"));
         cs_page_end_line(page);

@@ -68,6 +68,28 @@ test_as_changes_access_and_no_tally() {
     assert_json '.queues[0].access' false
 }
 
+test_job_filters_agree_with_the_backlog() {
+    local waiting
+    run --demo=sge --show-queues --queue parallel.q --json
+    waiting=$(json '.queues[0].pending_jobs')
+    assert test "$waiting" -gt 0
+    run --demo=sge --show-jobs --queue parallel.q --status pending --json
+    assert_json '[.jobs[].count] | add' "$waiting"
+}
+
+test_what_a_submit_host_cannot_tell_is_unknown() {
+    run --demo=sge-submit-host --show-queues --json
+    assert_json '[.queues[].pending_jobs] | unique' '[null]'
+    run --demo=sge-submit-host --as erin
+    assert_stdout_has 'cores unknown'
+    assert_stdout_lacks '0 cores for you'
+}
+
+test_nodes_by_user_warns_of_jobs_that_span_hosts() {
+    run --demo=sge --show-nodes --user carol
+    assert_stderr_has 'nodes may be missing'
+}
+
 test_one_node() {
     run --demo=slurm --node c011
     assert_stdout_has 'c011 is closed: admin'
