@@ -26,11 +26,12 @@ static void index_snapshot(struct cs_occupancy *occupancy)
 static void warn_of_missing_jobs(struct cs_occupancy *occupancy)
 {
     const struct cs_snapshot *snapshot = occupancy->snapshot;
-    if (snapshot->jobs.partial)
+    /* A backend that knows why jobs are missing says so itself. */
+    if (snapshot->jobs.partial && !snapshot->info[CS_JOB_LIST].warnings.count)
         cs_names_add(occupancy->arena, &occupancy->warnings,
                      "the job list is partial: other users' jobs may be missing from lists and "
                      "from the slot matrix, though not from the totals");
-    else if (cs_snapshot_has(snapshot, CS_JOB_LIST) && !snapshot->jobs.jobs.count &&
+    else if (cs_jobs_visible(snapshot, NULL) && !snapshot->jobs.jobs.count &&
              occupancy->totals.cores.used > 0)
         cs_names_add(occupancy->arena, &occupancy->warnings,
                      "cores are in use, yet the scheduler listed no job");

@@ -84,7 +84,7 @@ void cs_summary_for_you(struct cs_page *page, const struct cs_occupancy *occupan
                                you->gpus_unsure ? " and " : "",
                                you->gpus_unsure ? cs_counted(arena, you->gpus_unsure, "GPU") : ""));
     add_notes(page, "Perhaps", unsure);
-    add_notes(page, "Quota", you->quota_notes);
+    add_notes(page, "Limit", you->quota_notes);
     add_notes(page, "Maintenance", cs_maintenance_notices(arena, occupancy));
 }
 

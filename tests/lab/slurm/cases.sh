@@ -137,6 +137,7 @@ populate() {
     PATIENCE=180 await 'a backfill pass' has_estimate "$blocked"
     PATIENCE=180 await 'pending reasons' has_reasons
     await 'the reservations' node_is c015 maint
+    await 'a node to switch off' node_is eco01 powered_down
     if ((jobs > running)); then
         # The controller skips its costly trial placement for a job that is over the
         # partition's time limit, and its scan of rival jobs for one not yet eligible.

@@ -98,7 +98,7 @@ static void check_environments(const struct cs_occupancy *occupancy)
             sum.closed[cause] += tally->closed[cause];
         add_amount(&sum.cores, &tally->cores);
         add_amount(&sum.gpus, &tally->gpus);
-        for_you += environment->cores_for_you;
+        for_you += CS_MAX(environment->cores_for_you, 0);
     }
     const struct cs_tally *totals = &occupancy->totals;
     HOLDS(sum.nodes == totals->nodes && sum.nodes == (int64_t)occupancy->hosts.count);
