@@ -31,6 +31,8 @@ include src/source/module.am
 include src/backend/module.am
 include src/backend/slurm/module.am
 include src/backend/sge/module.am
+include src/cache/module.am
+include src/config/module.am
 include src/analysis/module.am
 include src/report/module.am
 include src/tui/module.am
@@ -43,6 +45,7 @@ include tests/unit/model/module.am
 include tests/unit/source/module.am
 include tests/unit/slurm/module.am
 include tests/unit/sge/module.am
+include tests/unit/config/module.am
 include tests/unit/analysis/module.am
 include tests/unit/report/module.am
 include tests/unit/tui/module.am

@@ -1,0 +1,32 @@
+/* The YAML file; doc/configuration.md describes it. What it does not give is NULL or 0. */
+#ifndef CLUSTERSTAT_SETTINGS_H
+#define CLUSTERSTAT_SETTINGS_H
+
+#include <stdint.h>
+
+#include "clusterstat/error.h"
+#include "clusterstat/site.h"
+
+struct cs_settings {
+    struct cs_site site;
+    const char *backend; /* one of the known names */
+    const char *gpu_resource;
+    const char *command_dir;
+    int64_t timeout; /* seconds, as are all durations here */
+    struct {
+        const char *dir;
+        int64_t ttl, config_ttl;
+        int64_t site_ttl;  /* what the site's own file sets, even where --config replaces that */
+        bool private_jobs; /* share_jobs: false, which no other file can undo for the site's */
+    } cache;
+
+    struct cs_names files; /* those read, in order */
+    struct cs_names warnings;
+};
+
+/* Reads `named` or, if that is NULL, what CLUSTERSTAT_CONFIG names, or else the site's file and
+ * then the user's. `backends` are the names that `backend:` may take. */
+int cs_settings_read(struct cs_arena *arena, const char *named, struct cs_names backends,
+                     struct cs_settings *settings, struct cs_error *error);
+
+#endif
