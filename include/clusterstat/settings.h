@@ -16,7 +16,8 @@ struct cs_settings {
     struct {
         const char *dir;
         int64_t ttl, config_ttl;
-        int64_t site_ttl;  /* what the site's own file sets, even where --config replaces that */
+        /* What the site's own file sets, even where --config replaces that. */
+        int64_t site_ttl, site_config_ttl;
         bool private_jobs; /* share_jobs: false, which no other file can undo for the site's */
     } cache;
 
@@ -28,5 +29,19 @@ struct cs_settings {
  * then the user's. `backends` are the names that `backend:` may take. */
 int cs_settings_read(struct cs_arena *arena, const char *named, struct cs_names backends,
                      struct cs_settings *settings, struct cs_error *error);
+
+#define CS_LARGEST_SETTINGS_FILE (1 << 20)
+
+struct cs_settings_file {
+    const char *name;      /* for messages */
+    const char *directory; /* where relative paths start; NULL leaves them as they are */
+    const char *bytes;
+    size_t length;
+};
+
+/* Lays one file, from memory, over `settings`. Keeps no pointer into `file`. */
+int cs_settings_parse(struct cs_arena *arena, const struct cs_settings_file *file,
+                      struct cs_names backends, struct cs_settings *settings,
+                      struct cs_error *error);
 
 #endif

@@ -14,6 +14,9 @@ struct cs_environment_definition {
 struct cs_site {
     const char *cluster;
     CS_LIST(struct cs_environment_definition) environments;
+    struct cs_names hidden_queues;
+    struct cs_names named_queues; /* by --queue: these count as free for you even if hidden */
+    struct cs_names motd;         /* its lines */
 };
 
 #endif
