@@ -2,12 +2,16 @@
 #ifndef CLUSTERSTAT_BACKEND_H
 #define CLUSTERSTAT_BACKEND_H
 
+#include "clusterstat/identity.h"
 #include "clusterstat/snapshot.h"
 #include "clusterstat/source.h"
 
 struct cs_collect_options {
     const char *viewer;       /* whose access to ask about where that takes a query of its own */
     const char *gpu_resource; /* the site's name for GPUs; NULL: the usual ones */
+    /* If set, called as soon as each part is complete or, with the reason, has failed. */
+    void (*on_part)(void *context, enum cs_part part, const char *failure);
+    void *context;
 };
 
 struct cs_collection {
@@ -20,6 +24,9 @@ struct cs_collection {
 struct cs_backend {
     const char *name;  /* as given to --backend */
     const char *title; /* for people */
+
+    /* From files and the environment alone; it keys the cache. */
+    void (*identify)(struct cs_identity *identity);
 
     /* One cheap command that only this scheduler answers rightly. Detection runs all backends'
      * side by side, so a dead client's retries hold nobody up. */

@@ -10,6 +10,7 @@
 struct cs_cache_options {
     const struct cs_backend *backend; /* NULL: the one remembered, or else detected */
     const char *cluster;              /* the site's name for it; may be NULL */
+    const char *as;                   /* the viewer, where that is not the caller */
     struct cs_source_options source;
     struct cs_collect_options collect;
 

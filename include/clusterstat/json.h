@@ -14,7 +14,7 @@ json_t *cs_json_names(struct cs_arena *arena, struct cs_names names);
 
 /* The object that every report adds its keys to. */
 json_t *cs_json_envelope(struct cs_arena *arena, const struct cs_occupancy *occupancy,
-                         struct cs_names warnings, bool stale);
+                         struct cs_names warnings);
 json_t *cs_json_row(const struct cs_table *table, const void *row);
 json_t *cs_json_table(const struct cs_table *table);
 void cs_json_add_tally(struct cs_arena *arena, json_t *object, const struct cs_tally *tally);

@@ -101,6 +101,7 @@ struct cs_occupancy {
     struct cs_credentials credentials;
     int64_t now;
     const char *cluster; /* NULL: not known */
+    const char *stale;   /* why the data is older than it should be, or NULL */
 
     CS_LIST(struct cs_host_use) hosts;   /* in the snapshot's order */
     CS_LIST(struct cs_queue_use) queues; /* likewise */

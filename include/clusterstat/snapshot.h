@@ -79,6 +79,7 @@ struct cs_part_info {
     /* Why another user might have been told something else, or NULL: "PrivateData=jobs".
      * Such a part is never shared. */
     const char *restricted;
+    const char *stale; /* why it is older than it should be, or NULL */
     struct cs_names warnings;
 };
 
@@ -103,6 +104,8 @@ bool cs_jobs_visible(const struct cs_snapshot *snapshot, const char *user);
 /* Replaces a part with an empty one, and gives its arena. */
 struct cs_arena *cs_part_begin(struct cs_snapshot *snapshot, enum cs_part part);
 void cs_part_drop(struct cs_snapshot *snapshot, enum cs_part part);
+/* Replaces a part with that of another snapshot, which loses it. */
+void cs_part_move(struct cs_snapshot *to, struct cs_snapshot *from, enum cs_part part);
 /* Repeats are dropped, and past twenty the rest are only announced. */
 void cs_part_warn(struct cs_snapshot *snapshot, enum cs_part part, const char *format, ...)
     CS_PRINTF(3, 4);

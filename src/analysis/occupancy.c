@@ -23,6 +23,22 @@ static void index_snapshot(struct cs_occupancy *occupancy)
     }
 }
 
+static void warn_of_age(struct cs_occupancy *occupancy)
+{
+    static const enum cs_part by_weight[] = {CS_HOSTS, CS_JOB_LIST, CS_CONFIG, CS_ACCESS};
+    for (size_t i = 0; i < CS_COUNT_OF(by_weight) && !occupancy->stale; i++) {
+        const struct cs_part_info *info = &occupancy->snapshot->info[by_weight[i]];
+        occupancy->stale = info->stale;
+        if (info->stale)
+            cs_names_add(occupancy->arena, &occupancy->warnings,
+                         cs_format(occupancy->arena, "stale %s data, %s old: %s",
+                                   cs_part_name(by_weight[i]),
+                                   cs_duration_text(occupancy->arena,
+                                                    CS_MAX(occupancy->now - info->taken_at, 0)),
+                                   info->stale));
+    }
+}
+
 static void warn_of_missing_jobs(struct cs_occupancy *occupancy)
 {
     const struct cs_snapshot *snapshot = occupancy->snapshot;
@@ -51,6 +67,7 @@ struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
         .now = now,
         .cluster = site->cluster ? site->cluster : snapshot->config.cluster,
     };
+    warn_of_age(occupancy);
     for (int part = 0; part < CS_PART_COUNT; part++)
         CS_EACH (warning, snapshot->info[part].warnings)
             cs_names_add_once(arena, &occupancy->warnings, *warning);

@@ -50,7 +50,13 @@ int cs_backend_collect(const struct cs_backend *backend, struct cs_source *sourc
     int result = 0;
     for (enum cs_part part = 0; part < CS_PART_COUNT && result == 0; part++) {
         struct cs_error why = {""};
-        if (!(parts & CS_PART_BIT(part)) || read_part(backend, &collection, part, &why) == 0)
+        if (!(parts & CS_PART_BIT(part)))
+            continue;
+        bool complete = read_part(backend, &collection, part, &why) == 0;
+        if (collection.options.on_part)
+            collection.options.on_part(collection.options.context, part,
+                                       complete ? NULL : why.text);
+        if (complete)
             continue;
         cs_part_drop(snapshot, part);
         if (part == CS_CONFIG || part == CS_HOSTS)

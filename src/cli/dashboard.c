@@ -2,24 +2,29 @@
 #include "clusterstat/tui.h"
 #include "modes.h"
 
-enum {
-    PERIOD = 60 /* seconds; sites ask for a minute or more between polls */
-};
-
-static struct cs_snapshot *load(void *session, struct cs_error *error)
-{
-    return cs_session_load(session, CS_ALL_PARTS, error);
-}
-
-static struct cs_occupancy *analyse(void *context, const struct cs_snapshot *snapshot)
+static struct cs_snapshot *load(void *context, struct cs_error *error)
 {
     struct cs_session *session = context;
-    /* Loads run in a child, which would otherwise detect the scheduler anew each time. */
-    session->backend = cs_backend_find(snapshot->scheduler);
-    struct cs_occupancy *occupancy = cs_session_analyse(session, snapshot);
+    struct cs_snapshot *snapshot = cs_snapshot_new();
+    if (cs_session_fill(session, (struct cs_cache_request){.parts = CS_ALL_PARTS}, snapshot,
+                        error) < 0) {
+        cs_snapshot_free(snapshot);
+        return NULL;
+    }
+    /* Only the snapshot leaves the child process, so it takes the session's warnings along. */
+    struct cs_part_info *info = &snapshot->info[CS_HOSTS];
+    struct cs_names stored = info->warnings;
+    info->warnings = (struct cs_names){0};
     CS_EACH (warning, session->warnings)
-        cs_names_add_once(occupancy->arena, &occupancy->warnings, *warning);
-    return occupancy;
+        cs_part_warn(snapshot, CS_HOSTS, "%s", *warning);
+    CS_EACH (warning, stored)
+        cs_part_warn(snapshot, CS_HOSTS, "%s", *warning);
+    return snapshot;
+}
+
+static struct cs_occupancy *analyse(void *session, const struct cs_snapshot *snapshot)
+{
+    return cs_session_analyse(session, snapshot);
 }
 
 int cs_mode_dashboard(struct cs_session *session)
@@ -28,7 +33,9 @@ int cs_mode_dashboard(struct cs_session *session)
         .context = session,
         .load = load,
         .analyse = analyse,
-        .period = session->replay ? 0 : PERIOD,
+        .period = session->replay      ? 0
+                  : session->cache.ttl ? session->cache.ttl
+                                       : CS_DEFAULT_TTL,
         .colour = session->colour,
         .ascii = session->options.ascii != NULL,
     };

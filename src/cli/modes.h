@@ -9,6 +9,7 @@ int cs_mode_summary(struct cs_session *session);
 int cs_mode_table(struct cs_session *session);
 int cs_mode_node(struct cs_session *session);
 int cs_mode_capture(struct cs_session *session);
+int cs_mode_refresh(struct cs_session *session);
 int cs_mode_help(struct cs_session *session);
 int cs_mode_version(struct cs_session *session);
 

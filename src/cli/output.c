@@ -24,7 +24,7 @@ void cs_session_warn(struct cs_session *session, const char *format, ...)
     va_end(args);
 }
 
-static void print_warnings(const struct cs_session *session)
+void cs_session_print_warnings(const struct cs_session *session)
 {
     CS_EACH (warning, session->warnings)
         cs_complain(0, "warning: %s", cs_printable(session->arena, *warning));
@@ -32,15 +32,14 @@ static void print_warnings(const struct cs_session *session)
 
 void cs_session_print(struct cs_session *session, const struct cs_page *page)
 {
-    print_warnings(session);
+    cs_session_print_warnings(session);
     cs_page_write(page, stdout, session->colour);
 }
 
 void cs_session_print_json(struct cs_session *session, json_t *answer)
 {
-    print_warnings(session);
-    json_t *document =
-        cs_json_envelope(session->arena, session->occupancy, session->warnings, false);
+    cs_session_print_warnings(session);
+    json_t *document = cs_json_envelope(session->arena, session->occupancy, session->warnings);
     json_object_update(document, answer);
     cs_json_write(document, stdout);
     json_decref(document);

@@ -42,6 +42,15 @@ static bool has_untold_hosts(const struct cs_session *session, struct cs_names u
     return false;
 }
 
+/* Only the job list tells until when such a node is free. */
+static bool has_undated_promise(const struct cs_occupancy *occupancy)
+{
+    CS_EACH (use, occupancy->hosts)
+        if (use->empty && use->host->promised_to && !use->until)
+            return true;
+    return false;
+}
+
 int cs_mode_table(struct cs_session *session)
 {
     const struct cs_table_kind *kind = session->options.mode->table;
@@ -51,6 +60,8 @@ int cs_mode_table(struct cs_session *session)
     int status = open_filtered(session, &filter);
     if (status != CS_EXIT_ANSWERED)
         return status;
+    if (kind == &cs_nodes_table && has_undated_promise(session->occupancy))
+        cs_session_try_for_jobs(session);
     /* An empty table must not pass for "there are none". */
     if (kind == &cs_gpus_table && session->occupancy->totals.gpus.available < 0)
         cs_session_warn(session, "the scheduler does not report every node's GPUs");
@@ -117,4 +128,27 @@ int cs_mode_capture(struct cs_session *session)
                  cs_shell_command(session->arena, (struct cs_names){replay, CS_COUNT_OF(replay)}));
     cs_session_print(session, &page);
     return CS_EXIT_ANSWERED;
+}
+
+int cs_mode_refresh(struct cs_session *session)
+{
+    if (session->replay || session->options.capture || session->cache.disabled)
+        return cs_complain(
+            CS_EXIT_USAGE,
+            "--refresh fills the cache, which --from, --demo, --capture and --no-cache do not use");
+    struct cs_error error;
+    struct cs_snapshot *snapshot = session->snapshot = cs_snapshot_new();
+    int result =
+        cs_session_fill(session, (struct cs_cache_request){.parts = CS_ALL_PARTS, .is_feed = true},
+                        snapshot, &error);
+    for (enum cs_part part = 0; result == 0 && part < CS_PART_COUNT; part++)
+        if (snapshot->info[part].stale)
+            result = cs_fail(&error, "%s", snapshot->info[part].stale);
+    if (result == 0 && session->options.json) {
+        session->occupancy = cs_session_analyse(session, snapshot);
+        cs_session_print_json(session, json_object());
+    } else {
+        cs_session_print_warnings(session);
+    }
+    return result < 0 ? cs_complain(CS_EXIT_NO_DATA, "%s", error.text) : CS_EXIT_ANSWERED;
 }

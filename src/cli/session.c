@@ -1,8 +1,7 @@
-/* Settles a run's settings, and gets its data. */
+/* Settles a run's settings. */
 #include "session.h"
 
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "clusterstat/text.h"
@@ -29,30 +28,71 @@ static int choose_colour(struct cs_session *session, struct cs_error *error)
 static int choose_timeout(struct cs_session *session, struct cs_error *error)
 {
     const char *text = session->options.timeout;
-    session->timeout = DEFAULT_TIMEOUT;
+    session->cache.source.timeout =
+        session->settings.timeout ? (double)session->settings.timeout : DEFAULT_TIMEOUT;
     if (!text)
         return 0;
     char *end;
     int64_t seconds;
-    session->timeout = strtod(text, &end);
+    session->cache.source.timeout = strtod(text, &end);
     if (*end)
-        session->timeout = cs_parse_duration(text, 1, &seconds) ? (double)seconds : 0;
-    if (!(session->timeout > 0 && session->timeout <= LONGEST_TIMEOUT))
+        session->cache.source.timeout = cs_parse_duration(text, 1, &seconds) ? (double)seconds : 0;
+    if (!(session->cache.source.timeout > 0 && session->cache.source.timeout <= LONGEST_TIMEOUT))
         return cs_fail(error, "--timeout is a number of seconds above 0 and up to %d, not '%s'",
                        LONGEST_TIMEOUT, text);
     return 0;
 }
 
-static int choose_backend(struct cs_session *session, struct cs_error *error)
+static struct cs_names backend_names(struct cs_arena *arena)
 {
-    const char *name = session->options.backend;
-    if (!name || (session->backend = cs_backend_find(name)))
-        return 0;
     struct cs_names names = {0};
     for (size_t i = 0; cs_backend_at(i); i++)
-        cs_names_add(session->arena, &names, cs_backend_at(i)->name);
+        cs_names_add(arena, &names, cs_backend_at(i)->name);
+    return names;
+}
+
+static int read_settings(struct cs_session *session, struct cs_error *error)
+{
+    const struct cs_options *options = &session->options;
+    /* This site's file says nothing about a sample. */
+    if (options->demo && !options->config && !getenv("CLUSTERSTAT_CONFIG"))
+        return 0;
+    const struct cs_settings *settings = &session->settings;
+    if (cs_settings_read(session->arena, options->config, backend_names(session->arena),
+                         &session->settings, error) < 0)
+        return -1;
+    CS_EACH (warning, settings->warnings)
+        cs_session_warn(session, "%s", *warning);
+    return 0;
+}
+
+static int choose_backend(struct cs_session *session, struct cs_error *error)
+{
+    const struct cs_options *options = &session->options;
+    const char *name = options->backend || options->from || options->demo
+                           ? options->backend
+                           : session->settings.backend;
+    if (!name || (session->cache.backend = cs_backend_find(name)))
+        return 0;
     return cs_fail(error, "no backend '%s'; the backends are %s", name,
-                   cs_names_join(session->arena, names, ", "));
+                   cs_names_join(session->arena, backend_names(session->arena), ", "));
+}
+
+static void choose_cache(struct cs_session *session)
+{
+    const struct cs_settings *settings = &session->settings;
+    struct cs_cache_options *cache = &session->cache;
+    cache->cluster = settings->site.cluster;
+    cache->source.command_dir = settings->command_dir;
+    cache->collect.viewer = session->viewer.name;
+    cache->collect.gpu_resource = settings->gpu_resource;
+    cache->disabled = session->options.no_cache != NULL;
+    cache->shared_dir =
+        session->options.cache_dir ? session->options.cache_dir : settings->cache.dir;
+    cache->ttl = settings->cache.ttl;
+    cache->config_ttl = settings->cache.config_ttl;
+    cache->site_ttl = settings->cache.site_ttl;
+    cache->private_jobs = settings->cache.private_jobs;
 }
 
 static int open_replay(struct cs_session *session, struct cs_error *error)
@@ -62,8 +102,8 @@ static int open_replay(struct cs_session *session, struct cs_error *error)
     if ((options->from != NULL) + (options->demo != NULL) + (options->capture != NULL) > 1)
         return cs_fail(error, "only one of --from, --demo and --capture can be given");
     if (options->demo) {
-        const char *name =
-            !*options->demo && session->backend ? session->backend->name : options->demo;
+        const char *name = !*options->demo && session->cache.backend ? session->cache.backend->name
+                                                                     : options->demo;
         if (!(directory = cs_sample_path(session->arena, name, error)))
             return -1;
     }
@@ -89,6 +129,7 @@ static void choose_viewer(struct cs_session *session)
         session->viewer = (struct cs_viewer){.name = name};
     else
         session->viewer = cs_viewer_lookup(session->arena, name);
+    session->cache.as = cs_equal(session->viewer.name, caller.name) ? NULL : name;
     if (!session->viewer.groups_known)
         cs_session_warn(session, "the groups of user '%s' are not known here",
                         session->viewer.name);
@@ -96,10 +137,12 @@ static void choose_viewer(struct cs_session *session)
 
 int cs_session_prepare(struct cs_session *session, struct cs_error *error)
 {
-    if (choose_colour(session, error) < 0 || choose_timeout(session, error) < 0 ||
-        choose_backend(session, error) < 0 || open_replay(session, error) < 0)
+    if (choose_colour(session, error) < 0 || read_settings(session, error) < 0 ||
+        choose_timeout(session, error) < 0 || choose_backend(session, error) < 0 ||
+        open_replay(session, error) < 0)
         return -1;
     choose_viewer(session);
+    choose_cache(session);
     return 0;
 }
 
@@ -109,73 +152,4 @@ void cs_session_end(struct cs_session *session)
     cs_snapshot_free(session->snapshot);
     cs_source_free(session->replay);
     cs_arena_free(session->arena);
-}
-
-static struct cs_snapshot *collect(struct cs_session *session, struct cs_source *source,
-                                   unsigned parts, struct cs_error *error)
-{
-    if (!session->backend && !(session->backend = cs_backend_detect(source, error))) {
-        if (!session->replay)
-            cs_fail(error, "%s\nTo look around without a cluster, try: clusterstat --demo",
-                    error->text);
-        return NULL;
-    }
-    struct cs_collect_options options = {.viewer = session->viewer.name};
-    struct cs_error missing[CS_PART_COUNT];
-    struct cs_snapshot *snapshot = cs_snapshot_new();
-    if (cs_backend_collect(session->backend, source, &options, parts, snapshot, missing, error) <
-        0) {
-        cs_snapshot_free(snapshot);
-        return NULL;
-    }
-    if (*missing[CS_JOB_LIST].text) {
-        *error = missing[CS_JOB_LIST];
-        cs_snapshot_free(snapshot);
-        return NULL;
-    }
-    if (*missing[CS_ACCESS].text)
-        cs_part_warn(snapshot, CS_HOSTS, "access and quotas are not known: %s",
-                     missing[CS_ACCESS].text);
-    return snapshot;
-}
-
-struct cs_snapshot *cs_session_load(struct cs_session *session, unsigned parts,
-                                    struct cs_error *error)
-{
-    if (session->replay)
-        return collect(session, session->replay, parts, error);
-    struct cs_source_options options = {.timeout = session->timeout,
-                                        .capture_dir = session->options.capture};
-    struct cs_source *source = cs_source_live(&options, error);
-    if (!source)
-        return NULL;
-    struct cs_snapshot *snapshot =
-        collect(session, source, options.capture_dir ? CS_ALL_PARTS : parts, error);
-    /* A capture of a failure is what a bug report needs. */
-    if (cs_source_finish_capture(source, session->backend ? session->backend->name : NULL, error) <
-        0) {
-        cs_snapshot_free(snapshot);
-        snapshot = NULL;
-    }
-    cs_source_free(source);
-    return snapshot;
-}
-
-struct cs_occupancy *cs_session_analyse(const struct cs_session *session,
-                                        const struct cs_snapshot *snapshot)
-{
-    int64_t now = session->replay ? cs_source_now(session->replay) : time(NULL);
-    return cs_occupancy_new(snapshot, &session->site, &session->viewer, now);
-}
-
-int cs_session_open(struct cs_session *session, unsigned parts)
-{
-    struct cs_error error;
-    session->snapshot = cs_session_load(session, parts, &error);
-    if (!session->snapshot)
-        return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);
-    session->occupancy = cs_session_analyse(session, session->snapshot);
-    CS_EACH (warning, session->occupancy->warnings)
-        cs_session_warn(session, "%s", *warning);
-    return CS_EXIT_ANSWERED;
 }

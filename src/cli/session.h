@@ -2,8 +2,9 @@
 #ifndef CLUSTERSTAT_CLI_SESSION_H
 #define CLUSTERSTAT_CLI_SESSION_H
 
-#include "clusterstat/backend.h"
+#include "clusterstat/cache.h"
 #include "clusterstat/json.h"
+#include "clusterstat/settings.h"
 #include "options.h"
 
 struct cs_session {
@@ -11,11 +12,10 @@ struct cs_session {
     struct cs_options options;
 
     /* Set by cs_session_prepare(). */
-    const struct cs_backend *backend; /* NULL until it is named or detected */
-    struct cs_source *replay;         /* NULL: the scheduler is asked */
-    struct cs_site site;
+    struct cs_settings settings;
+    struct cs_cache_options cache; /* how to reach the scheduler, with or without the cache */
+    struct cs_source *replay;      /* NULL: the scheduler is asked */
     struct cs_viewer viewer;
-    double timeout;
     bool colour;
 
     /* Set by cs_session_open(). */
@@ -28,18 +28,20 @@ struct cs_session {
 int cs_session_prepare(struct cs_session *session, struct cs_error *error);
 void cs_session_end(struct cs_session *session);
 
-/* A new snapshot with these parts, or NULL with *error set. What went wrong with a part that the
- * report can do without is among its warnings. */
-struct cs_snapshot *cs_session_load(struct cs_session *session, unsigned parts,
-                                    struct cs_error *error);
+/* Adds parts to a snapshot. What the report can do without becomes a warning of the session. */
+int cs_session_fill(struct cs_session *session, struct cs_cache_request request,
+                    struct cs_snapshot *snapshot, struct cs_error *error);
 struct cs_occupancy *cs_session_analyse(const struct cs_session *session,
                                         const struct cs_snapshot *snapshot);
 /* Both, into the session. Gives an exit status, and has said why if that is not 0. */
 int cs_session_open(struct cs_session *session, unsigned parts);
+/* Adds the job list to an open session if that takes no more than a moment. */
+void cs_session_try_for_jobs(struct cs_session *session);
 
 /* Prints a message, made printable, on standard error, and gives `status`. */
 int cs_complain(int status, const char *format, ...) CS_PRINTF(2, 3);
 void cs_session_warn(struct cs_session *session, const char *format, ...) CS_PRINTF(2, 3);
+void cs_session_print_warnings(const struct cs_session *session);
 /* Each prints the warnings and then the answer. The JSON's keys join the envelope's, and the
  * reference is taken over. */
 void cs_session_print(struct cs_session *session, const struct cs_page *page);

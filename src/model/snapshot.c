@@ -68,6 +68,15 @@ struct cs_arena *cs_part_begin(struct cs_snapshot *snapshot, enum cs_part part)
     return snapshot->info[part].arena = cs_arena_new();
 }
 
+void cs_part_move(struct cs_snapshot *to, struct cs_snapshot *from, enum cs_part part)
+{
+    cs_part_drop(to, part);
+    to->info[part] = from->info[part];
+    memcpy((char *)to + parts[part].offset, (char *)from + parts[part].offset, parts[part].size);
+    from->info[part].arena = NULL;
+    cs_part_drop(from, part);
+}
+
 void cs_part_warn(struct cs_snapshot *snapshot, enum cs_part part, const char *format, ...)
 {
     struct cs_part_info *info = &snapshot->info[part];

@@ -315,6 +315,7 @@ static const struct cs_field part_info_fields[] = {
     {TIME(cs_part_info, taken_at)},
     {TEXT(cs_part_info, collector)},
     {TEXT(cs_part_info, restricted)},
+    {TEXT(cs_part_info, stale)},
     {LIST(cs_part_info, warnings)},
 };
 /* clang-format on */

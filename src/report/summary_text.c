@@ -20,6 +20,8 @@ static void add_head(struct cs_page *page, const struct cs_occupancy *occupancy)
     if (occupancy->cluster)
         cs_page_add(page, CS_ROLE_HEADING, "%s, ", occupancy->cluster);
     cs_page_text(page, CS_ROLE_HEADING, snapshot->scheduler_title);
+    if (occupancy->stale)
+        cs_page_text(page, CS_ROLE_BROKEN, ", STALE");
     cs_page_line(page, CS_ROLE_QUIET, ", for %s at %s (%s ago)", occupancy->credentials.viewer.name,
                  cs_time_text(arena, taken_at, occupancy->now),
                  cs_duration_text(arena, CS_MAX(occupancy->now - taken_at, 0)));

@@ -25,7 +25,9 @@ struct dashboard {
 static struct cs_scene scene_of(const struct dashboard *board)
 {
     return (struct cs_scene){.occupancy = board->occupancy,
-                             .failure = board->failed ? board->failure.text : NULL,
+                             .failure = board->failed      ? board->failure.text
+                                        : board->occupancy ? board->occupancy->stale
+                                                           : NULL,
                              .recording = board->options->period == 0,
                              .loading = board->refresh.child != 0,
                              .loading_for = cs_refresh_elapsed(&board->refresh) / 1000,

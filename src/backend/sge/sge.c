@@ -1,6 +1,9 @@
 #include "sge.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "commands.h"
 #include "listing.h"
@@ -11,6 +14,24 @@ static const char *const probe_argv[] = {
     "qstat", "-xml", "-u", "nobody", "-s", "r", "-q", "*", NULL,
 };
 static const struct cs_query probe = {"sge.probe", probe_argv, sge_environment};
+
+static void identify(struct cs_identity *identity)
+{
+    struct cs_arena *arena = identity->arena;
+    const char *root = getenv("SGE_ROOT"), *cell = getenv("SGE_CELL"),
+               *port = getenv("SGE_QMASTER_PORT");
+    /* Debian's wrappers supply these defaults. */
+    const char *common = cs_format(arena, "%s/%s/common", root ? root : "/var/lib/gridengine",
+                                   cell ? cell : "default");
+    struct stat status = {0};
+    /* Two cells may have one path and one master's name, but hardly one inode too. */
+    stat(common, &status);
+    cs_names_add(arena, &identity->facts,
+                 cs_format(arena, "%s %" PRIuMAX " %s", common, (uintmax_t)status.st_ino,
+                           port ? port : "6444"));
+    cs_identity_add_file(identity, cs_format(arena, "%s/act_qmaster", common), NULL);
+    identity->varies_by_host = true; /* qconf answers only on an admin host */
+}
 
 static int recognise(const struct cs_answer *answer, struct cs_error *error)
 {
@@ -41,6 +62,7 @@ static void start(struct cs_collection *collection, unsigned parts)
 const struct cs_backend cs_sge = {
     .name = "sge",
     .title = "Grid Engine",
+    .identify = identify,
     .probe = &probe,
     .recognise = recognise,
     .start = start,

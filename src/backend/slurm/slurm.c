@@ -1,4 +1,27 @@
+#include <stdlib.h>
+
 #include "site.h"
+
+static void identify(struct cs_identity *identity)
+{
+    /* The last is where a node without a file of its own keeps the controller's. */
+    static const char *const usual[] = {"/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf",
+                                        "/usr/local/etc/slurm.conf", "/run/slurm/conf/slurm.conf"};
+    static const char *const keys[] = {"ClusterName",
+                                       "SlurmctldHost",
+                                       "ControlMachine",
+                                       "SlurmctldPort",
+                                       "StateSaveLocation",
+                                       "SlurmctldLogFile",
+                                       NULL};
+    const char *named = getenv("SLURM_CONF");
+    bool found = named && cs_identity_add_file(identity, named, keys);
+    for (size_t i = 0; !named && !found && i < CS_COUNT_OF(usual); i++)
+        found = cs_identity_add_file(identity, usual[i], keys);
+    if (!found)
+        cs_identity_add_variable(identity, "SLURM_CONF");
+    cs_identity_add_variable(identity, "SLURM_CONF_SERVER");
+}
 
 static int check_config(struct cs_arena *arena, const struct cs_answer *answer,
                         struct slurm_site *site, struct cs_error *error)
@@ -61,6 +84,7 @@ static int read_config(struct cs_collection *collection, struct cs_error *error)
 const struct cs_backend cs_slurm = {
     .name = "slurm",
     .title = "Slurm",
+    .identify = identify,
     .probe = &cs_slurm_config_query,
     .recognise = recognise,
     .start = start,

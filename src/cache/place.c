@@ -1,0 +1,236 @@
+#include "place.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "clusterstat/text.h"
+
+#define SAFELY (O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC | O_NOCTTY)
+
+enum {
+    NOTE_SIZE = 4096,
+    LOCK_FILE_TRIES = 5
+};
+
+static struct cs_place unusable(struct cs_place place, const char *problem)
+{
+    cs_place_close(&place);
+    return (struct cs_place){.path = place.path, .fd = -1, .problem = problem};
+}
+
+static struct cs_place open_directory(struct cs_arena *arena, const char *path, struct stat *status)
+{
+    struct cs_place place = {.path = path, .fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    if (place.fd < 0 || fstat(place.fd, status) < 0)
+        return unusable(place, cs_intern(arena, strerror(errno)));
+    if (status->st_mode & S_IWOTH)
+        return unusable(place, "it is world-writable, so it is not trusted");
+    place.owned = status->st_uid == geteuid() || geteuid() == 0;
+    place.group = status->st_gid;
+    place.writable = faccessat(place.fd, ".", W_OK | X_OK, 0) == 0;
+    if (!place.writable)
+        place.problem = cs_intern(arena, strerror(errno));
+    return place;
+}
+
+struct cs_place cs_place_shared(struct cs_arena *arena, const char *path)
+{
+    struct stat status = {0};
+    if (!path)
+        return (struct cs_place){.fd = -1};
+    struct cs_place place = open_directory(arena, path, &status);
+    if (place.fd >= 0)
+        place.mode = status.st_mode & S_IWGRP ? CS_CACHE_COOPERATIVE : CS_CACHE_FED;
+    return place;
+}
+
+struct cs_place cs_place_private(struct cs_arena *arena)
+{
+    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (!base || *base != '/')
+        base = home && *home == '/' ? cs_format(arena, "%s/.cache", home) : NULL;
+    if (!base)
+        return (struct cs_place){.path = "$XDG_CACHE_HOME", .fd = -1, .problem = "HOME is not set"};
+    const char *path = cs_format(arena, "%s/clusterstat", base);
+    if (access(path, F_OK) < 0) {
+        mode_t mask = umask(0);
+        mkdir(base, S_IRWXU);
+        int cause = mkdir(path, S_IRWXU) < 0 ? errno : 0;
+        umask(mask);
+        if (cause && cause != EEXIST)
+            return (struct cs_place){
+                .path = path, .fd = -1, .problem = cs_intern(arena, strerror(cause))};
+    }
+    struct stat status = {0};
+    struct cs_place place = open_directory(arena, path, &status);
+    if (place.fd < 0)
+        return place;
+    if (status.st_uid != geteuid() || status.st_mode & S_IWGRP)
+        return unusable(place, "others can write to it, so it is not trusted");
+    place.mode = CS_CACHE_PRIVATE;
+    return place;
+}
+
+void cs_place_close(struct cs_place *place)
+{
+    if (place->fd >= 0)
+        close(place->fd);
+    place->fd = -1;
+}
+
+static int only_if_regular(int fd)
+{
+    struct stat status;
+    if (fd < 0 || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)))
+        return fd;
+    close(fd);
+    errno = EINVAL;
+    return -1;
+}
+
+int cs_place_open(const struct cs_place *place, const char *name)
+{
+    return place->fd < 0 ? -1 : only_if_regular(openat(place->fd, name, O_RDONLY | SAFELY));
+}
+
+/* Whatever the umask, and with or without the directory's setgid bit. */
+static int create(const struct cs_place *place, const char *name, mode_t mode)
+{
+    int fd = openat(place->fd, name, O_RDWR | O_CREAT | O_EXCL | SAFELY, mode);
+    if (fd >= 0 && place->mode != CS_CACHE_PRIVATE && fchown(fd, (uid_t)-1, place->group) < 0)
+        errno = 0; /* an owner outside the directory's group keeps their own */
+    if (fd >= 0)
+        fchmod(fd, mode);
+    return fd;
+}
+
+static bool write_all(int fd, struct cs_image content)
+{
+    for (size_t done = 0; done < content.length;) {
+        ssize_t count = write(fd, (const char *)content.bytes + done, content.length - done);
+        if (count < 0 && errno != EINTR)
+            return false;
+        done += count < 0 ? 0 : (size_t)count;
+    }
+    return true;
+}
+
+int cs_place_put(const struct cs_place *place, const char *name, int writer,
+                 struct cs_image content)
+{
+    char temporary[NAME_MAX + 1];
+    snprintf(temporary, sizeof temporary, "%s.new%d", name, writer);
+    cs_place_remove(place, temporary);
+    /* Who may read a shared file is up to its directory. */
+    int fd = create(place, temporary, place->mode == CS_CACHE_PRIVATE ? 0600 : 0644);
+    if (fd < 0)
+        return -1;
+    int cause = write_all(fd, content) ? 0 : errno;
+    if (close(fd) < 0 && !cause)
+        cause = errno;
+    if (!cause && renameat(place->fd, temporary, place->fd, name) == 0)
+        return 0;
+    cause = cause ? cause : errno;
+    cs_place_remove(place, temporary);
+    errno = cause;
+    return -1;
+}
+
+void cs_place_remove(const struct cs_place *place, const char *name)
+{
+    unlinkat(place->fd, name, 0);
+}
+
+void cs_place_prune(const struct cs_place *place, int64_t now)
+{
+    int fd = openat(place->fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+    if (!directory)
+        return;
+    struct stat status;
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (cs_starts_with(entry->d_name, CS_CACHE_FILE_PREFIX) &&
+            fstatat(place->fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            status.st_mtime < now - 7 * CS_DAY)
+            cs_place_remove(place, entry->d_name);
+    closedir(directory);
+}
+
+struct cs_note cs_place_read_note(const struct cs_place *place, struct cs_arena *arena,
+                                  const char *name)
+{
+    struct cs_note note = {0};
+    int fd = cs_place_open(place, name);
+    if (fd < 0)
+        return note;
+    char *text = cs_alloc(arena, NOTE_SIZE + 1, 1);
+    bool readable = read(fd, text, NOTE_SIZE) > 0;
+    close(fd);
+    if (!readable || !cs_parse_integer(cs_next_line(&text), CS_MAX_TIME, &note.time) ||
+        !cs_parse_count(cs_next_line(&text), &note.number))
+        return (struct cs_note){0};
+    note.text = text;
+    return note;
+}
+
+int cs_place_write_note(const struct cs_place *place, const char *name, int writer,
+                        struct cs_note note)
+{
+    char text[NOTE_SIZE];
+    snprintf(text, sizeof text, "%" PRId64 "\n%" PRId64 "\n%s", note.time, note.number,
+             note.text ? note.text : "");
+    return cs_place_put(place, name, writer, (struct cs_image){text, strlen(text)});
+}
+
+int cs_lock_file_open(const struct cs_place *place, const char *name)
+{
+    /* Only writers can open it, or a reader's lock could hold up the refresh. */
+    mode_t mode = place->mode == CS_CACHE_COOPERATIVE ? 0660 : 0600;
+    int fd = -1;
+    for (int tries = 0; fd < 0 && tries < LOCK_FILE_TRIES; tries++) {
+        fd = only_if_regular(openat(place->fd, name, O_RDWR | SAFELY));
+        if (fd < 0 && errno == ENOENT)
+            fd = create(place, name, mode);
+        /* Whoever has just made it may not have set its permissions yet. */
+        if (fd < 0 && errno == EACCES)
+            nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+    }
+    return fd;
+}
+
+static struct flock one_byte(short type, int byte)
+{
+    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+}
+
+enum cs_lock_result cs_lock_take(int fd, int byte)
+{
+    struct flock lock = one_byte(F_WRLCK, byte);
+    if (fd < 0)
+        return CS_LOCK_BROKEN;
+    if (fcntl(fd, F_SETLK, &lock) < 0)
+        return errno == EACCES || errno == EAGAIN ? CS_LOCK_BUSY : CS_LOCK_BROKEN;
+    futimens(fd, NULL); /* in use, so not to be pruned */
+    return CS_LOCK_TAKEN;
+}
+
+void cs_lock_release(int fd, int byte)
+{
+    struct flock lock = one_byte(F_UNLCK, byte);
+    fcntl(fd, F_SETLK, &lock);
+}
+
+bool cs_lock_is_held(int fd, int byte)
+{
+    struct flock lock = one_byte(F_WRLCK, byte);
+    return fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}

@@ -1,0 +1,59 @@
+/* A cache directory. All that is in one is untrusted, and no call here follows a link or blocks. */
+#ifndef CLUSTERSTAT_CACHE_PLACE_H
+#define CLUSTERSTAT_CACHE_PLACE_H
+
+#include <sys/types.h>
+
+#include "clusterstat/cache.h"
+#include "clusterstat/store.h"
+
+#define CS_CACHE_FILE_PREFIX "cs-"
+
+struct cs_place {
+    const char *path;
+    int fd; /* -1: unusable */
+    enum cs_cache_mode mode;
+    bool writable, owned;
+    gid_t group;
+    const char *problem; /* why it is unusable or cannot be written */
+};
+
+struct cs_place cs_place_shared(struct cs_arena *arena, const char *path); /* takes NULL */
+struct cs_place cs_place_private(struct cs_arena *arena);
+void cs_place_close(struct cs_place *place);
+
+/* A regular file for reading, or -1. */
+int cs_place_open(const struct cs_place *place, const char *name);
+/* Writes `name` whole and renames it into place. Writers that may run at once need different
+ * `writer` tags; a tag's leftovers from a killed run are reused. -1 with errno set on failure. */
+int cs_place_put(const struct cs_place *place, const char *name, int writer,
+                 struct cs_image content);
+void cs_place_remove(const struct cs_place *place, const char *name);
+/* Removes our files, of any version, that nobody has written for a week. */
+void cs_place_prune(const struct cs_place *place, int64_t now);
+
+/* A few words with a time and a number, as text. */
+struct cs_note {
+    int64_t time; /* 0: there is no such note */
+    int64_t number;
+    const char *text;
+};
+
+struct cs_note cs_place_read_note(const struct cs_place *place, struct cs_arena *arena,
+                                  const char *name);
+int cs_place_write_note(const struct cs_place *place, const char *name, int writer,
+                        struct cs_note note);
+
+/* Locks are bytes of a lock file, taken with fcntl(): they work on NFS and die with the process.
+ * Closing any descriptor of the file drops all of them. */
+int cs_lock_file_open(const struct cs_place *place, const char *name);
+enum cs_lock_result {
+    CS_LOCK_TAKEN,
+    CS_LOCK_BUSY,
+    CS_LOCK_BROKEN /* errno says why */
+};
+enum cs_lock_result cs_lock_take(int fd, int byte);
+void cs_lock_release(int fd, int byte);
+bool cs_lock_is_held(int fd, int byte);
+
+#endif

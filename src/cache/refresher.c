@@ -1,0 +1,337 @@
+#include "refresher.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    OVERTIME = 10 /* seconds past the timeout, to parse and write, before the process is ended */
+};
+
+struct refresher {
+    struct cs_shelf *shelf;
+    struct cs_refresh_order order;
+    struct cs_refresh_report report;
+    struct cs_source *source;
+    struct cs_snapshot *snapshot;
+    int lock_file;
+};
+
+static const struct cs_place *place_of(const struct refresher *refresher)
+{
+    return &refresher->shelf->places[refresher->order.side];
+}
+
+/* Only the holder of a lock writes its files, so the lock tells writers apart. */
+static int writer_tag(const struct refresher *refresher, enum cs_lock lock)
+{
+    return (int)lock * CS_SIDE_COUNT + (int)refresher->order.side;
+}
+
+static enum cs_lock lock_of(enum cs_part part)
+{
+    return part == CS_JOB_LIST ? CS_LOCK_JOBS : CS_LOCK_STATE;
+}
+
+static int open_lock_file(const struct refresher *refresher)
+{
+    return cs_lock_file_open(place_of(refresher),
+                             cs_shelf_name(refresher->shelf, refresher->order.side, "lock"));
+}
+
+static bool take_lock(struct refresher *refresher, enum cs_lock lock, unsigned parts)
+{
+    enum cs_lock_result result = cs_lock_take(refresher->lock_file, lock);
+    if (result == CS_LOCK_BUSY)
+        refresher->report.busy |= parts;
+    if (result == CS_LOCK_BROKEN)
+        refresher->report.causes[refresher->order.side] = errno;
+    return result == CS_LOCK_TAKEN;
+}
+
+static void note_seen(const struct refresher *refresher, enum cs_lock lock)
+{
+    const struct cs_shelf *shelf = refresher->shelf;
+    enum cs_side side = refresher->order.side;
+    struct cs_note note = {time(NULL),
+                           cs_shelf_period_to_record(shelf, side, refresher->order.is_feed), NULL};
+    cs_place_write_note(place_of(refresher), cs_shelf_name(shelf, side, "seen"),
+                        writer_tag(refresher, lock), note);
+}
+
+/* What failed only for this user's want of commands, or of patience, must not stop the others. */
+static void fail_parts(struct refresher *refresher, unsigned parts, const char *why)
+{
+    bool lacked_commands = false, said_anything = false;
+    int64_t timeout = 0;
+    const struct cs_answer *answer;
+    for (size_t i = 0; refresher->source && (answer = cs_source_answer(refresher->source, i));
+         i++) {
+        lacked_commands = lacked_commands || answer->outcome == CS_NOT_FOUND;
+        said_anything = said_anything || (answer->outcome != CS_NOT_FOUND &&
+                                          (answer->outcome != CS_EXITED || answer->status));
+        if (answer->outcome == CS_TIMED_OUT)
+            timeout = CS_MAX((int64_t)(refresher->shelf->options->source.timeout + 0.999), 1);
+    }
+    for (enum cs_part part = 0; part < CS_PART_COUNT; part++) {
+        if (!(parts & CS_PART_BIT(part)))
+            continue;
+        refresher->report.failed |= CS_PART_BIT(part);
+        cs_fail(&refresher->report.failures[part], "%s", why);
+        if (said_anything || !lacked_commands)
+            cs_place_write_note(
+                place_of(refresher),
+                cs_shelf_part_name(refresher->shelf, refresher->order.side, part, "failed"),
+                writer_tag(refresher, lock_of(part)), (struct cs_note){time(NULL), timeout, why});
+    }
+}
+
+static bool open_source(struct refresher *refresher, struct cs_error *error)
+{
+    if (!refresher->source)
+        refresher->source = cs_source_live(&refresher->shelf->options->source, error);
+    return refresher->source != NULL;
+}
+
+/* The detection lock is kept until the backend's own are taken and its note is written. */
+static bool detect(struct refresher *refresher)
+{
+    struct cs_shelf *shelf = refresher->shelf;
+    struct cs_error error;
+    refresher->lock_file = open_lock_file(refresher);
+    if (!take_lock(refresher, CS_LOCK_DETECTION, refresher->order.parts))
+        return false;
+    cs_shelf_recall(shelf);
+    if (shelf->backend)
+        return true;
+    if (!refresher->order.is_feed && cs_shelf_failure(shelf, refresher->order.side, CS_CONFIG))
+        return false;
+    const struct cs_backend *backend =
+        open_source(refresher, &error) ? cs_backend_detect(refresher->source, &error) : NULL;
+    if (!backend) {
+        fail_parts(refresher, CS_ALL_PARTS, error.text);
+        return false;
+    }
+    cs_shelf_select(shelf, backend);
+    note_seen(refresher, CS_LOCK_DETECTION);
+    return true;
+}
+
+static bool put_part(struct refresher *refresher, enum cs_side side, enum cs_part part,
+                     struct cs_image image)
+{
+    const struct cs_place *place = &refresher->shelf->places[side];
+    if (!place->writable)
+        return false;
+    if (cs_place_put(place, cs_shelf_part_name(refresher->shelf, side, part, NULL),
+                     writer_tag(refresher, lock_of(part)), image) == 0)
+        return true;
+    refresher->report.causes[side] = errno;
+    return false;
+}
+
+static bool store(struct refresher *refresher, enum cs_part part, struct cs_image image)
+{
+    const struct cs_shelf *shelf = refresher->shelf;
+    const struct cs_place *shared = &shelf->places[CS_SHARED];
+    bool is_private = refresher->snapshot->info[part].restricted ||
+                      (part == CS_JOB_LIST && shelf->options->private_jobs);
+    if (refresher->order.side == CS_SHARED) {
+        const char *note = cs_shelf_part_name(shelf, CS_SHARED, part, "private");
+        if (is_private) {
+            /* What was shared before the site restricted it goes too. */
+            cs_place_remove(shared, cs_shelf_part_name(shelf, CS_SHARED, part, NULL));
+            cs_place_write_note(shared, note, writer_tag(refresher, lock_of(part)),
+                                (struct cs_note){.time = time(NULL)});
+        } else if (put_part(refresher, CS_SHARED, part, image)) {
+            cs_place_remove(shared, note);
+            cs_place_remove(&shelf->places[CS_OWN], cs_shelf_part_name(shelf, CS_OWN, part, NULL));
+            return true;
+        }
+    }
+    return put_part(refresher, CS_OWN, part, image);
+}
+
+static void publish(void *context, enum cs_part part, const char *failure)
+{
+    struct refresher *refresher = context;
+    if (failure) {
+        fail_parts(refresher, CS_PART_BIT(part), failure);
+        return;
+    }
+    struct cs_arena *arena = cs_arena_new();
+    struct cs_image image;
+    struct cs_error error;
+    if (cs_store_encode(arena, refresher->snapshot, part, &image, &error) < 0) {
+        fail_parts(refresher, CS_PART_BIT(part), error.text);
+    } else {
+        refresher->report.refreshed |= CS_PART_BIT(part);
+        refresher->report.unstored |= !store(refresher, part, image);
+        cs_place_remove(
+            place_of(refresher),
+            cs_shelf_part_name(refresher->shelf, refresher->order.side, part, "failed"));
+    }
+    cs_arena_free(arena);
+    if (part == CS_HOSTS)
+        cs_lock_release(refresher->lock_file, CS_LOCK_STATE);
+}
+
+/* Somebody may have been quicker, in refreshing a part or in failing to. */
+static unsigned still_due(struct refresher *refresher, unsigned parts)
+{
+    const struct cs_shelf *shelf = refresher->shelf;
+    enum cs_side side = refresher->order.side;
+    bool forced = refresher->order.is_feed && place_of(refresher)->owned;
+    unsigned due = 0;
+    for (enum cs_part part = 0; part < CS_PART_COUNT; part++) {
+        bool wanted = parts & CS_PART_BIT(part);
+        if (!wanted && part != CS_CONFIG && part != CS_HOSTS) /* which the others are read with */
+            continue;
+        bool fresh = cs_shelf_load(shelf, refresher->snapshot, part);
+        if (forced) /* what would go stale before the timer's next run, or is not in its directory
+                     */
+            fresh =
+                fresh && cs_shelf_header(shelf, side, part, &(struct cs_store_header){0}) &&
+                cs_shelf_is_fresh(shelf, side, part, refresher->snapshot->info[part].taken_at,
+                                  cs_shelf_period(shelf, side) + (part >= CS_HOSTS ? CS_DAY : 0));
+        if (wanted && !fresh && (forced || !cs_shelf_failure(shelf, side, part)))
+            due |= CS_PART_BIT(part);
+    }
+    return due;
+}
+
+static unsigned take_locks(struct refresher *refresher)
+{
+    unsigned parts = refresher->order.parts;
+    refresher->lock_file = open_lock_file(refresher);
+    if (parts & CS_STATE_PARTS && !take_lock(refresher, CS_LOCK_STATE, parts))
+        return 0;
+    if (parts & CS_JOB_PARTS && !take_lock(refresher, CS_LOCK_JOBS, CS_JOB_PARTS))
+        parts &= ~CS_JOB_PARTS;
+    return parts;
+}
+
+static void refresh(struct refresher *refresher)
+{
+    struct cs_shelf *shelf = refresher->shelf;
+    bool detecting = !shelf->backend;
+    if (detecting && !detect(refresher))
+        return;
+    snprintf(refresher->report.scheduler, sizeof refresher->report.scheduler, "%s",
+             shelf->backend->name);
+    int detection_lock = detecting ? refresher->lock_file : -1;
+    unsigned locked = take_locks(refresher);
+    if (detecting)
+        close(detection_lock);
+    refresher->snapshot = cs_snapshot_new();
+    refresher->snapshot->scheduler = shelf->backend->name;
+    unsigned parts = locked ? still_due(refresher, locked) : 0;
+    if (!(parts & CS_STATE_PARTS))
+        cs_lock_release(refresher->lock_file, CS_LOCK_STATE);
+    if (!(parts & CS_JOB_PARTS))
+        cs_lock_release(refresher->lock_file, CS_LOCK_JOBS);
+    if (!parts)
+        return;
+
+    /* A scheduler that was only named has not been seen until it answers, and in a private cache
+     * not even then: it need not be the one that detection would find. */
+    enum cs_side side = refresher->order.side;
+    bool seen = shelf->seen[side].time || !shelf->options->backend;
+    if (seen)
+        note_seen(refresher, lock_of(parts & CS_STATE_PARTS ? CS_HOSTS : CS_JOB_LIST));
+    struct cs_collect_options options = shelf->options->collect;
+    options.on_part = publish;
+    options.context = refresher;
+    struct cs_error error, missing[CS_PART_COUNT];
+    if (!open_source(refresher, &error) ||
+        cs_backend_collect(shelf->backend, refresher->source, &options, parts, refresher->snapshot,
+                           missing, &error) < 0)
+        fail_parts(refresher, parts & ~refresher->report.refreshed & ~refresher->report.failed,
+                   error.text);
+    else if (!seen && side == CS_SHARED)
+        note_seen(refresher, CS_LOCK_DETECTION);
+    if (parts & CS_PART_BIT(CS_CONFIG))
+        cs_place_prune(place_of(refresher), time(NULL));
+}
+
+/* So that a pipe or terminal of the viewer's does not stay open for our sake. */
+static void close_inherited_files(const struct cs_shelf *shelf, int report_fd)
+{
+    int null = open("/dev/null", O_RDWR);
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fd != report_fd && fd != shelf->places[CS_SHARED].fd && fd != shelf->places[CS_OWN].fd)
+            dup2(null, fd);
+    DIR *open_files = opendir("/proc/self/fd");
+    for (const struct dirent *entry; open_files && (entry = readdir(open_files));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd > STDERR_FILENO && fd != report_fd && fd != dirfd(open_files) &&
+            fd != shelf->places[CS_SHARED].fd && fd != shelf->places[CS_OWN].fd)
+            close(fd);
+    }
+    if (open_files)
+        closedir(open_files);
+}
+
+static _Noreturn void run(struct cs_shelf *shelf, struct cs_refresh_order order, int report_fd)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGALRM, SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then only a failed write */
+    alarm((unsigned)shelf->options->source.timeout + OVERTIME);
+    close_inherited_files(shelf, report_fd);
+
+    struct refresher refresher = {.shelf = shelf, .order = order, .lock_file = -1};
+    refresh(&refresher);
+    cs_source_free(refresher.source);
+    if (refresher.lock_file >= 0)
+        close(refresher.lock_file);
+    struct cs_error unused;
+    FILE *stream = fdopen(report_fd, "w");
+    if (stream && fwrite(&refresher.report, sizeof refresher.report, 1, stream) == 1 &&
+        fflush(stream) == 0 && refresher.report.unstored)
+        cs_store_write_snapshot(report_fd, refresher.snapshot, &unused);
+    _exit(0);
+}
+
+int cs_refresher_start(struct cs_shelf *shelf, struct cs_refresh_order order)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return -1;
+    /* Twice, so that it is nobody's child to wait for. */
+    pid_t child = fork();
+    if (child == 0) {
+        close(ends[0]);
+        setsid();
+        if (fork() == 0)
+            run(shelf, order, ends[1]);
+        _exit(0);
+    }
+    close(ends[1]);
+    if (child < 0) {
+        close(ends[0]);
+        return -1;
+    }
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    return ends[0];
+}
+
+bool cs_refresher_read(int fd, struct cs_refresh_report *report)
+{
+    for (size_t done = 0; done < sizeof *report;) {
+        ssize_t count = read(fd, (char *)report + done, sizeof *report - done);
+        if (count == 0 || (count < 0 && errno != EINTR))
+            return false;
+        done += count < 0 ? 0 : (size_t)count;
+    }
+    return true;
+}

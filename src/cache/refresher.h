@@ -1,0 +1,29 @@
+/* The process that asks the scheduler and stores its answers. It is detached from the viewer who
+ * starts it and bound by the timeout, so a viewer who is stopped or killed holds nobody up. */
+#ifndef CLUSTERSTAT_CACHE_REFRESHER_H
+#define CLUSTERSTAT_CACHE_REFRESHER_H
+
+#include "shelf.h"
+
+struct cs_refresh_order {
+    enum cs_side side;
+    unsigned parts;
+    bool is_feed;
+};
+
+struct cs_refresh_report {
+    char scheduler[32];        /* the one asked, or empty */
+    unsigned refreshed;        /* parts; they follow the report as a snapshot if `unstored` */
+    unsigned busy;             /* parts that somebody else is refreshing */
+    unsigned failed;           /* parts, for the reasons in `failures` */
+    bool unstored;             /* some part could be written nowhere */
+    int causes[CS_SIDE_COUNT]; /* the errno with which locking or writing there failed, or 0 */
+    struct cs_error failures[CS_PART_COUNT];
+};
+
+/* Gives a descriptor that becomes readable when the refresher is done, or -1. */
+int cs_refresher_start(struct cs_shelf *shelf, struct cs_refresh_order order);
+/* False if it died. */
+bool cs_refresher_read(int fd, struct cs_refresh_report *report);
+
+#endif

@@ -1,0 +1,69 @@
+/* One cluster's files in the shared directory and in the viewer's own: their names, and what is
+ * fresh. Beside a file for each part there are notes:
+ *   seen          this scheduler answered here; its time is the last refresh, its number the period
+ *   PART.failed   why the last refresh failed; its number is the timeout that ran out, or 0
+ *   PART.private  the part depends on who asks, so each viewer keeps their own */
+#ifndef CLUSTERSTAT_CACHE_SHELF_H
+#define CLUSTERSTAT_CACHE_SHELF_H
+
+#include "place.h"
+
+enum cs_side {
+    CS_SHARED,
+    CS_OWN,
+    CS_SIDE_COUNT
+};
+
+/* Bytes of the lock file. Jobs have their own, so that nobody waits for them needlessly. */
+enum cs_lock {
+    CS_LOCK_STATE,
+    CS_LOCK_JOBS,
+    CS_LOCK_DETECTION, /* in the lock file of no backend */
+};
+
+#define CS_JOB_PARTS CS_PART_BIT(CS_JOB_LIST)
+#define CS_STATE_PARTS (CS_ALL_PARTS & ~CS_JOB_PARTS)
+
+struct cs_shelf {
+    struct cs_arena *arena;
+    const struct cs_cache_options *options;
+    struct cs_place places[CS_SIDE_COUNT];
+
+    /* Set by cs_shelf_select(). */
+    const struct cs_backend *backend; /* NULL: not yet detected */
+    const char *keys[CS_SIDE_COUNT];
+    struct cs_note seen[CS_SIDE_COUNT];
+    int64_t configured_at;
+};
+
+struct cs_shelf cs_shelf_open(struct cs_arena *arena, const struct cs_cache_options *options);
+void cs_shelf_close(struct cs_shelf *shelf);
+void cs_shelf_select(struct cs_shelf *shelf, const struct cs_backend *backend);
+/* Selects the backend that was named or has been seen here, if there is one. */
+void cs_shelf_recall(struct cs_shelf *shelf);
+
+const char *cs_shelf_name(const struct cs_shelf *shelf, enum cs_side side, const char *what);
+/* `note` is NULL for the part itself. */
+const char *cs_shelf_part_name(const struct cs_shelf *shelf, enum cs_side side, enum cs_part part,
+                               const char *note);
+
+/* How long hosts and jobs are fresh. */
+int64_t cs_shelf_period(const struct cs_shelf *shelf, enum cs_side side);
+/* The period to leave in the `seen` note. */
+int64_t cs_shelf_period_to_record(const struct cs_shelf *shelf, enum cs_side side, bool is_feed);
+/* Whether it is still fresh `ahead` seconds from now. */
+bool cs_shelf_is_fresh(const struct cs_shelf *shelf, enum cs_side side, enum cs_part part,
+                       int64_t taken_at, int64_t ahead);
+/* Whether somebody else keeps the shared directory up to date. */
+bool cs_shelf_is_fed(const struct cs_shelf *shelf);
+bool cs_shelf_is_private(const struct cs_shelf *shelf, enum cs_part part);
+/* The remembered failure that a refresh by this viewer would only repeat, or NULL. */
+const char *cs_shelf_failure(const struct cs_shelf *shelf, enum cs_side side, enum cs_part part);
+
+bool cs_shelf_header(const struct cs_shelf *shelf, enum cs_side side, enum cs_part part,
+                     struct cs_store_header *header);
+/* Makes the snapshot hold the best copy of a part, which may be the one that it has.
+ * Gives whether that is fresh. */
+bool cs_shelf_load(const struct cs_shelf *shelf, struct cs_snapshot *snapshot, enum cs_part part);
+
+#endif

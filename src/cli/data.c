@@ -1,0 +1,91 @@
+/* Gets a session its data: from a replay, into a capture, or through the cache. */
+#include <time.h>
+
+#include "session.h"
+
+static int collect(struct cs_session *session, struct cs_source *source, unsigned parts,
+                   struct cs_snapshot *snapshot, struct cs_error *error)
+{
+    struct cs_error missing[CS_PART_COUNT];
+    if (!session->cache.backend && !(session->cache.backend = cs_backend_detect(source, error)))
+        return -1;
+    if (cs_backend_collect(session->cache.backend, source, &session->cache.collect, parts, snapshot,
+                           missing, error) < 0)
+        return -1;
+    if (*missing[CS_JOB_LIST].text)
+        return cs_fail(error, "%s", missing[CS_JOB_LIST].text);
+    if (*missing[CS_ACCESS].text)
+        cs_session_warn(session, "access and quotas are not known: %s", missing[CS_ACCESS].text);
+    return 0;
+}
+
+static int capture(struct cs_session *session, struct cs_snapshot *snapshot, struct cs_error *error)
+{
+    struct cs_source_options options = session->cache.source;
+    options.capture_dir = session->options.capture;
+    struct cs_source *source = cs_source_live(&options, error);
+    if (!source)
+        return -1;
+    int result = collect(session, source, CS_ALL_PARTS, snapshot, error);
+    const struct cs_backend *backend = session->cache.backend;
+    /* A capture of a failure is what a bug report needs. */
+    if (cs_source_finish_capture(source, backend ? backend->name : NULL, error) < 0)
+        result = -1;
+    cs_source_free(source);
+    return result;
+}
+
+int cs_session_fill(struct cs_session *session, struct cs_cache_request request,
+                    struct cs_snapshot *snapshot, struct cs_error *error)
+{
+    if (session->replay)
+        return collect(session, session->replay, request.parts, snapshot, error);
+    int result = session->options.capture
+                     ? capture(session, snapshot, error)
+                     : cs_cache_fill(&session->cache, request, snapshot, session->arena,
+                                     &session->warnings, error);
+    if (result < 0 && !snapshot->scheduler && !session->cache.backend)
+        cs_fail(error, "%s\nTo look around without a cluster, try: clusterstat --demo",
+                error->text);
+    return result;
+}
+
+struct cs_occupancy *cs_session_analyse(const struct cs_session *session,
+                                        const struct cs_snapshot *snapshot)
+{
+    int64_t now = session->replay ? cs_source_now(session->replay) : time(NULL);
+    return cs_occupancy_new(snapshot, &session->settings.site, &session->viewer, now);
+}
+
+static void analyse(struct cs_session *session)
+{
+    cs_occupancy_free(session->occupancy);
+    session->occupancy = cs_session_analyse(session, session->snapshot);
+    CS_EACH (warning, session->occupancy->warnings)
+        cs_session_warn(session, "%s", *warning);
+}
+
+int cs_session_open(struct cs_session *session, unsigned parts)
+{
+    struct cs_error error;
+    session->snapshot = cs_snapshot_new();
+    if (cs_session_fill(session, (struct cs_cache_request){.parts = parts}, session->snapshot,
+                        &error) < 0) {
+        cs_session_print_warnings(session);
+        return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);
+    }
+    analyse(session);
+    return CS_EXIT_ANSWERED;
+}
+
+void cs_session_try_for_jobs(struct cs_session *session)
+{
+    const struct cs_cache_request request = {.parts = CS_PART_BIT(CS_JOB_LIST), .patience = 0.25};
+    struct cs_error unused;
+    if (cs_snapshot_has(session->snapshot, CS_JOB_LIST))
+        return;
+    if (cs_session_fill(session, request, session->snapshot, &unused) < 0 ||
+        session->snapshot->info[CS_JOB_LIST].stale)
+        cs_part_drop(session->snapshot, CS_JOB_LIST);
+    analyse(session);
+}
