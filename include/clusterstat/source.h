@@ -30,6 +30,7 @@ enum cs_outcome {
 struct cs_answer {
     const char *name;
     const char *command; /* for messages: quoted, and shortened if long */
+    bool is_file;        /* then `command` is its path */
     enum cs_outcome outcome;
     int status;
     char *out; /* ends in NUL, and holds no other; a parser may cut it up in place */

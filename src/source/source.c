@@ -201,6 +201,7 @@ struct cs_answer *cs_source_read_file(struct cs_source *source, const char *name
         return cs_source_wait(source, name);
     struct cs_call *call = add_call(source, name, path ? path : name);
     call->command = call->answer.command;
+    call->answer.is_file = true;
     if (source->is_replay)
         cs_replay_answer(source, call);
     else
