@@ -102,14 +102,18 @@ static const char *variable(const char *name, const char *fallback)
     return value && *value ? value : fallback;
 }
 
+const char *sge_cell_file(struct cs_arena *arena, const char *name)
+{
+    /* Debian's wrappers supply this root where the variable is not set. */
+    return cs_format(arena, "%s/%s/common/%s", variable("SGE_ROOT", "/var/lib/gridengine"),
+                     variable("SGE_CELL", "default"), name);
+}
+
 struct sge_defaults sge_read_defaults(struct cs_collection *collection)
 {
     struct cs_arena *arena = collection->scratch;
     struct sge_defaults defaults = {0};
-    /* Debian's wrappers supply this root where the variable is not set. */
-    const char *cell =
-        cs_format(arena, "%s/%s/common/sge_qstat", variable("SGE_ROOT", "/var/lib/gridengine"),
-                  variable("SGE_CELL", "default"));
+    const char *cell = sge_cell_file(arena, "sge_qstat");
     read_file(collection, &defaults, "sge.cell-defaults", cell, "the cell's sge_qstat");
 
     /* qstat takes the home directory from the user database, not from HOME. */

@@ -22,6 +22,9 @@ int sge_check_whole(const struct cs_answer *answer, struct cs_error *error);
 void sge_warn_unreadable(struct cs_collection *collection, enum cs_part part,
                          const struct cs_answer *answer, unsigned long line, const char *why);
 
+/* The path of a file in the cell's common directory. */
+const char *sge_cell_file(struct cs_arena *arena, const char *name);
+
 struct sge_defaults {
     bool grouping;     /* -g, which gives another document or a row per slot */
     bool queue_filter; /* -q */

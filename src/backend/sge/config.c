@@ -11,7 +11,8 @@
 enum {
     /* Bytes of arguments for one qconf, pointers included: half of what Linux takes. */
     ARGUMENT_ROOM = 1 << 20,
-    MAX_HOST_CALLS = 6
+    MAX_HOST_CALLS = 6,
+    LONGEST_TITLE = 80 /* bytes kept of the cluster's name or version */
 };
 
 #define ACCESS_KEYS "user_lists", "xuser_lists", "projects", "xprojects"
@@ -72,6 +73,7 @@ struct reading {
 void sge_start_config(struct cs_collection *collection)
 {
     sge_start(collection, "sge.complexes", SGE_ARGV("qconf", "-sc"));
+    sge_start(collection, "sge.version", SGE_ARGV("qstat", "-help"));
 }
 
 /* Gives how many of the names fit on the command line. */
@@ -247,6 +249,27 @@ static int read_without_qconf(struct reading *reading, const struct cs_answer *r
     return sge_infer_config(reading->collection, reading->error);
 }
 
+static char *first_line(struct cs_arena *arena, const struct cs_answer *answer)
+{
+    const char *text = answer->outcome == CS_EXITED && !answer->status ? answer->out : "";
+    return cs_trim(cs_copy_n(arena, text, CS_MIN(strcspn(text, "\r\n"), LONGEST_TITLE)));
+}
+
+/* No figure depends on the name or the version, so neither is missed aloud. */
+static void read_name_and_version(struct reading *reading)
+{
+    struct cs_source *source = reading->collection->source;
+    const char *path = sge_cell_file(reading->scratch, "cluster_name");
+    const char *name =
+        first_line(reading->scratch, cs_source_read_file(source, "sge.cluster-name", path));
+    if (*name)
+        reading->config->cluster = cs_intern(reading->arena, name);
+    /* The product and its release: "SGE 8.1.9", "OGS/GE 2011.11p1", "GE 6.2u5". */
+    const char *version = first_line(reading->scratch, cs_source_wait(source, "sge.version"));
+    if (strpbrk(version, "0123456789") && !strpbrk(version, "<["))
+        reading->config->version = cs_intern(reading->arena, version);
+}
+
 int sge_read_config(struct cs_collection *collection, struct cs_error *error)
 {
     struct cs_config_part *config = &collection->snapshot->config;
@@ -258,6 +281,7 @@ int sge_read_config(struct cs_collection *collection, struct cs_error *error)
         .error = error,
     };
     config->has_pes = true;
+    read_name_and_version(&reading);
     struct cs_answer *complexes = cs_source_wait(collection->source, "sge.complexes");
     if (complexes->outcome != CS_EXITED || complexes->status)
         return read_without_qconf(&reading, complexes);
