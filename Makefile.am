@@ -38,6 +38,7 @@ include src/report/module.am
 include src/tui/module.am
 include src/cli/module.am
 include samples/module.am
+include contrib/module.am
 include doc/module.am
 include tests/support/module.am
 include tests/unit/base/module.am
