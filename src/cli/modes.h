@@ -10,6 +10,8 @@ int cs_mode_table(struct cs_session *session);
 int cs_mode_node(struct cs_session *session);
 int cs_mode_capture(struct cs_session *session);
 int cs_mode_refresh(struct cs_session *session);
+/* Prepares the session itself, to go on where the YAML file is broken. */
+int cs_mode_doctor(struct cs_session *session);
 int cs_mode_help(struct cs_session *session);
 int cs_mode_version(struct cs_session *session);
 

@@ -39,6 +39,7 @@ static const struct cs_option options[] = {
     {"cache-dir", "DIR", "use this shared cache", VALUE(cache_dir)},
     {"no-cache", NULL, "ask the scheduler, however fresh the cache is", VALUE(no_cache)},
     {"refresh", NULL, "bring the cache up to date, for a site's timer", .run = cs_mode_refresh, .parts = CS_ALL_PARTS},
+    {"doctor", NULL, "what is detected, run, hidden and cached, and what to mend", .run = cs_mode_doctor},
     {"capture", "DIR", "record the scheduler's answers in a new directory", VALUE(capture)},
     {"from", "DIR", "replay a capture, with its clock and its user", VALUE(from)},
     {"demo", "NAME", "replay a shipped sample; 'help' lists them", .argument_optional = true, VALUE(demo)},

@@ -1,0 +1,164 @@
+/* From what --doctor saw to what is hidden, what is wrong, and what to do about it. */
+#include "clusterstat/text.h"
+#include "doctor.h"
+
+#define REPORT_IT "record it with 'clusterstat --capture DIR' for a bug report."
+#define MANUAL "doc/configuration.md lists the keys."
+
+static void add_problem(struct cs_diagnosis *diagnosis, const char *what, const char *advice)
+{
+    CS_EACH (problem, diagnosis->problems)
+        if (cs_equal(problem->what, what))
+            return;
+    *CS_PUSH(diagnosis->arena, diagnosis->problems) = (struct cs_problem){what, advice};
+}
+
+static void find_hidden(struct cs_diagnosis *diagnosis)
+{
+    const struct cs_snapshot *snapshot = diagnosis->session->snapshot;
+    long long gpus_unknown = 0;
+    CS_EACH (host, snapshot->hosts.hosts)
+        gpus_unknown += host->gpus_unknown;
+    const struct {
+        bool hidden;
+        const char *what;
+    } things[] = {
+        {snapshot->jobs.partial, "other users' jobs, or some of them"},
+        {snapshot->hosts.reservations_hidden, "reservations and coming maintenance"},
+        {snapshot->config.hostgroups_hidden, "hostgroups and other configuration"},
+        {snapshot->access.accounts_required && snapshot->access.accounts_hidden,
+         "who belongs to which account"},
+        {snapshot->access.limits_hidden, "quotas, or some of them"},
+        {gpus_unknown, cs_format(diagnosis->arena, "the GPUs of %s",
+                                 cs_counted(diagnosis->arena, gpus_unknown, "node"))},
+    };
+    for (size_t i = 0; i < CS_COUNT_OF(things); i++)
+        if (things[i].hidden)
+            cs_names_add(diagnosis->arena, &diagnosis->hidden, things[i].what);
+}
+
+static void judge_settings(struct cs_diagnosis *diagnosis)
+{
+    const struct cs_session *session = diagnosis->session;
+    if (diagnosis->broken_settings)
+        add_problem(diagnosis, diagnosis->broken_settings,
+                    "Correct the file, or name another with --config. Until then no report runs; "
+                    "this examination used the defaults.");
+    CS_EACH (warning, session->settings.warnings)
+        add_problem(diagnosis, *warning, "Correct or remove that line; " MANUAL);
+    CS_EACH (warning, session->warnings)
+        add_problem(diagnosis, *warning,
+                    "Check the user's name. Access that goes by group shows as unknown.");
+}
+
+static const char *advice_on_failure(const struct cs_diagnosis *diagnosis)
+{
+    bool any_found = false, timed_out = false;
+    CS_EACH (answer, diagnosis->commands) {
+        any_found |= (*answer)->outcome != CS_NOT_FOUND;
+        timed_out |= (*answer)->outcome == CS_TIMED_OUT;
+    }
+    if (diagnosis->session->replay)
+        return "The capture holds this failure. Record another where the scheduler answers.";
+    if (!any_found)
+        return "Run this on a login node, load the scheduler's module, or set command_dir in the "
+               "YAML file. To look around without a cluster, try 'clusterstat --demo'.";
+    if (timed_out)
+        return "If the scheduler is only slow, raise --timeout, or timeout in the YAML file. If "
+               "its own commands hang too, tell the administrators.";
+    return "Run that command yourself. If it fails too, tell the administrators; "
+           "otherwise " REPORT_IT;
+}
+
+static const char *advice_on_warning(const struct cs_snapshot *snapshot, enum cs_part part)
+{
+    if (part == CS_CONFIG && snapshot->config.hostgroups_hidden)
+        return "Ask the administrators to feed a shared cache from a host that is told "
+               "everything; see doc/site.md.";
+    if (snapshot->info[part].restricted)
+        return "If it names a file of yours, take the option out of it. What the site keeps "
+               "private, only the administrators can open.";
+    return "If it lasts, " REPORT_IT;
+}
+
+static void judge_scheduler(struct cs_diagnosis *diagnosis)
+{
+    struct cs_session *session = diagnosis->session;
+    if (diagnosis->failure) {
+        add_problem(diagnosis, diagnosis->failure, advice_on_failure(diagnosis));
+        return;
+    }
+    for (enum cs_part part = 0; part < CS_PART_COUNT; part++) {
+        if (diagnosis->missing[part])
+            add_problem(diagnosis,
+                        cs_format(diagnosis->arena, "%s could not be read: %s", cs_part_name(part),
+                                  diagnosis->missing[part]),
+                        advice_on_failure(diagnosis));
+        CS_EACH (warning, session->snapshot->info[part].warnings)
+            add_problem(diagnosis, *warning, advice_on_warning(session->snapshot, part));
+    }
+    CS_EACH (warning, session->occupancy->warnings) {
+        add_problem(diagnosis, *warning,
+                    "Compare the YAML file with the cluster. If it is right, " REPORT_IT);
+        cs_session_warn(session, "%s", *warning);
+    }
+}
+
+/* Only a feed keeps a directory that this user cannot write. */
+static const char *trouble_with_feed(const struct cs_diagnosis *diagnosis)
+{
+    const struct cs_cache_dir_status *shared = &diagnosis->cache.shared;
+    int64_t age = diagnosis->session->occupancy->now - shared->fed_at;
+    if (!shared->path || shared->problem || shared->writable)
+        return NULL;
+    if (!shared->fed_at)
+        return "it is read-only, and no feed has filled it for this cluster and version";
+    if (age < 2 * shared->ttl || shared->parts[CS_HOSTS].fresh)
+        return NULL;
+    return cs_format(diagnosis->arena, "its feed stopped %s ago",
+                     cs_duration_text(diagnosis->arena, age));
+}
+
+static void judge_directory(struct cs_diagnosis *diagnosis,
+                            const struct cs_cache_dir_status *directory, const char *trouble,
+                            const char *advice)
+{
+    if (trouble)
+        add_problem(diagnosis,
+                    cs_format(diagnosis->arena, "cache directory %s: %s", directory->path, trouble),
+                    advice);
+}
+
+static void judge_cache(struct cs_diagnosis *diagnosis)
+{
+    const struct cs_cache_dir_status *shared = &diagnosis->cache.shared,
+                                     *own = &diagnosis->cache.own;
+    judge_directory(diagnosis, shared, shared->problem,
+                    "Correct cache.dir or --cache-dir, or have its owner make it with mode 755 "
+                    "(fed) or 2770 (cooperative). The private cache serves meanwhile.");
+    judge_directory(diagnosis, shared, trouble_with_feed(diagnosis),
+                    "Ask its owner to run this version's 'clusterstat --refresh' from a timer or, "
+                    "if it is cooperative, join its group. The private cache serves meanwhile.");
+    judge_directory(diagnosis, own, own->problem,
+                    "Make it yours alone (chmod 700), or point XDG_CACHE_HOME at a directory that "
+                    "is. Until then runs ask the scheduler each time.");
+    const struct cs_cache_dir_status *const both[] = {shared, own};
+    for (size_t i = 0; i < CS_COUNT_OF(both); i++)
+        for (enum cs_part part = 0; part < CS_PART_COUNT; part++) {
+            const char *failure = both[i]->parts[part].failure;
+            if (failure && !diagnosis->failure)
+                judge_directory(diagnosis, both[i],
+                                cs_format(diagnosis->arena, "its last refresh failed: %s", failure),
+                                "It is tried again within a period, and --no-cache asks now. If "
+                                "it lasts, its collector should run 'clusterstat --doctor'.");
+        }
+}
+
+void cs_doctor_judge(struct cs_diagnosis *diagnosis)
+{
+    find_hidden(diagnosis);
+    judge_settings(diagnosis);
+    judge_scheduler(diagnosis);
+    if (diagnosis->has_cache)
+        judge_cache(diagnosis);
+}
