@@ -58,7 +58,7 @@ static void ask(struct cs_diagnosis *diagnosis, struct cs_source *source)
 {
     struct cs_session *session = diagnosis->session;
     const struct cs_backend *backend = session->cache.backend;
-    struct cs_error error, missing[CS_PART_COUNT];
+    struct cs_error error, missing[CS_PART_COUNT] = {{""}};
     session->snapshot = cs_snapshot_new();
     if (!backend)
         backend = cs_backend_detect(source, &error);
