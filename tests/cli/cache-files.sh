@@ -1,0 +1,198 @@
+#!/usr/bin/env bash
+# Cache files and directories that are not what they should be.
+source "$(dirname "$0")/../support/check.sh"
+source "$(dirname "$0")/../support/cache.sh"
+
+# Fills the cache, calls the command on each of its files, and changes the scheduler's answer.
+spoil_every_file() {
+    local file
+    run --json
+    for file in "$OWN"/*; do
+        "$@" "$file"
+    done
+    drain_a_node
+}
+
+assert_rebuilt() {
+    run --json
+    assert_fresh
+    assert_after
+    forget_commands
+    run --json
+    assert_fresh
+    assert_asked 0
+}
+
+make_link() {
+    mv "$1" targets
+    ln -s "$SCRATCH/targets/${1##*/}" "$1"
+}
+
+make_fifo() { rm "$1" && mkfifo "$1"; }
+make_directory() { rm "$1" && mkdir "$1"; }
+halve() { truncate -s $(($(stat -c %s "$1") / 2)) "$1"; }
+
+# overwrite OFFSET FILE, where -1 is the middle
+overwrite() {
+    local offset=$(($1 < 0 ? $(stat -c %s "$2") / 2 : $1))
+    printf 'damaged!' | dd of="$2" bs=1 seek="$offset" conv=notrunc status=none
+}
+
+test_truncated_files_are_rebuilt() {
+    spoil_every_file halve
+    assert_rebuilt
+}
+
+test_damaged_files_are_rebuilt() {
+    spoil_every_file overwrite -1
+    assert_rebuilt
+}
+
+# An image's second word is its version.
+test_files_with_another_version_inside_are_rebuilt() {
+    spoil_every_file overwrite 8
+    assert_rebuilt
+}
+
+# Another version's files have another key in their names.
+test_another_versions_files_are_left_alone() {
+    local file
+    run --json
+    for file in "$OWN"/*; do
+        mv "$file" "$OWN/cs-slurm-0123456789abcdef.${file##*.}"
+    done
+    md5sum "$OWN"/* >sums
+    drain_a_node
+    assert_rebuilt
+    assert md5sum --quiet -c sums
+}
+
+test_links_are_not_followed() {
+    mkdir targets
+    spoil_every_file make_link
+    cp -r targets before
+    run --json
+    assert_after
+    assert diff -r before targets
+}
+
+test_fifos_block_nothing() {
+    spoil_every_file make_fifo
+    run --json
+    assert_after
+}
+
+test_a_fifo_or_link_in_place_of_a_part_is_replaced() {
+    mkdir targets
+    run --json
+    make_link "$OWN"/*.hosts
+    make_fifo "$OWN"/*.jobs
+    cp -r targets before
+    drain_a_node
+    assert_rebuilt
+    assert diff -r before targets
+}
+
+test_directories_in_place_of_files_cost_a_warning() {
+    run --json
+    make_directory "$OWN"/*.hosts
+    drain_a_node
+    run --json
+    assert_after
+    assert_stderr_has "cache directory $OWN"
+    make_directory "$OWN"/cs-slurm-*.lock
+    run --json
+    assert_after
+    assert_stderr_has "cache directory $OWN"
+}
+
+test_a_minute_of_clock_skew_is_allowed() {
+    run --json
+    drain_a_node
+    pass -55
+    run --json
+    assert_fresh
+    assert_before
+    assert_json .age_seconds 0
+}
+
+test_a_file_dated_further_ahead_is_stale() {
+    run --json
+    drain_a_node
+    pass -100
+    touch fail
+    run --json
+    assert_stale 'the controller is away'
+    rm fail
+    pass -100 # which dates the failure ahead too
+    assert_rebuilt
+}
+
+# The shared directory costs a warning with these words, and the private cache stands in.
+assert_private_cache_stands_in() {
+    as daemon --json
+    assert_before
+    assert_json .stale false
+    assert_stderr_matches "cache directory $SCRATCH/shared: .*$1"
+    forget_commands
+    as daemon --json
+    assert_before
+    assert_asked 0
+}
+
+test_a_missing_shared_directory_is_not_made() {
+    make_shared 770
+    rmdir shared
+    assert_private_cache_stands_in 'No such file'
+    refute test -e shared
+}
+
+test_a_read_only_shared_directory() {
+    make_shared 555
+    assert_private_cache_stands_in read-only
+}
+
+test_a_full_shared_directory() {
+    make_shared 770
+    break_directory shared space
+    assert_private_cache_stands_in 'No space left'
+    assert_equal '' "$(find shared -type f ! -name '*.lock')" "what is left behind"
+}
+
+test_a_shared_directory_without_locks() {
+    make_shared 770
+    break_directory shared locks
+    assert_private_cache_stands_in 'No locks'
+}
+
+test_a_shared_directory_without_renames() {
+    make_shared 770
+    break_directory shared renames
+    assert_private_cache_stands_in 'not permitted'
+}
+
+test_a_full_private_cache_costs_a_warning() {
+    break_directory "$OWN" space
+    run --json
+    assert_before
+    assert_stderr_has 'No space left'
+    assert_asked "$ALL_COMMANDS"
+}
+
+test_a_read_only_private_cache_costs_a_warning() {
+    as daemon --json
+    chmod 500 homes/daemon/.cache/clusterstat
+    drain_a_node
+    pass 60
+    as daemon --json
+    assert_after
+    assert_stderr_has 'Permission denied'
+}
+
+test_a_private_cache_that_cannot_be_made_costs_a_warning() {
+    XDG_CACHE_HOME=$SCRATCH/slurm.conf/cache run --json
+    assert_before
+    assert_stderr_has 'Not a directory'
+}
+
+run_tests
