@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The Grid Engine samples, and clients that misbehave. The figures follow from tests/lab/sge/.
 source "$(dirname "$0")/../support/check.sh"
+source "$(dirname "$0")/../support/stand-ins.sh"
 source "$(dirname "$0")/../support/sge-figures.sh"
 
 master=$SRCDIR/samples/sge
@@ -44,30 +45,15 @@ test_a_replay_does_not_give_one_users_access_to_another() {
     assert_json '[.queues[].access] | unique' '[null]'
 }
 
-# Clients that answer as on the submit host, with qstat's output passed through a sed script.
-stand_in_clients() {
-    printf '%s\n' "$1" >edit.sed
-    stand_in qstat <<END
-case "\$*" in
-*-F*) file=queues ;;
-*-r\ *) file=jobs ;;
-*) exec cat '$submit_host/sge.probe.out' ;;
-esac
-LC_ALL=C sed -f '$SCRATCH/edit.sed' '$submit_host/'sge.\$file.out
-END
-    stand_in qhost <<<"cat '$submit_host/sge.hosts.out'"
-    only_on_path
-}
-
 test_output_that_is_cut_off_is_an_error() {
-    stand_in_clients 900q
+    serve_sge 900q
     run --json
     assert_status 3
     assert_stderr_has "cut off"
 }
 
 test_an_unreadable_record_is_reported_and_not_free() {
-    stand_in_clients '/<name>gpu.q@gpu03/,/slots_total/s/<slots_used>0/<slots_used>?/'
+    serve_sge '/<name>gpu.q@gpu03/,/slots_total/s/<slots_used>0/<slots_used>?/'
     run --show-nodes --json
     assert_json '.nodes[] | select(.name == "gpu03") | [.status, .cores.available, .gpus.available]' \
         '["unknown", 0, 0]'
@@ -75,7 +61,7 @@ test_an_unreadable_record_is_reported_and_not_free() {
 }
 
 test_a_hostile_job_name_reaches_neither_terminal_nor_json() {
-    stand_in_clients 's/<JB_name>llm/<JB_name>evil\x1b[2J\xff\xc2\x9b\n999 forged/'
+    serve_sge 's/<JB_name>llm/<JB_name>evil\x1b[2J\xff\xc2\x9b\n999 forged/'
     run --show-jobs
     assert_status 0
     assert_stdout_matches 'evil'

@@ -1,44 +1,11 @@
 #!/usr/bin/env bash
 # The Slurm samples, and stand-ins that answer from them.
 source "$(dirname "$0")/../support/check.sh"
+source "$(dirname "$0")/../support/stand-ins.sh"
 source "$(dirname "$0")/slurm-figures.sh"
 
 LAB=$SRCDIR/samples/slurm
 NEWER_LAB=$SRCDIR/samples/slurm-26.05
-
-# Copies the sample to ./lab, for editing.
-copy_lab() {
-    cp -r "$LAB" lab
-    chmod -R u+w lab
-    sed -i '/^  size /d' lab/index.txt
-}
-
-# Stand-ins that answer from ./lab, and note their arguments and environment.
-serve_lab() {
-    local command
-    copy_lab
-    for command in scontrol squeue sinfo; do
-        stand_in $command <<EOF
-cd '$SCRATCH'
-echo "$command \$*" >>commands
-env >>environment
-case "$command \$*" in
-*config) cat lab/slurm.config.out ;;
-*node) cat lab/slurm.nodes.out ;;
-*partition) cat lab/slurm.partitions.out ;;
-*reservation) cat lab/slurm.reservations.out ;;
-*licenses) cat lab/slurm.licenses.out ;;
-*assoc_mgr*) cat lab/slurm.associations.out ;;
-sinfo*) cat lab/slurm.node-names.out ;;
-squeue*)
-    [[ \$* =~ JobID:~([[:alnum:]]+)~ ]]
-    LC_ALL=C sed "s/$(sed -n 's/^token //p' lab/index.txt)/\${BASH_REMATCH[1]}/g" lab/slurm.jobs.out
-    ;;
-esac
-EOF
-    done
-    only_on_path
-}
 
 test_the_totals_of_the_lab() {
     run --from "$LAB" --json
@@ -112,7 +79,7 @@ test_hostile_job_names_forge_nothing_and_reach_no_terminal() {
 }
 
 test_a_hostile_drain_reason_reaches_no_terminal() {
-    copy_lab
+    copy_slurm_lab
     sed -i $'s/Reason=kernel update/Reason=\e[2Jkernel\xff CPUEfctv=1/' lab/slurm.nodes.out
     run --from lab --node c011
     assert_stdout_has 'CPUEfctv=1'
@@ -122,7 +89,7 @@ test_a_hostile_drain_reason_reaches_no_terminal() {
 }
 
 test_an_unreadable_node_is_reported_and_not_free() {
-    copy_lab
+    copy_slurm_lab
     sed -i '/^NodeName=hm03 /s/CPUAlloc=0/CPUAlloc=none/' lab/slurm.nodes.out
     run --from lab --json
     assert_status 0
@@ -134,7 +101,7 @@ test_an_unreadable_node_is_reported_and_not_free() {
 }
 
 test_an_unknown_state_is_shown_as_written() {
-    copy_lab
+    copy_slurm_lab
     sed -i '/^NodeName=hm03 /s/State=IDLE/Mood=calm State=IDLE+NAPPING/' lab/slurm.nodes.out
     run --from lab --show-nodes --json
     assert_json '.nodes[] | select(.name == "hm03")
@@ -144,7 +111,7 @@ test_an_unknown_state_is_shown_as_written() {
 test_output_cut_at_a_line_is_an_error() {
     local query
     for query in nodes partitions; do
-        copy_lab
+        copy_slurm_lab
         sed -i '$d' lab/slurm.$query.out
         run --from lab
         assert_status 3
@@ -155,7 +122,7 @@ test_output_cut_at_a_line_is_an_error() {
 }
 
 test_jobs_cut_off_are_an_error() {
-    copy_lab
+    copy_slurm_lab
     truncate -s -20 lab/slurm.jobs.out
     run --from lab --show-jobs
     assert_status 3
@@ -163,7 +130,7 @@ test_jobs_cut_off_are_an_error() {
 }
 
 test_it_is_detected_and_the_users_settings_are_not_passed_on() {
-    serve_lab
+    serve_slurm
     export SQUEUE_USERS=bob SINFO_PARTITION=gpu SCONTROL_FUTURE=1 SLURM_CLUSTERS=all \
         SLURM_TIME_FORMAT=relative SLURM_CONF=/my/slurm.conf
     run --json
@@ -175,12 +142,11 @@ test_it_is_detected_and_the_users_settings_are_not_passed_on() {
 }
 
 test_the_exclusive_column_is_asked_only_of_a_release_that_has_it() {
-    serve_lab
+    serve_slurm
     run --show-jobs
     refute grep -q Exclusive: commands
     sed -i 's/22\.05\.8/26.05.3/' lab/slurm.config.out
-    rm -rf "$XDG_CACHE_HOME" "${XDG_RUNTIME_DIR:?}"/*
-    run --show-jobs
+    run --show-jobs --no-cache
     assert grep -q Exclusive: commands
 }
 

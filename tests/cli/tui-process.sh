@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The dashboard as a process: signals, its terminal, refreshing, its children and its rest.
 source "$(dirname "$0")/../support/check.sh"
+source "$(dirname "$0")/../support/stand-ins.sh"
 source "$(dirname "$0")/../support/screen.sh"
 
 open_sample() {
@@ -8,23 +9,11 @@ open_sample() {
     await ENVIRONMENT
 }
 
-# A Slurm that answers from a copy of the sample, without its jobs. With a file ./fail it fails.
-# With ./hang it hangs, and notes its process id and its parent's, the refresh child's, in ./hung.
+# Past the cache, whose refresher outlives its viewer and which would answer a key's refresh.
+# The second process id in ./hung is then the dashboard's refresh child's.
 open_live() {
-    local name
-    cp -R "$SRCDIR/samples/slurm" answers
-    chmod -R u+w answers
-    for name in scontrol squeue sinfo; do
-        stand_in "$name" <<EOF
-cd '$SCRATCH'
-[[ -e fail ]] && echo 'the controller is away' >&2 && exit 1
-[[ -e hang ]] && echo \$\$ \$PPID >>hung && exec sleep 600
-query=\$(grep -F -B1 "command $name \$*" answers/index.txt | sed -n 's/^query //p')
-[[ -z \$query ]] || cat "answers/\$query.out"
-EOF
-    done
-    only_on_path
-    screen_open 120x24 --backend slurm "$@"
+    serve_slurm
+    screen_open 120x24 --backend slurm --no-cache "$@"
 }
 
 open_on_a_hung_scheduler() {
@@ -112,7 +101,7 @@ test_keys_answer_while_the_scheduler_hangs() {
 test_a_refresh_shows_the_new_state() {
     open_live
     await_match '32c-188G-gpu +█+░+ +31 '
-    sed -i '/^NodeName=viz01 /s/ State=MIXED/ State=MIXED+DRAIN/' answers/slurm.nodes.out
+    sed -i '/^NodeName=viz01 /s/ State=MIXED/ State=MIXED+DRAIN/' lab/slurm.nodes.out
     screen_keys F5
     await_match '32c-188G-gpu +█+╳+ +0 '
 }
