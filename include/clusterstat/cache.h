@@ -29,7 +29,8 @@ struct cs_cache_request {
 
 /* Adds the parts to the snapshot, and CS_CONFIG too. Where a refresh fails or is someone else's,
  * an older part stands in, with its `stale` set. Fails if there is none; only CS_ACCESS may be
- * left absent. Trouble with the cache itself is added to `warnings`, in `arena`. */
+ * left absent. Trouble with the cache itself is added to `warnings`, in `arena`, and fails only
+ * a feed. */
 int cs_cache_fill(const struct cs_cache_options *options, struct cs_cache_request request,
                   struct cs_snapshot *snapshot, struct cs_arena *arena, struct cs_names *warnings,
                   struct cs_error *error);

@@ -328,10 +328,13 @@ int cs_cache_fill(const struct cs_cache_options *options, struct cs_cache_reques
     visit.open = request.parts | (absent_parts(&visit) & CS_PART_BIT(CS_CONFIG));
     if (options->disabled) {
         ask_directly(&visit);
-    } else {
-        visit.shelf = cs_shelf_open(arena, options);
-        use_cache(&visit);
-        cs_shelf_close(&visit.shelf);
+        return conclude(&visit, error);
     }
+    visit.shelf = cs_shelf_open(arena, options);
+    use_cache(&visit);
+    cs_shelf_close(&visit.shelf);
+    const struct cs_place *target = &visit.shelf.places[options->shared_dir ? CS_SHARED : CS_OWN];
+    if (request.is_feed && !target->writable)
+        return cs_fail(error, "%s was not refreshed: %s", target->path, target->problem);
     return conclude(&visit, error);
 }

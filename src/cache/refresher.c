@@ -55,14 +55,20 @@ static bool take_lock(struct refresher *refresher, enum cs_lock lock, unsigned p
     return result == CS_LOCK_TAKEN;
 }
 
-static void note_seen(const struct refresher *refresher, enum cs_lock lock)
+/* False if the shared directory will not take it. The viewer then turns to the private cache before
+ * the scheduler is asked, so that the scheduler found and any failure are remembered there. */
+static bool note_seen(struct refresher *refresher, enum cs_lock lock)
 {
     const struct cs_shelf *shelf = refresher->shelf;
     enum cs_side side = refresher->order.side;
     struct cs_note note = {time(NULL),
                            cs_shelf_period_to_record(shelf, side, refresher->order.is_feed), NULL};
-    cs_place_write_note(place_of(refresher), cs_shelf_name(shelf, side, "seen"),
-                        writer_tag(refresher, lock), note);
+    if (cs_place_write_note(place_of(refresher), cs_shelf_name(shelf, side, "seen"),
+                            writer_tag(refresher, lock), note) == 0 ||
+        side == CS_OWN)
+        return true;
+    refresher->report.causes[side] = errno;
+    return false;
 }
 
 /* What failed only for this user's want of commands, or of patience, must not stop the others. */
@@ -119,8 +125,7 @@ static bool detect(struct refresher *refresher)
         return false;
     }
     cs_shelf_select(shelf, backend);
-    note_seen(refresher, CS_LOCK_DETECTION);
-    return true;
+    return note_seen(refresher, CS_LOCK_DETECTION);
 }
 
 static bool put_part(struct refresher *refresher, enum cs_side side, enum cs_part part,
@@ -243,8 +248,8 @@ static void refresh(struct refresher *refresher)
      * not even then: it need not be the one that detection would find. */
     enum cs_side side = refresher->order.side;
     bool seen = shelf->seen[side].time || !shelf->options->backend;
-    if (seen)
-        note_seen(refresher, lock_of(parts & CS_STATE_PARTS ? CS_HOSTS : CS_JOB_LIST));
+    if (seen && !note_seen(refresher, lock_of(parts & CS_STATE_PARTS ? CS_HOSTS : CS_JOB_LIST)))
+        return;
     struct cs_collect_options options = shelf->options->collect;
     options.on_part = publish;
     options.context = refresher;
