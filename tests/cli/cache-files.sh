@@ -159,6 +159,20 @@ test_a_full_shared_directory() {
     assert_equal '' "$(find shared -type f ! -name '*.lock')" "what is left behind"
 }
 
+test_an_outage_is_remembered_though_the_shared_directory_is_full() {
+    make_shared 770
+    run --json
+    break_directory shared space
+    touch fail
+    pass 60
+    run --json
+    forget_commands
+    run --json
+    assert_before
+    assert_stale 'the controller is away'
+    assert_asked 0
+}
+
 test_a_shared_directory_without_locks() {
     make_shared 770
     break_directory shared locks

@@ -213,11 +213,11 @@ test_only_the_first_viewer_waits_for_a_hung_scheduler() {
     pass 60
     run --json --timeout 0.3
     assert_before
-    assert_stale ''
+    assert_stale '0\.3 s'
     await_that has_file "$OWN/*.jobs.failed"
     forget_commands
     run --json --timeout 0.3
-    assert_stale ''
+    assert_stale '0\.3 s'
     assert_asked 0
 }
 
@@ -298,7 +298,7 @@ test_refresh_fails_with_the_scheduler_though_a_snapshot_is_left() {
 test_refresh_fails_when_it_cannot_fill_the_directory() {
     run --refresh --cache-dir absent
     assert_status 3
-    assert_stderr_has absent
+    assert_stderr_has 'absent was not refreshed'
     make_shared 755
     break_directory shared space
     run --refresh

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # variables for the tests
 # What the cache's tests share. Source it after check.sh.
 #
 #     pass SECONDS               move on the clock of what is run from now on; may be negative
@@ -6,12 +6,13 @@
 #     as USER ARG...             `run` as daemon, bin or nobody, each with a home in ./homes and all in
 #                                one group. Without root they are this user, with those homes
 #     require_users              skip unless they are really other users
-#     make_shared MODE           make ./shared, of their group, and name it in ./site.yaml
+#     make_shared MODE [YAML]    make ./shared, of their group, and configure it, with these keys
 #     configure LINE...          write the YAML file that every run reads
 #     drain_a_node               change the Slurm stand-in's answer
 #     assert_before, assert_after   the last run's JSON is from before, or after, that change
 #     assert_fresh, assert_stale REASON
 #     assert_asked N [REGEX]     so many commands, or matching ones, ran since forget_commands
+#     OWN                        the private cache of `run`
 
 source "$(dirname "${BASH_SOURCE[0]}")/screen.sh"
 source "$(dirname "${BASH_SOURCE[0]}")/stand-ins.sh"
@@ -22,7 +23,7 @@ ALL_COMMANDS=8
 
 # Other users must reach the program, wherever it was built.
 umask 022
-chmod a+x "$check_root"
+chmod a+x "${check_root:?}"
 cp "$CLUSTERSTAT" "$check_root/program"
 cc -shared -fPIC -o "$check_root/pretend.so" "$SRCDIR/tests/support/pretend.c" || exit
 CLUSTERSTAT=$check_root/clusterstat

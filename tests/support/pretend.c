@@ -36,6 +36,8 @@ static int fail_with(int cause)
     return -1;
 }
 
+/* The C library declares these with reserved names. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 time_t time(time_t *result)
 {
     const char *ahead = getenv("PRETEND_SECONDS");
@@ -82,3 +84,4 @@ struct passwd *getpwuid(uid_t id)
         found->pw_dir = getenv("HOME");
     return found;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
