@@ -58,6 +58,7 @@ struct cs_matrix_row {
 /* A queue within one environment. Exempt from the sum that a cs_amount keeps. */
 struct cs_queue_line {
     const struct cs_queue *queue;
+    bool hidden; /* as its cs_queue_use is */
     /* Its first instance here. Hosts of one kind are set up alike, so it stands for the rest. */
     const struct cs_host *host;
     const struct cs_instance *instance;
@@ -77,6 +78,7 @@ struct cs_environment {
 
 struct cs_queue_use {
     const struct cs_queue *queue;
+    bool hidden; /* by the site: not listed and not free for you, but in every tally */
     enum cs_tristate access;
     struct cs_tally tally; /* of the hosts that it reaches; available is what it can start */
     int64_t pending_jobs, pending_slots;

@@ -17,7 +17,7 @@ struct cs_settings {
         const char *dir;
         int64_t ttl, config_ttl;
         /* What the site's own file sets, even where --config replaces that. */
-        int64_t site_ttl, site_config_ttl;
+        int64_t site_ttl;
         bool private_jobs; /* share_jobs: false, which no other file can undo for the site's */
     } cache;
 

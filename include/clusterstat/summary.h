@@ -7,8 +7,8 @@
 
 enum cs_role cs_cause_role(enum cs_cause cause);
 
-/* "Free for you ... Yours ...", then a line for each quota that allows less and each
- * maintenance to come. */
+/* "Free for you ... Yours ...", then a line for each quota that allows less, each
+ * maintenance to come and each line of the message of the day. */
 void cs_summary_for_you(struct cs_page *page, const struct cs_occupancy *occupancy);
 /* An environment's closures by cause, GPUs and free memory; nothing for what it lacks. */
 void cs_summary_environment(struct cs_page *page, const struct cs_environment *environment);

@@ -19,6 +19,8 @@ static struct reachable judge_access(struct cs_occupancy *occupancy, struct cs_h
             cs_may_use(&occupancy->credentials, queue->queue, use->host, instance);
         use->access = CS_MAX(use->access, access);
         queue->access = CS_MAX(queue->access, access);
+        if (queue->hidden)
+            continue;
         int64_t available = cs_instance_available(occupancy, use, instance);
         cores.uncounted = cores.uncounted || (access != CS_NO && available < 0);
         if (access != CS_NO && available > 0)
@@ -61,7 +63,7 @@ static int64_t free_under(const struct cs_quotas *quotas, const struct cs_quota 
         for (size_t i = 0; use->cores_for_you && i < use->host->instances.count; i++) {
             const struct cs_instance *instance = &use->host->instances.at[i];
             struct cs_quota_place here = {&occupancy->queues.at[instance->queue], use, NULL};
-            if (cs_quota_binds(quotas, quota, here) == CS_YES &&
+            if (!here.queue->hidden && cs_quota_binds(quotas, quota, here) == CS_YES &&
                 cs_charge_may_use(quotas->credentials, &quotas->charge, here.queue->queue,
                                   use->host, instance, NULL) == CS_YES) {
                 cores += cs_instance_available(occupancy, use, instance);

@@ -19,6 +19,8 @@ static void index_snapshot(struct cs_occupancy *occupancy)
     CS_EACH (queue, part->queues) {
         struct cs_queue_use *use = &occupancy->queues.at[occupancy->queues.count++];
         use->queue = queue;
+        use->hidden = cs_names_has(occupancy->site->hidden_queues, queue->name) &&
+                      !cs_names_has(occupancy->site->named_queues, queue->name);
         cs_map_put(arena, &occupancy->queue_index, queue->name, use);
     }
 }

@@ -118,7 +118,10 @@ static void add_up_environment(const struct adder *adder, struct cs_environment 
                 environment->queues.at[*line].queue != queue) {
                 *line = environment->queues.count;
                 *CS_PUSH(occupancy->arena, environment->queues) =
-                    (struct cs_queue_line){.queue = queue, .host = use->host, .instance = instance};
+                    (struct cs_queue_line){.queue = queue,
+                                           .hidden = occupancy->queues.at[instance->queue].hidden,
+                                           .host = use->host,
+                                           .instance = instance};
             }
             add_to_line(occupancy, &environment->queues.at[*line], use, instance);
         }

@@ -53,6 +53,9 @@ static const char *syntax_advice(const struct loader *loader)
     int at = parser->error == YAML_SCANNER_ERROR ? *parser->buffer.pointer : 0;
     if (at == '\t')
         return "a tab, which YAML does not allow here; indent with spaces";
+    if (at == '`')
+        return "a backquote; remove the ``` lines of a pasted example, or put quotes round the "
+               "value";
     if (at == '@')
         return "a name that starts with @ needs quotes, as in \"@name\"";
 
@@ -61,8 +64,9 @@ static const char *syntax_advice(const struct loader *loader)
         advice = "; close the bracket, or put quotes round a value such as \"n[01-04]\"";
     else if (strstr(parser->problem, "mapping values"))
         advice = "; check the indentation, and put quotes round a value with a colon in it";
-    else if (strstr(parser->problem, "expected key") || strstr(parser->problem, "expected '-'"))
-        advice = "; check the indentation and the quotes";
+    else if (strstr(parser->problem, "expected key") || strstr(parser->problem, "expected '-'") ||
+             strstr(parser->problem, "<document start>"))
+        advice = "; check the indentation, the quotes and the blank after each colon";
     if (!parser->context || parser->context_mark.line == parser->problem_mark.line)
         return cs_format(loader->arena, "%s%s", parser->problem, advice);
     return cs_format(loader->arena, "%s %s from line %zu%s", parser->problem, parser->context,
@@ -263,9 +267,27 @@ static const struct cs_yaml *read_stream(struct loader *loader)
     return NULL;
 }
 
+/* Text pasted from a web page has no-break spaces, which look like blanks but are not YAML's. */
+static const char *with_plain_spaces(struct cs_arena *arena, const char *bytes, size_t *length)
+{
+    if (*length && (*bytes == '\xff' || *bytes == '\xfe')) /* UTF-16 */
+        return bytes;
+    char *plain = cs_alloc(arena, *length + 1, 1);
+    size_t kept = 0;
+    for (size_t i = 0; i < *length; i++) {
+        if (bytes[i] == '\xa0' && i && bytes[i - 1] == '\xc2')
+            plain[kept - 1] = ' ';
+        else
+            plain[kept++] = bytes[i];
+    }
+    *length = kept;
+    return plain;
+}
+
 const struct cs_yaml *cs_yaml_parse(struct cs_arena *arena, const char *file, const char *bytes,
                                     size_t length, struct cs_error *error)
 {
+    bytes = with_plain_spaces(arena, bytes, &length);
     struct loader loader = {
         .arena = arena, .file = file, .bytes = bytes, .length = length, .error = error};
     if (!yaml_parser_initialize(&loader.parser)) {

@@ -119,7 +119,6 @@ int cs_settings_read_at(struct cs_arena *arena, const char *site_path, const cha
         return -1;
     *settings = named ? (struct cs_settings){0} : site;
     settings->cache.site_ttl = site.cache.ttl;
-    settings->cache.site_config_ttl = site.cache.config_ttl;
     settings->cache.private_jobs = site.cache.private_jobs;
     if (outcome == INVALID || outcome == UNREADABLE) {
         warn_of_error(&reading, settings);

@@ -1,6 +1,7 @@
 /* The table of queues. They overlap, so it has no total. */
 #include "clusterstat/text.h"
 #include "columns.h"
+#include "summary_parts.h"
 
 static const char *status_of(const struct cs_queue *queue)
 {
@@ -73,7 +74,7 @@ static struct cs_rows queue_rows(const struct cs_cell_context *context,
 {
     struct cs_rows rows = {0};
     CS_EACH (use, context->occupancy->queues)
-        if (cs_filter_passes(filter->queues, use->queue->name) &&
+        if (cs_queue_passes(use->queue, use->hidden, filter->queues) &&
             cs_filter_passes(filter->statuses, status_of(use->queue)) &&
             (!filter->environments.count ||
              reaches(context->occupancy, use->queue, filter->environments)))

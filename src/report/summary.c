@@ -86,6 +86,7 @@ void cs_summary_for_you(struct cs_page *page, const struct cs_occupancy *occupan
     add_notes(page, "Perhaps", unsure);
     add_notes(page, "Limit", you->quota_notes);
     add_notes(page, "Maintenance", cs_maintenance_notices(arena, occupancy));
+    add_notes(page, "Notice", occupancy->site->motd);
 }
 
 void cs_summary_amount(struct cs_page *page, const struct cs_amount *amount)
@@ -179,8 +180,11 @@ void cs_summary_matrix(struct cs_page *page, const struct cs_environment *enviro
     struct cs_arena *arena = page->arena;
     size_t cell = LABEL_WIDTH;
     CS_EACH (line, environment->queues)
-        cell = CS_MAX(cell, strlen(line->queue->name) + 2);
+        if (!line->hidden)
+            cell = CS_MAX(cell, strlen(line->queue->name) + 2);
     CS_EACH (line, environment->queues) {
+        if (line->hidden)
+            continue;
         const char *label = line->queue->name;
         CS_EACH (row, line->matrix) {
             if (!row->slots)
@@ -198,6 +202,11 @@ void cs_summary_matrix(struct cs_page *page, const struct cs_environment *enviro
             cs_page_end_line(page);
         }
     }
+}
+
+bool cs_queue_passes(const struct cs_queue *queue, bool hidden, struct cs_names queues)
+{
+    return queues.count ? cs_names_has(queues, queue->name) : !hidden;
 }
 
 bool cs_environment_passes(const struct cs_environment *environment, struct cs_names environments,

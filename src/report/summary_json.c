@@ -49,6 +49,7 @@ void cs_json_add_summary(struct cs_arena *arena, json_t *object,
     json_object_set_new(object, "for_you", for_you_json(arena, &occupancy->for_you));
     json_object_set_new(object, "maintenance",
                         cs_json_names(arena, cs_maintenance_notices(arena, occupancy)));
+    json_object_set_new(object, "motd", cs_json_names(arena, occupancy->site->motd));
     json_object_set_new(object, "environments", environments);
     CS_EACH (environment, occupancy->environments) {
         if (!cs_environment_passes(environment, filter->environments, filter->queues))
@@ -59,7 +60,7 @@ void cs_json_add_summary(struct cs_arena *arena, json_t *object,
         json_object_set_new(entry, "waiting", cs_json_number(environment->waiting));
         json_object_set_new(entry, "queues", lines);
         CS_EACH (line, environment->queues)
-            if (cs_filter_passes(filter->queues, line->queue->name))
+            if (cs_queue_passes(line->queue, line->hidden, filter->queues))
                 json_array_append_new(lines, line_json(arena, line));
         json_array_append_new(environments, entry);
     }

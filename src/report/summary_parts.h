@@ -7,6 +7,8 @@
 /* A sentence for each maintenance to come. */
 struct cs_names cs_maintenance_notices(struct cs_arena *arena,
                                        const struct cs_occupancy *occupancy);
+/* A hidden queue passes only a filter that names it. */
+bool cs_queue_passes(const struct cs_queue *queue, bool hidden, struct cs_names queues);
 bool cs_environment_passes(const struct cs_environment *environment, struct cs_names environments,
                            struct cs_names queues);
 /* "11 used   6 free   3 idle on a full host", of cores or GPUs. */

@@ -91,7 +91,7 @@ void cs_summary_report(struct cs_page *page, const struct cs_occupancy *occupanc
         cs_page_line(page, CS_ROLE_QUIET,
                      "    Details:              PE           Resource Flags       Slots Used");
         CS_EACH (line, environment->queues)
-            if (cs_filter_passes(queues, line->queue->name))
+            if (cs_queue_passes(line->queue, line->hidden, queues))
                 add_queue(page, line);
         cs_page_end_line(page);
         cs_summary_details(page, environment, "  ");

@@ -38,6 +38,17 @@ static const char *notes(void)
     return cs_names_join(test_arena(), you()->quota_notes, "\n");
 }
 
+Test(for_you, leaves_out_a_hidden_queue_unless_it_is_named)
+{
+    cluster.site.hidden_queues = test_names("lab");
+    EXPECT_NUMBER(you()->cores, 10);
+    EXPECT_NUMBER(you()->gpus, 0);
+    EXPECT_NUMBER(you()->empty_nodes, 0);
+    EXPECT_NUMBER(cluster_analyse()->totals.cores.available, 18);
+    cluster.site.named_queues = test_names("lab");
+    EXPECT_NUMBER(you()->cores, 18);
+}
+
 Test(for_you, leaves_out_what_the_viewer_may_not_use)
 {
     EXPECT_NUMBER(you()->cores, 18);
