@@ -64,6 +64,7 @@ struct cs_cache_dir_status {
 struct cs_cache_status {
     const struct cs_backend *backend; /* named or remembered, else NULL */
     struct cs_cache_dir_status shared, own;
+    const char *feed_trouble; /* why a read-only shared directory does not serve, or NULL */
 };
 
 /* Looks, and asks the scheduler nothing. */

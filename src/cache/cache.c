@@ -255,18 +255,13 @@ static void warn_of_shared_place(struct visit *visit)
 {
     const struct cs_shelf *shelf = &visit->shelf;
     const struct cs_place *shared = &shelf->places[CS_SHARED];
-    int64_t fed_at = shelf->seen[CS_SHARED].time;
+    const char *feed_trouble = cs_shelf_feed_trouble(shelf);
     if (!shared->path || shared->writable)
         return;
     if (shared->fd < 0 || visit->request.is_feed)
         warn_of_place(visit, CS_SHARED, shared->problem);
-    else if (!fed_at)
-        warn_of_place(visit, CS_SHARED,
-                      "it is read-only, and no feed has filled it for this cluster and version");
-    else if (!cs_shelf_is_fed(shelf))
-        warn_of_place(visit, CS_SHARED,
-                      cs_format(shelf->arena, "its feed stopped %s ago",
-                                cs_duration_text(shelf->arena, CS_MAX(time(NULL) - fed_at, 0))));
+    else if (feed_trouble)
+        warn_of_place(visit, CS_SHARED, feed_trouble);
 }
 
 static void use_cache(struct visit *visit)

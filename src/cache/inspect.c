@@ -46,7 +46,7 @@ struct cs_cache_status cs_cache_inspect(const struct cs_cache_options *options,
     struct cs_shelf shelf = cs_shelf_open(arena, options);
     cs_shelf_recall(&shelf);
     struct cs_cache_status status = {shelf.backend, dir_status(&shelf, CS_SHARED),
-                                     dir_status(&shelf, CS_OWN)};
+                                     dir_status(&shelf, CS_OWN), cs_shelf_feed_trouble(&shelf)};
     cs_shelf_close(&shelf);
     return status;
 }

@@ -152,6 +152,18 @@ bool cs_shelf_is_fed(const struct cs_shelf *shelf)
                      cs_shelf_period(shelf, CS_SHARED) + feed_slack(shelf, CS_SHARED));
 }
 
+const char *cs_shelf_feed_trouble(const struct cs_shelf *shelf)
+{
+    const struct cs_place *shared = &shelf->places[CS_SHARED];
+    int64_t fed_at = shelf->seen[CS_SHARED].time;
+    if (shared->fd < 0 || shared->writable || cs_shelf_is_fed(shelf))
+        return NULL;
+    if (!fed_at)
+        return "it is read-only, and no feed has filled it for this cluster and version";
+    return cs_format(shelf->arena, "its feed stopped %s ago",
+                     cs_duration_text(shelf->arena, CS_MAX(time(NULL) - fed_at, 0)));
+}
+
 bool cs_shelf_header(const struct cs_shelf *shelf, enum cs_side side, enum cs_part part,
                      struct cs_store_header *header)
 {

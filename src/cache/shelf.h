@@ -56,6 +56,8 @@ bool cs_shelf_is_fresh(const struct cs_shelf *shelf, enum cs_side side, enum cs_
                        int64_t taken_at, int64_t ahead);
 /* Whether somebody else keeps the shared directory up to date. */
 bool cs_shelf_is_fed(const struct cs_shelf *shelf);
+/* Why a read-only shared directory does not serve, or NULL. */
+const char *cs_shelf_feed_trouble(const struct cs_shelf *shelf);
 bool cs_shelf_is_private(const struct cs_shelf *shelf, enum cs_part part);
 /* The remembered failure that a refresh by this viewer would only repeat, or NULL. */
 const char *cs_shelf_failure(const struct cs_shelf *shelf, enum cs_side side, enum cs_part part);

@@ -105,20 +105,6 @@ static void judge_scheduler(struct cs_diagnosis *diagnosis)
 }
 
 /* Only a feed keeps a directory that this user cannot write. */
-static const char *trouble_with_feed(const struct cs_diagnosis *diagnosis)
-{
-    const struct cs_cache_dir_status *shared = &diagnosis->cache.shared;
-    int64_t age = diagnosis->session->occupancy->now - shared->fed_at;
-    if (!shared->path || shared->problem || shared->writable)
-        return NULL;
-    if (!shared->fed_at)
-        return "it is read-only, and no feed has filled it for this cluster and version";
-    if (age < 2 * shared->ttl || shared->parts[CS_HOSTS].fresh)
-        return NULL;
-    return cs_format(diagnosis->arena, "its feed stopped %s ago",
-                     cs_duration_text(diagnosis->arena, age));
-}
-
 static void judge_directory(struct cs_diagnosis *diagnosis,
                             const struct cs_cache_dir_status *directory, const char *trouble,
                             const char *advice)
@@ -136,7 +122,7 @@ static void judge_cache(struct cs_diagnosis *diagnosis)
     judge_directory(diagnosis, shared, shared->problem,
                     "Correct cache.dir or --cache-dir, or have its owner make it with mode 755 "
                     "(fed) or 2770 (cooperative). The private cache serves meanwhile.");
-    judge_directory(diagnosis, shared, trouble_with_feed(diagnosis),
+    judge_directory(diagnosis, shared, diagnosis->cache.feed_trouble,
                     "Ask its owner to run this version's 'clusterstat --refresh' from a timer or, "
                     "if it is cooperative, join its group. The private cache serves meanwhile.");
     judge_directory(diagnosis, own, own->problem,

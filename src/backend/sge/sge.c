@@ -18,18 +18,14 @@ static const struct cs_query probe = {"sge.probe", probe_argv, sge_environment};
 static void identify(struct cs_identity *identity)
 {
     struct cs_arena *arena = identity->arena;
-    const char *root = getenv("SGE_ROOT"), *cell = getenv("SGE_CELL"),
-               *port = getenv("SGE_QMASTER_PORT");
-    /* Debian's wrappers supply these defaults. */
-    const char *common = cs_format(arena, "%s/%s/common", root ? root : "/var/lib/gridengine",
-                                   cell ? cell : "default");
+    const char *common = sge_cell_file(arena, ""), *port = getenv("SGE_QMASTER_PORT");
     struct stat status = {0};
     /* Two cells may have one path and one master's name, but hardly one inode too. */
     stat(common, &status);
     cs_names_add(arena, &identity->facts,
                  cs_format(arena, "%s %" PRIuMAX " %s", common, (uintmax_t)status.st_ino,
                            port ? port : "6444"));
-    cs_identity_add_file(identity, cs_format(arena, "%s/act_qmaster", common), NULL);
+    cs_identity_add_file(identity, sge_cell_file(arena, "act_qmaster"), NULL);
     identity->varies_by_host = true; /* qconf answers only on an admin host */
 }
 
