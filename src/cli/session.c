@@ -61,6 +61,8 @@ static int read_settings(struct cs_session *session, struct cs_error *error)
     if (cs_settings_read(session->arena, options->config, backend_names(session->arena),
                          &session->settings, error) < 0)
         return -1;
+    session->settings.site.named_queues =
+        cs_names_split(session->arena, cs_names_join(session->arena, options->queues, ","), ", ");
     CS_EACH (warning, settings->warnings)
         cs_session_warn(session, "%s", *warning);
     return 0;

@@ -75,6 +75,8 @@ test_a_hidden_queue_is_not_free_for_you_yet_changes_no_tally() {
     with 'hidden_queues: viz' --json
     assert_json "$tallies" "$before"
     assert_json '[.for_you.cores, .for_you.gpus]' "[$((cores - 31)), $((gpus - 1))]"
+    with 'hidden_queues: viz' --json --queue viz
+    assert_json .for_you.cores "$cores"
 }
 
 test_the_message_of_the_day_is_printable() {

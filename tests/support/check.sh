@@ -60,6 +60,8 @@ fi
 CLUSTERSTAT=$(realpath -ms "$CLUSTERSTAT")
 export CLUSTERSTAT_CORPUS=${CLUSTERSTAT_CORPUS:-$SRCDIR/../shared/corpus}
 
+unset CLUSTERSTAT_CONFIG
+
 check_words=("$@")
 check_exit_hooks=()
 check_root=$(mktemp -d)
