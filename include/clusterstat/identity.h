@@ -11,6 +11,7 @@ struct cs_identity {
     struct cs_names facts; /* the same for all of a cluster's users, on all its hosts */
     bool certain;          /* the facts alone tell it from others; else the host's name is added */
     bool varies_by_host;   /* what the scheduler tells depends on the host that asks */
+    bool config_restricts; /* CS_CONFIG says which parts may be shared */
     int64_t changed_at;    /* when its configuration file last did, or 0 */
 };
 

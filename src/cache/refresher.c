@@ -205,6 +205,9 @@ static unsigned still_due(struct refresher *refresher, unsigned parts)
                 fresh && cs_shelf_header(shelf, side, part, &(struct cs_store_header){0}) &&
                 cs_shelf_is_fresh(shelf, side, part, refresher->snapshot->info[part].taken_at,
                                   cs_shelf_period(shelf, side) + (part >= CS_HOSTS ? CS_DAY : 0));
+        /* A feed may see everything, and a new restriction need not show in any local file. */
+        if (forced && part == CS_CONFIG && side == CS_SHARED && shelf->config_restricts)
+            fresh = false;
         if (wanted && !fresh && (forced || !cs_shelf_failure(shelf, side, part)))
             due |= CS_PART_BIT(part);
     }

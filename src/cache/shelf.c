@@ -48,6 +48,7 @@ void cs_shelf_select(struct cs_shelf *shelf, const struct cs_backend *backend)
 
     shelf->backend = backend;
     shelf->configured_at = identity.changed_at;
+    shelf->config_restricts = identity.config_restricts;
     for (int side = 0; side < CS_SIDE_COUNT; side++) {
         /* A site feeds its directory for all its hosts, from the one that is told the most. */
         bool for_all_hosts = shelf->places[side].mode == CS_CACHE_FED;

@@ -34,6 +34,7 @@ struct cs_shelf {
     const char *keys[CS_SIDE_COUNT];
     struct cs_note seen[CS_SIDE_COUNT];
     int64_t configured_at;
+    bool config_restricts;
 };
 
 struct cs_shelf cs_shelf_open(struct cs_arena *arena, const struct cs_cache_options *options);

@@ -21,6 +21,7 @@ static void identify(struct cs_identity *identity)
     if (!found)
         cs_identity_add_variable(identity, "SLURM_CONF");
     cs_identity_add_variable(identity, "SLURM_CONF_SERVER");
+    identity->config_restricts = true;
 }
 
 static int check_config(struct cs_arena *arena, const struct cs_answer *answer,
