@@ -13,17 +13,17 @@ test_default_options_of_qstat_change_no_figure() {
     local options
     for options in '-q gpu.q' '-q none' '-l gpu=50' '-pe smp.pe' '-qs E' '-U erin' '-f'; do
         set_defaults "$options"
-        assert_sge_figures run_as dmitri
-        run_as dmitri --json
+        assert_sge_figures run_as dmitri --no-cache
+        run_as dmitri --no-cache --json
         assert_stderr_has "${options%% *} in ~/.sge_qstat"
     done
     set_defaults '-l gpu=50'
-    assert_sge_figures run_as dmitri@login
+    assert_sge_figures run_as dmitri@login --no-cache
 }
 
 test_a_default_option_that_leaves_no_job_list_is_named() {
     set_defaults '-j 1'
-    run_as dmitri --show-jobs
+    run_as dmitri --no-cache --show-jobs
     assert_status 3
     assert_stderr_has "-j in ~/.sge_qstat"
 }
@@ -34,7 +34,7 @@ test_default_options_that_regroup_jobs_are_undone() {
     expected=$(json .environments)
     for options in '-g c' '-g t' '-t' '-u bob -s p -ext'; do
         set_defaults "$options"
-        run_as dmitri --json
+        run_as dmitri --no-cache --json
         assert_json '[.warnings, .environments]' "[[], $expected]"
     done
 }

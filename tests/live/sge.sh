@@ -35,7 +35,7 @@ test_times_do_not_follow_the_time_zone() {
     local expected
     expected=$(json '.reservations | map(.start)')
     assert_json '.reservations | map(.start | type)' '["string", "string"]'
-    run_command_as alice env TZ=JST-9 "$CLUSTERSTAT" --show-reservations --json
+    run_command_as alice env TZ=JST-9 "$CLUSTERSTAT" --no-cache --show-reservations --json
     assert_json '.reservations | map(.start)' "$expected"
 }
 

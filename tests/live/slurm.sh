@@ -42,7 +42,7 @@ test_the_users_settings_change_no_figure() {
             SQUEUE_ACCOUNT=ml SQUEUE_NAMES=mpi SQUEUE_QOS=pool SQUEUE_LICENSES=matlab \
             SQUEUE_ARRAY=1 SQUEUE_PRIORITY=1 SQUEUE_FORMAT=%i SINFO_PARTITION=gpu \
             SLURM_TIME_FORMAT=relative SLURM_BITSTR_LEN=5 SLURM_CLUSTERS=other LC_ALL=de_DE.UTF-8 \
-            "$CLUSTERSTAT" $mode --json
+            "$CLUSTERSTAT" --no-cache $mode --json
         assert_json "$figures" "$expected"
     done
 }
