@@ -71,7 +71,7 @@ static bool note_seen(struct refresher *refresher, enum cs_lock lock)
     return false;
 }
 
-/* What failed only for this user's want of commands, or of patience, must not stop the others. */
+/* What failed only for this user's settings, commands or patience must not stop the others. */
 static void fail_parts(struct refresher *refresher, unsigned parts, const char *why)
 {
     bool lacked_commands = false, said_anything = false;
@@ -90,7 +90,9 @@ static void fail_parts(struct refresher *refresher, unsigned parts, const char *
             continue;
         refresher->report.failed |= CS_PART_BIT(part);
         cs_fail(&refresher->report.failures[part], "%s", why);
-        if (said_anything || !lacked_commands)
+        bool is_personal = refresher->order.side == CS_SHARED && !timeout && refresher->snapshot &&
+                           refresher->snapshot->info[part].restricted;
+        if (!is_personal && (said_anything || !lacked_commands))
             cs_place_write_note(
                 place_of(refresher),
                 cs_shelf_part_name(refresher->shelf, refresher->order.side, part, "failed"),

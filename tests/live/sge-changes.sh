@@ -2,6 +2,7 @@
 # A Grid Engine lab of its own, changed case by case. The last cases stop its qmaster.
 source "$(dirname "$0")/../support/live.sh"
 source "$(dirname "$0")/../support/sge-figures.sh"
+source "$(dirname "$0")/cache-viewers.sh"
 own_lab sge
 
 # qstat looks in the home directory of the user database, whatever HOME is.
@@ -26,6 +27,22 @@ test_a_default_option_that_leaves_no_job_list_is_named() {
     run_as dmitri --no-cache --show-jobs
     assert_status 3
     assert_stderr_has "-j in ~/.sge_qstat"
+}
+
+test_one_members_default_options_reach_no_other_through_the_cache() {
+    local options expected
+    run_as alice --no-cache --show-jobs --json
+    expected=$(json '[.warnings, [.jobs[].id]]')
+    for options in '-q gpu.q' '-j 1'; do
+        rm -rf shared "$(home_of dmitri)/.cache" "$(home_of alice)/.cache"
+        make_cooperative_directory
+        set_defaults "$options"
+        view dmitri --show-jobs
+        assert_stderr_has "${options%% *} in ~/.sge_qstat"
+        view alice --show-jobs --json
+        assert_status 0
+        assert_json '[.warnings, [.jobs[].id]]' "$expected"
+    done
 }
 
 test_default_options_that_regroup_jobs_are_undone() {

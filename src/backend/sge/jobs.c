@@ -190,13 +190,14 @@ int sge_read_jobs(struct cs_collection *collection, struct cs_error *error)
     sge_site_open(&reading.site, collection, CS_JOB_LIST);
     reading.requests.site = &reading.site;
     const char *option = sge_read_defaults(collection).hides_jobs;
+    if (option) /* before reading, for a failure is then this user's alone too */
+        snapshot->info[CS_JOB_LIST].restricted = "default options of qstat";
     if (sge_xml_read(reading.answer, &document, &reading, error) < 0)
         return option ? cs_error_prefix(error, "with %s", option) : -1;
     if (snapshot->jobs.jobs.count > CS_MAX_JOBS)
         return cs_fail(error, "%s: more than %d jobs", reading.answer->command, CS_MAX_JOBS);
     if (option) {
         snapshot->jobs.partial = true;
-        snapshot->info[CS_JOB_LIST].restricted = "default options of qstat";
         cs_part_warn(snapshot, CS_JOB_LIST,
                      "%s makes qstat leave out or misplace jobs; remove it to see them all",
                      option);
