@@ -38,6 +38,9 @@ gpu_resource: gpu
 # Queues to leave out of listings and of "free for you", unless --queue names them.
 hidden_queues: [admin, test.q]
 
+# What --rank-queues ranks when it is given no list.
+default_queues: [gpu.q]
+
 # Shown under "Free for you".
 motd: |
   Scratch is purged on the first Monday of each month.

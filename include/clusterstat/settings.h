@@ -12,7 +12,8 @@ struct cs_settings {
     const char *backend; /* one of the known names */
     const char *gpu_resource;
     const char *command_dir;
-    int64_t timeout; /* seconds, as are all durations here */
+    struct cs_names default_queues; /* to rank */
+    int64_t timeout;                /* seconds, as are all durations here */
     struct {
         const char *dir;
         int64_t ttl, config_ttl;

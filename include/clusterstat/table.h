@@ -84,6 +84,9 @@ struct cs_table_kind {
 extern const struct cs_table_kind cs_nodes_table, cs_queues_table, cs_gpus_table, cs_jobs_table,
     cs_users_table, cs_reservations_table;
 
+/* For cs_table_of_rows() only, with cs_ranked_queue. */
+extern const struct cs_table_kind cs_ranking_table;
+
 struct cs_gpu_row {
     const struct cs_host_use *host;
     struct cs_gpu_amount gpus;

@@ -57,7 +57,7 @@ struct cs_occupancy *cs_session_analyse(const struct cs_session *session,
     return cs_occupancy_new(snapshot, &session->settings.site, &session->viewer, now);
 }
 
-static void analyse(struct cs_session *session)
+void cs_session_update(struct cs_session *session)
 {
     cs_occupancy_free(session->occupancy);
     session->occupancy = cs_session_analyse(session, session->snapshot);
@@ -74,7 +74,7 @@ int cs_session_open(struct cs_session *session, unsigned parts)
         cs_session_print_warnings(session);
         return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);
     }
-    analyse(session);
+    cs_session_update(session);
     return CS_EXIT_ANSWERED;
 }
 
@@ -87,5 +87,5 @@ void cs_session_try_for_jobs(struct cs_session *session)
     if (cs_session_fill(session, request, session->snapshot, &unused) < 0 ||
         session->snapshot->info[CS_JOB_LIST].stale)
         cs_part_drop(session->snapshot, CS_JOB_LIST);
-    analyse(session);
+    cs_session_update(session);
 }

@@ -8,6 +8,7 @@ int cs_mode_dashboard(struct cs_session *session);
 int cs_mode_summary(struct cs_session *session);
 int cs_mode_table(struct cs_session *session);
 int cs_mode_node(struct cs_session *session);
+int cs_mode_rank(struct cs_session *session);
 int cs_mode_capture(struct cs_session *session);
 int cs_mode_refresh(struct cs_session *session);
 /* Prepares the session itself, to go on where the YAML file is broken. */

@@ -20,6 +20,10 @@ static const struct cs_option options[] = {
     {"show-reservations", NULL, "reservations and maintenance", TABLE(cs_reservations_table, HOSTS)},
     {"node", "NAME", "one node: resources, queues, jobs, and why it is closed", .run = cs_mode_node, .parts = CS_ALL_PARTS},
 
+    {"rank-queues", "LIST", "the order in which to try GPU queues", "Jobs", .argument_optional = true,
+     .run = cs_mode_rank, .table = &cs_ranking_table, .parts = HOSTS, .takes_operands = true},
+    {"no-cycle", NULL, "give only the first queue named", VALUE(no_cycle), .only_with = "rank-queues"},
+
     {"user", "LIST", "only these users' jobs, or the nodes that they run on", "Tables", LIST(users)},
     {"queue", "LIST", "only these queues", LIST(queues)},
     {"env", "LIST", "only these environments", LIST(environments)},

@@ -79,6 +79,11 @@ int cs_options_parse(struct cs_arena *arena, int argc, char **argv, struct cs_op
             return 0;
         }
     }
+    const struct cs_option *option;
+    for (size_t i = 0; (option = cs_option_at(i)); i++)
+        if (option->only_with && *(const char **)((char *)options + option->offset) &&
+            options->mode != cs_option_find(option->only_with))
+            return cs_fail(error, "--%s goes with --%s", option->name, option->only_with);
     if (options->operands.count && !(options->mode && options->mode->takes_operands))
         return cs_fail(error, "unexpected argument '%s'%s", options->operands.at[0],
                        options->demo && !*options->demo ? "; a sample is named as --demo=NAME"

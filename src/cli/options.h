@@ -20,7 +20,7 @@ struct cs_options {
     struct cs_names operands;
     /* As typed; NULL where not given, and "" for a flag. */
     const char *json, *backend, *from, *demo, *capture, *timeout, *as, *colour, *ascii, *no_header;
-    const char *config, *cache_dir, *no_cache;
+    const char *config, *cache_dir, *no_cache, *no_cycle;
     /* One entry for each time the option was given. */
     struct cs_names users, queues, environments, statuses, sort, columns;
 };
@@ -42,6 +42,7 @@ struct cs_option {
     /* Any other is stored in struct cs_options, as a string or added to a list. */
     size_t offset;
     bool is_list;
+    const char *only_with; /* the one mode that it applies to, or NULL */
 };
 
 /* NULL past the last. */

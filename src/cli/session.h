@@ -33,7 +33,10 @@ int cs_session_fill(struct cs_session *session, struct cs_cache_request request,
                     struct cs_snapshot *snapshot, struct cs_error *error);
 struct cs_occupancy *cs_session_analyse(const struct cs_session *session,
                                         const struct cs_snapshot *snapshot);
-/* Both, into the session. Gives an exit status, and has said why if that is not 0. */
+/* Analyses the session's snapshot anew, and takes over its warnings. */
+void cs_session_update(struct cs_session *session);
+/* Fills and analyses a snapshot for the session. Gives an exit status, and has said why if that is
+ * not 0. */
 int cs_session_open(struct cs_session *session, unsigned parts);
 /* Adds the job list to an open session if that takes no more than a moment. */
 void cs_session_try_for_jobs(struct cs_session *session);

@@ -14,6 +14,7 @@ static const struct cs_key top_keys[] = {
     {"timeout",       cs_decode_duration,  SETTING(timeout)},
     {"gpu_resource",  cs_decode_name,      SETTING(gpu_resource)},
     {"hidden_queues", cs_decode_names,     SETTING(site.hidden_queues)},
+    {"default_queues", cs_decode_names,    SETTING(default_queues)},
     {"motd",          cs_decode_lines,     SETTING(site.motd)},
     {"environments",  decode_environments, SETTING(site)},
     {"cache",         decode_cache,        .offset = 0},

@@ -141,13 +141,14 @@ json_t *cs_json_envelope(struct cs_arena *arena, const struct cs_occupancy *occu
     json_set_alloc_funcs(allocate, free);
     const struct cs_snapshot *snapshot = occupancy->snapshot;
     int64_t taken_at = snapshot->info[CS_HOSTS].taken_at;
-    return json_pack(
-        "{sisososososbsoso}", "schema", SCHEMA, "scheduler",
-        cs_json_text(arena, snapshot->scheduler), "cluster",
-        cs_json_text(arena, occupancy->cluster), "taken_at", cs_json_time(arena, taken_at),
-        "age_seconds", json_integer(CS_MAX(occupancy->now - taken_at, 0)), "stale",
-        occupancy->stale != NULL, "viewer", cs_json_text(arena, occupancy->credentials.viewer.name),
-        "warnings", cs_json_names(arena, warnings));
+    return json_pack("{sisososososbsoso}", "schema", SCHEMA, "scheduler",
+                     cs_json_text(arena, snapshot->scheduler), "cluster",
+                     cs_json_text(arena, occupancy->cluster), "taken_at",
+                     cs_json_time(arena, taken_at), "age_seconds",
+                     cs_json_number(taken_at ? CS_MAX(occupancy->now - taken_at, 0) : CS_UNKNOWN),
+                     "stale", occupancy->stale != NULL, "viewer",
+                     cs_json_text(arena, occupancy->credentials.viewer.name), "warnings",
+                     cs_json_names(arena, warnings));
 }
 
 void cs_json_write(const json_t *json, FILE *stream)
