@@ -55,7 +55,8 @@ kill_refreshers() {
             --cache-dir "$PWD/shared" --show-users --json >>"$1.out" 2>>"$1.err"
         echo $? >>"$1.status"
     }
-    while [[ ! -e finished ]]; do read_shared beside; done &
+    touch reading
+    while [[ -e reading ]]; do read_shared beside; done &
     exec {parents}<>parents
     RANDOM=3
     while ((kills < $1 && tries++ < 5 * $1)); do
@@ -76,7 +77,7 @@ kill_refreshers() {
         ((tries % 20 != 1)) || span=$((${EPOCHREALTIME/./} - began))
         read_shared after
     done
-    touch finished
+    rm reading
     wait
     echo "$kills"
 }
