@@ -8,6 +8,14 @@
 
 #include "clusterstat/map.h"
 
+#if defined(__SANITIZE_ADDRESS__)
+#define ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define ADDRESS_SANITIZER
+#endif
+#endif
+
 enum {
     ALIGNMENT = 8,
     BLOCK_SIZE = 64 * 1024,
@@ -96,7 +104,7 @@ static void *add_block(struct cs_arena *arena, size_t bytes)
 void *cs_alloc(struct cs_arena *arena, size_t count, size_t size)
 {
     size_t bytes = checked_size(count, size);
-#ifdef __SANITIZE_ADDRESS__
+#ifdef ADDRESS_SANITIZER
     /* Apart, so that the sanitizer sees a write from one allocation into the next. */
     return add_block(arena, bytes);
 #else

@@ -81,7 +81,8 @@ test_it_exits_with_its_terminal() {
 }
 
 test_it_exits_with_its_terminal_though_sighup_is_ignored() {
-    stand_in deaf <<<"trap '' HUP; exec '$CLUSTERSTAT' \"\$@\""
+    # LeakSanitizer's check at exit can hang when the terminal's last signals reach it.
+    stand_in deaf <<<"trap '' HUP; ASAN_OPTIONS+=:detect_leaks=0 exec '$CLUSTERSTAT' \"\$@\""
     CLUSTERSTAT=deaf open_sample
     screen_close
     await_that process_is_gone "$(screen_pid)"

@@ -31,7 +31,9 @@ static void set_up(void)
     snapshot->scheduler_title = "Batch";
     cs_part_begin(snapshot, CS_HOSTS);
     snapshot->info[CS_HOSTS].taken_at = TAKEN_AT;
-    occupancy = (struct cs_occupancy){.arena = arena, .snapshot = snapshot, .now = TAKEN_AT};
+    static const struct cs_site site;
+    occupancy =
+        (struct cs_occupancy){.site = &site, .arena = arena, .snapshot = snapshot, .now = TAKEN_AT};
     occupancy.credentials.viewer.name = "ann";
     scene = (struct cs_scene){.occupancy = &occupancy, .now = TAKEN_AT};
     view = cs_view_open(&cs_overview);
