@@ -16,6 +16,12 @@ struct cs_query {
      * needs (PATH, HOME, USER, TZ, LD_LIBRARY_PATH and the like), and these: "NAME=value" sets
      * one, "NAME" or "PREFIX*" passes the caller's on, and "-NAME" takes one back. */
     const char *const *environment;
+    /* May be NULL. For a name that several schedulers use: a command that only the right one
+     * has. Directories that hold it are searched first; if none does, argv[0] is not found. */
+    const char *beside;
+    /* May be NULL. Takes what is private out of the output, in place, before that is recorded or
+     * parsed, and gives the new length. */
+    size_t (*redact)(char *out);
 };
 
 enum cs_outcome {

@@ -23,8 +23,11 @@ static void judge(struct race *race, size_t index)
     const struct cs_answer *answer = cs_source_wait(race->source, backend->probe->name);
     struct cs_error why = {""};
     if (answer->outcome == CS_NOT_FOUND && !*answer->err) {
+        const struct cs_query *probe = backend->probe;
         race->objections[index] =
-            cs_format(race->arena, "%s is not on the PATH", backend->probe->argv[0]);
+            probe->beside ? cs_format(race->arena, "%s with its %s is not on the PATH",
+                                      probe->beside, probe->argv[0])
+                          : cs_format(race->arena, "%s is not on the PATH", probe->argv[0]);
     } else if (backend->recognise(answer, &why) < 0) {
         race->client_found |= answer->outcome != CS_NOT_FOUND;
         race->objections[index] = cs_intern(race->arena, why.text);

@@ -25,6 +25,7 @@ struct cs_call {
     enum cs_call_state state;
     struct cs_answer answer;
     const char *command; /* in full; may be NULL */
+    size_t (*redact)(char *out);
     struct cs_buffer out, err;
     struct cs_process process;
     struct cs_ending ending;

@@ -82,17 +82,33 @@ static struct cs_names places(struct cs_arena *arena, const char *command_dir, c
     }
 }
 
+static struct cs_names those_beside_first(struct cs_arena *arena, struct cs_names paths,
+                                          const char *companion)
+{
+    struct cs_names ordered = {0};
+    CS_EACH (path, paths) {
+        int length = (int)(strrchr(*path, '/') - *path);
+        if (access(cs_format(arena, "%.*s/%s", length, *path, companion), X_OK) == 0)
+            cs_names_add(arena, &ordered, *path);
+    }
+    for (size_t i = 0; ordered.count && i < paths.count; i++)
+        cs_names_add_once(arena, &ordered, paths.at[i]);
+    return ordered;
+}
+
 struct cs_launch cs_launch_prepare(struct cs_arena *arena, const char *command_dir,
-                                   const char *const *argv, const char *const *wishes)
+                                   const struct cs_query *query)
 {
     struct cs_names variables = {0};
     grant(arena, &variables, always);
-    grant(arena, &variables, wishes);
+    grant(arena, &variables, query->environment);
+    const char *const *argv = query->argv;
     size_t count = 0;
     while (argv[count])
         count++;
+    struct cs_names paths = places(arena, command_dir, count ? argv[0] : "");
     return (struct cs_launch){
-        .paths = places(arena, command_dir, count ? argv[0] : ""),
+        .paths = query->beside ? those_beside_first(arena, paths, query->beside) : paths,
         .argv = vector(arena, argv, count),
         .envp = vector(arena, variables.at, variables.count),
     };

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "clusterstat/names.h"
+#include "clusterstat/source.h"
 
 struct cs_launch {
     struct cs_names paths; /* where the program may be, in the order to try */
@@ -27,9 +27,9 @@ struct cs_ending {
     int status;
 };
 
-/* Copies what it needs of its arguments; see struct cs_query for `wishes`. */
+/* Copies what it needs of its arguments. */
 struct cs_launch cs_launch_prepare(struct cs_arena *arena, const char *command_dir,
-                                   const char *const *argv, const char *const *wishes);
+                                   const struct cs_query *query);
 
 int cs_process_start(struct cs_process *process, const struct cs_launch *launch); /* 0 or errno */
 /* Does not wait. */

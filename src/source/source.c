@@ -130,6 +130,7 @@ void cs_source_start(struct cs_source *source, const struct cs_query *query)
     const char *command = command_line(source->arena, query->argv);
     struct cs_call *call = add_call(source, query->name, shortened(source->arena, command));
     call->command = command;
+    call->redact = query->redact;
     if (source->is_replay)
         cs_replay_answer(source, call);
     else
@@ -140,6 +141,8 @@ static struct cs_answer *deliver(struct cs_source *source, struct cs_call *call)
 {
     while (call->state == CS_CALL_RUNNING)
         cs_live_step(source, INFINITY);
+    if (call->state == CS_CALL_ENDED && call->redact && call->answer.out_length)
+        call->answer.out_length = call->redact(call->answer.out);
     if (call->state == CS_CALL_ENDED && !source->is_replay && source->dir >= 0)
         cs_capture_record(source, call);
     call->state = CS_CALL_DELIVERED;

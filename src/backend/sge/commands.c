@@ -15,7 +15,8 @@ const char *const sge_environment[] = {
 
 void sge_start(struct cs_collection *collection, const char *name, const char *const *argv)
 {
-    cs_source_start(collection->source, &(struct cs_query){name, argv, sge_environment});
+    cs_source_start(collection->source,
+                    &(struct cs_query){.name = name, .argv = argv, .environment = sge_environment});
 }
 
 struct cs_answer *sge_ask(struct cs_collection *collection, const char *name,

@@ -13,7 +13,8 @@
 static const char *const probe_argv[] = {
     "qstat", "-xml", "-u", "nobody", "-s", "r", "-q", "*", NULL,
 };
-static const struct cs_query probe = {"sge.probe", probe_argv, sge_environment};
+static const struct cs_query probe = {
+    .name = "sge.probe", .argv = probe_argv, .environment = sge_environment};
 
 static void identify(struct cs_identity *identity)
 {

@@ -32,7 +32,8 @@ Test(source_live, keeps_the_streams_and_the_status_apart)
 Test(source_live, passes_arguments_through_no_shell)
 {
     const char *const argv[] = {"printf", "[%s]", "a b", "$HOME;*", "", NULL};
-    const struct cs_answer *answer = cs_source_ask(plain(), &(struct cs_query){"q", argv, NULL});
+    const struct cs_answer *answer =
+        cs_source_ask(plain(), &(struct cs_query){.name = "q", .argv = argv});
     cr_expect_str_eq(answer->out, "[a b][$HOME;*][]");
     cr_expect_str_eq(answer->command, "printf '[%s]' 'a b' '$HOME;*' ''");
 }
@@ -54,8 +55,10 @@ Test(source_live, cleans_the_environment)
         setenv(mine[i][0], mine[i][1], 1);
     const char *const argv[] = {"env", NULL};
     const char *const wishes[] = {"Y_*", "-Y_TIME", "Z", "S", "S=new", "-HOME", "UNSET", NULL};
-    cr_expect_str_eq(cs_source_ask(plain(), &(struct cs_query){"q", argv, wishes})->out,
-                     "LC_ALL=C\nPATH=/usr/bin:/bin\nY_ROOT=/y\nZ=1\nS=new\n");
+    cr_expect_str_eq(
+        cs_source_ask(plain(), &(struct cs_query){.name = "q", .argv = argv, .environment = wishes})
+            ->out,
+        "LC_ALL=C\nPATH=/usr/bin:/bin\nY_ROOT=/y\nZ=1\nS=new\n");
 }
 
 Test(source_live, gives_a_command_nothing_of_ours)
@@ -77,7 +80,7 @@ Test(source_live, gives_a_command_nothing_of_ours)
     cr_expect_eq(shell_ask(source, "pipe", "kill -PIPE $$")->outcome, CS_BROKEN);
     cr_expect_eq(shell_ask(source, "status", "exit 3")->status, 3);
     const char *const argv[] = {"grep", "SigBlk", "/proc/self/status", NULL};
-    cr_expect_str_eq(cs_source_ask(source, &(struct cs_query){"mask", argv, NULL})->out,
+    cr_expect_str_eq(cs_source_ask(source, &(struct cs_query){.name = "mask", .argv = argv})->out,
                      "SigBlk:\t0000000000000000\n");
 }
 
