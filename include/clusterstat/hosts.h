@@ -22,6 +22,7 @@ struct cs_gpus {
     int64_t idle;  /* may be CS_UNKNOWN; total - used where both are known */
     /* Of the idle ones, those that an active reservation holds. */
     int64_t reserved;
+    int64_t closed; /* and those that the host's `part_cause` blocks */
 };
 
 enum cs_resource_kind {
@@ -31,7 +32,8 @@ enum cs_resource_kind {
     CS_RESOURCE_KIND_COUNT
 };
 
-/* A licence, scratch space, a flag: whatever has no field of its own. */
+/* A licence, scratch space, a flag: whatever has no field of its own. A text for which any of
+ * several values will do is listed once for each. */
 struct cs_resource {
     const char *name;
     enum cs_resource_kind kind;
@@ -87,7 +89,10 @@ struct cs_host {
     int64_t cores;
     int64_t cores_used;     /* may exceed `cores` */
     int64_t cores_reserved; /* idle, but held by an active reservation */
-    bool occupied;          /* not empty, whatever `cores_used` says: a suspended job's memory */
+    /* Where a part of an open host is closed: why, and the idle, unreserved cores there. */
+    enum cs_cause part_cause;
+    int64_t cores_closed;
+    bool occupied; /* not empty, whatever `cores_used` says: a suspended job's memory */
 
     int64_t memory_installed; /* these three may be CS_UNKNOWN */
     int64_t memory_total;     /* what jobs can be given */

@@ -90,6 +90,13 @@ static enum cs_cause cause_of(const struct cs_host *host, const struct offer *of
     return cause == CS_OPEN && offer->room == 0 ? CS_CAUSE_FULL : cause;
 }
 
+/* For the idle units in a closed part of a host. */
+static void set_aside(struct cs_amount *amount, int64_t count, enum cs_cause cause)
+{
+    if (cause != CS_OPEN && count > 0 && amount->available > 0)
+        cs_amount_restrict(amount, CS_MAX(amount->available - count, 0), cause);
+}
+
 static void judge_cores(struct cs_host_use *use, const struct offer *offer)
 {
     const struct cs_host *host = use->host;
@@ -101,6 +108,7 @@ static void judge_cores(struct cs_host_use *use, const struct offer *offer)
     cores->available = cores->total < 0 ? CS_UNKNOWN : cores->total - cores->used;
     use->cause = cause_of(host, offer, cores->available);
 
+    set_aside(cores, host->cores_closed, host->part_cause);
     if (use->cause < CS_CAUSE_RESERVED && host->cores_reserved > 0 && cores->available > 0)
         cs_amount_restrict(cores, cores->available - host->cores_reserved, CS_CAUSE_RESERVED);
     if (use->cause != CS_OPEN)
@@ -123,6 +131,7 @@ static void judge_gpus(struct cs_arena *arena, struct cs_host_use *use)
             amount.used = CS_MIN(amount.used, amount.total);
             amount.available = amount.total - amount.used;
         }
+        set_aside(&amount, gpus->closed, host->part_cause);
         if (use->cause < CS_CAUSE_RESERVED && gpus->reserved > 0 && amount.available > 0)
             cs_amount_restrict(&amount, CS_MAX(amount.available - gpus->reserved, 0),
                                CS_CAUSE_RESERVED);
@@ -139,7 +148,8 @@ static bool has_nothing_on_it(const struct cs_host *host)
     CS_EACH (gpus, host->gpus)
         if (gpus->used > 0 || gpus->reserved > 0)
             return false;
-    return !host->cores_used && host->cores_reserved <= 0 && !host->occupied;
+    return !host->cores_used && host->cores_reserved <= 0 && !host->occupied &&
+           host->part_cause == CS_OPEN;
 }
 
 /* The next thing that an open host is promised to. */

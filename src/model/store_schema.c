@@ -148,6 +148,7 @@ static const struct cs_field gpus_fields[] = {
     {COUNT(cs_gpus, used)},
     {COUNT(cs_gpus, idle)},
     {COUNT(cs_gpus, reserved)},
+    {COUNT(cs_gpus, closed)},
 };
 
 static const struct cs_field queue_fields[] = {
@@ -205,6 +206,8 @@ static const struct cs_field host_fields[] = {
     {COUNT(cs_host, cores)},
     {COUNT(cs_host, cores_used)},
     {COUNT(cs_host, cores_reserved)},
+    {ENUM(cs_host, part_cause, CS_CAUSE_COUNT)},
+    {COUNT(cs_host, cores_closed)},
     {BOOL(cs_host, occupied)},
     {SIZE(cs_host, memory_installed)},
     {SIZE(cs_host, memory_total)},
