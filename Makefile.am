@@ -31,6 +31,7 @@ include src/source/module.am
 include src/backend/module.am
 include src/backend/slurm/module.am
 include src/backend/sge/module.am
+include src/backend/pbs/module.am
 include src/cache/module.am
 include src/config/module.am
 include src/analysis/module.am

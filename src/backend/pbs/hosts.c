@@ -1,0 +1,222 @@
+/* Adds vnodes up to hosts. */
+#include "clusterstat/text.h"
+#include "pbs.h"
+
+/* The vnodes of one host. */
+struct group {
+    struct pbs_vnode *first, *last;
+    size_t index; /* of its host */
+};
+
+#define EACH_VNODE(vnode, group)                                                                   \
+    for (const struct pbs_vnode *vnode = (group)->first; vnode; (vnode) = (vnode)->next)
+
+/* A host with several vnodes usually has one more, with no cores, whose state binds no job. */
+static bool counts(const struct pbs_vnode *vnode, const struct cs_host *host)
+{
+    return vnode->cores != 0 || host->cores == 0;
+}
+
+/* A vnode that only lacks cores still lends its memory and GPUs to a chunk on its siblings. */
+static bool is_closed(const struct pbs_vnode *vnode)
+{
+    return vnode->cause != CS_OPEN && vnode->cause != CS_CAUSE_FULL;
+}
+
+/* Vnodes often leave out what they have none of. */
+static int64_t sum_of_known(int64_t a, int64_t b)
+{
+    return a < 0 || b < 0 ? CS_MAX(a, b) : cs_sum(a, b);
+}
+
+static void add_counts(const struct group *group, struct cs_host *host)
+{
+    host->cores = 0;
+    EACH_VNODE(vnode, group)
+    {
+        host->cores = cs_sum(host->cores, vnode->cores);
+        host->cores_used += vnode->used;
+        host->cores_reserved += vnode->reserved;
+        host->occupied |= vnode->occupied;
+        host->memory_total = sum_of_known(host->memory_total, vnode->memory);
+        host->load = CS_MAX(host->load, vnode->load);
+    }
+    host->cpus = host->cores;
+    host->memory_installed = host->memory_total;
+}
+
+/* The host is closed if its open vnodes have no core to give; else the closed ones are set
+ * aside. */
+static void judge(const struct group *group, struct cs_host *host)
+{
+    enum cs_cause worst = CS_OPEN;
+    int64_t open_idle = 0, closed_idle = 0;
+    EACH_VNODE(vnode, group)
+    {
+        if (!counts(vnode, host))
+            continue;
+        *(vnode->cause == CS_OPEN ? &open_idle : &closed_idle) += pbs_vnode_idle(vnode);
+        /* A full sibling is not why this one's idle cores cannot be had. */
+        if (vnode->cause != CS_CAUSE_FULL || pbs_vnode_idle(vnode))
+            worst = CS_MAX(worst, vnode->cause);
+    }
+    if (open_idle) {
+        host->part_cause = worst;
+        host->cores_closed = closed_idle;
+    } else {
+        host->cause = worst;
+    }
+    EACH_VNODE(vnode, group)
+    {
+        bool withheld = open_idle && is_closed(vnode) && vnode->memory_free > 0;
+        host->memory_free = sum_of_known(host->memory_free, withheld ? 0 : vnode->memory_free);
+    }
+}
+
+static void describe(const struct pbs_site *site, const struct group *group, struct cs_host *host)
+{
+    struct cs_arena *arena = site->collection->snapshot->info[CS_HOSTS].arena;
+    struct cs_arena *scratch = site->collection->scratch;
+    struct cs_names states = {0}, remarks = {0};
+    const char *note = NULL;
+    EACH_VNODE(vnode, group)
+    {
+        const char *state = pbs_get(vnode->stanza, "state");
+        const char *own = pbs_get(vnode->stanza, site->torque ? "note" : "comment");
+        if (own && *own && (!note || is_closed(vnode)))
+            note = own;
+        if (!state || !counts(vnode, host))
+            continue;
+        struct cs_names words = cs_names_split(scratch, state, ", ");
+        CS_EACH (word, words)
+            cs_names_add_once(scratch, &states, *word);
+        if (host->part_cause != CS_OPEN && is_closed(vnode))
+            cs_names_add(scratch, &remarks,
+                         cs_format(scratch, "%s is %s", vnode->stanza->name, state));
+        if (vnode->cause >= CS_CAUSE_ADMIN && vnode->cause == host->cause)
+            host->closed_at = pbs_date(site->collection->source,
+                                       pbs_get(vnode->stanza, "last_state_change_time"));
+    }
+    if (note)
+        cs_names_add(scratch, &remarks, note);
+    if (host->cause > CS_CAUSE_ADMIN && cs_names_has(states, "offline"))
+        cs_names_add(scratch, &remarks, "also offline");
+    if (states.count)
+        host->state = cs_intern(arena, cs_names_join(scratch, states, ","));
+    if (remarks.count)
+        host->detail = cs_intern(arena, cs_names_join(scratch, remarks, "; "));
+}
+
+static void add_equipment(const struct pbs_site *site, const struct group *group,
+                          struct cs_host *host)
+{
+    struct cs_arena *arena = site->collection->snapshot->info[CS_HOSTS].arena;
+    host->features = cs_names_split(arena, pbs_get(group->first->stanza, "properties"), ", ");
+    EACH_VNODE(vnode, group)
+    {
+        bool set_aside = host->part_cause != CS_OPEN && is_closed(vnode);
+        pbs_add_resources(site, vnode->stanza, set_aside, &host->resources);
+        if (!vnode->gpus)
+            continue;
+        struct cs_gpus *gpus = cs_gpus_add(arena, host, pbs_gpu_type(vnode->stanza, PBS_AVAILABLE),
+                                           vnode->gpus, vnode->gpus_used);
+        gpus->reserved += vnode->gpus_reserved;
+        if (set_aside && vnode->gpus_used >= 0)
+            gpus->closed += CS_MAX(vnode->gpus - vnode->gpus_used - vnode->gpus_reserved, 0);
+    }
+}
+
+static void add_instances(const struct pbs_site *site, const struct pbs_mapping *mappings,
+                          const struct group *group, struct cs_host *host)
+{
+    for (size_t queue = 0; queue < site->queues.count; queue++) {
+        bool some = false, all = true;
+        int64_t room = 0;
+        EACH_VNODE(vnode, group)
+        {
+            if (!counts(vnode, host))
+                continue;
+            bool serves = pbs_serves(&mappings[queue], vnode->stanza);
+            some |= serves;
+            all &= serves;
+            if (serves && vnode->cause == CS_OPEN)
+                room += pbs_vnode_idle(vnode);
+        }
+        if (some)
+            cs_instance_add(site->collection->snapshot->info[CS_HOSTS].arena, host, queue)->room =
+                all ? CS_UNLIMITED : room;
+    }
+}
+
+/* A reservation's queue has its reserved cores only, and none of those that are free. */
+static void add_reserved_instances(const struct pbs_site *site, const struct cs_map *groups)
+{
+    struct cs_snapshot *snapshot = site->collection->snapshot;
+    struct cs_arena *arena = snapshot->info[CS_HOSTS].arena;
+    CS_EACH (reservation, snapshot->hosts.reservations) {
+        const struct pbs_stanza *queue = cs_map_get(&site->queues_by_name, reservation->id);
+        if (!queue)
+            continue;
+        const char *detail = cs_format(arena, "reservation %s", reservation->name);
+        CS_EACH (reserved, reservation->hosts) {
+            const struct group *group = cs_map_get(groups, reserved->host);
+            struct cs_instance *instance = cs_instance_add(
+                arena, &snapshot->hosts.hosts.at[group->index], (size_t)(queue - site->queues.at));
+            instance->cause = CS_CAUSE_RESERVED;
+            instance->detail = detail;
+        }
+    }
+}
+
+static void gather(const struct pbs_site *site, struct pbs_vnode *vnode, struct cs_map *groups)
+{
+    struct cs_snapshot *snapshot = site->collection->snapshot;
+    struct cs_arena *scratch = site->collection->scratch;
+    if (vnode->unreadable)
+        cs_part_warn(snapshot, CS_HOSTS, "pbsnodes, line %zu: cannot read %s; it counts as closed",
+                     vnode->stanza->line, vnode->stanza->name);
+    struct group *group = cs_map_get(groups, vnode->host);
+    if (group) {
+        group->last = group->last->next = vnode;
+        return;
+    }
+    group = CS_NEW(scratch, struct group, 1);
+    *group = (struct group){vnode, vnode, snapshot->hosts.hosts.count};
+    cs_map_put(scratch, groups, vnode->host, group);
+    cs_host_add(snapshot->info[CS_HOSTS].arena, &snapshot->hosts, vnode->host);
+}
+
+int pbs_read_hosts(struct cs_collection *collection, struct cs_error *error)
+{
+    struct cs_hosts_part *part = &collection->snapshot->hosts;
+    struct pbs_site site;
+    struct pbs_stanzas nodes;
+    if (pbs_site_read(collection, &site, error) < 0 || pbs_ask_nodes(&site, &nodes, error) < 0)
+        return -1;
+    struct cs_map vnodes = {0}, groups = {0};
+    CS_EACH (node, nodes) {
+        if (cs_map_get(&vnodes, node->name))
+            continue;
+        struct pbs_vnode *vnode = CS_NEW(collection->scratch, struct pbs_vnode, 1);
+        *vnode = pbs_vnode_read(&site, node);
+        cs_map_put(collection->scratch, &vnodes, node->name, vnode);
+        gather(&site, vnode, &groups);
+    }
+    const struct pbs_mapping *mappings = pbs_add_queues(&site, nodes);
+    pbs_add_reservations(&site, &vnodes);
+    pbs_add_resources(&site, site.server, false, &part->resources);
+    CS_EACH (host, part->hosts) {
+        const struct group *group = cs_map_get(&groups, host->name);
+        add_counts(group, host);
+        judge(group, host);
+        describe(&site, group, host);
+        add_equipment(&site, group, host);
+        add_instances(&site, mappings, group, host);
+    }
+    add_reserved_instances(&site, &groups);
+    /* Torque's is often off, with Moab or Maui starting the jobs. */
+    if (!site.torque && cs_equal(pbs_get(site.server, "scheduling"), "False"))
+        cs_part_warn(collection->snapshot, CS_HOSTS,
+                     "scheduling is switched off on the server, so no job starts");
+    return 0;
+}

@@ -1,0 +1,325 @@
+/* The job list, from qstat -f. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "clusterstat/text.h"
+#include "pbs.h"
+
+/* A running member of an array, which only its nodes tell of. */
+struct subjob {
+    const char *id;
+    CS_LIST(struct cs_share) shares;
+};
+
+struct subjobs {
+    struct subjob **at;
+    size_t count;
+};
+
+struct listing {
+    struct pbs_site site;
+    struct cs_jobs_part *part;
+    struct cs_arena *arena, *scratch;
+    struct cs_map requests; /* by all that they are made from */
+    char *key;              /* from malloc() */
+    size_t key_capacity;
+    bool nodes_read;
+    struct cs_map arrays; /* struct subjobs, by the array's number */
+};
+
+static bool shapes_request(const char *key)
+{
+    return pbs_after(key, PBS_REQUESTED) || pbs_after(key, "req_information.") ||
+           pbs_list_has("queue,project,Account_Name,node_exclusive", key);
+}
+
+static const struct pbs_request *request_of(struct listing *listing, const struct pbs_stanza *job)
+{
+    size_t length = 0;
+    CS_EACH (attribute, *job) {
+        if (!shapes_request(attribute->key))
+            continue;
+        size_t needed = length + strlen(attribute->key) + strlen(attribute->value) + sizeof "=\n";
+        if (needed > listing->key_capacity) {
+            listing->key_capacity = 2 * needed;
+            listing->key = cs_realloc(listing->key, listing->key_capacity, 1);
+        }
+        char *end = stpcpy(stpcpy(listing->key + length, attribute->key), "=");
+        length = (size_t)(stpcpy(stpcpy(end, attribute->value), "\n") - listing->key);
+    }
+    const char *key = length ? listing->key : "";
+    struct pbs_request *request = cs_map_get(&listing->requests, key);
+    if (!request) {
+        request = CS_NEW(listing->scratch, struct pbs_request, 1);
+        *request = pbs_request_read(&listing->site, job);
+        cs_map_put(listing->scratch, &listing->requests, cs_copy_n(listing->scratch, key, length),
+                   request);
+    }
+    return request;
+}
+
+static int by_host(const void *a, const void *b)
+{
+    return cs_natural_compare(((const struct cs_share *)a)->host,
+                              ((const struct cs_share *)b)->host);
+}
+
+/* Leaves one share for each host. */
+static void merge_shares(struct cs_job *job)
+{
+    size_t kept = 0;
+    CS_SORT(job->shares, by_host);
+    CS_EACH (share, job->shares) {
+        struct cs_share *last = kept ? &job->shares.at[kept - 1] : NULL;
+        if (last && last->host == share->host)
+            last->cores = cs_sum(last->cores, share->cores);
+        else
+            job->shares.at[kept++] = *share;
+    }
+    job->shares.count = kept;
+}
+
+static void hold_shares(struct cs_job *job)
+{
+    merge_shares(job);
+    job->hosts_partial = !job->shares.count;
+    if (job->hosts_partial)
+        return;
+    job->nodes = (int64_t)job->shares.count;
+    job->cores = 0;
+    CS_EACH (share, job->shares)
+        job->cores = cs_sum(job->cores, share->cores);
+}
+
+/* The cores in the next brackets of an exec_vnode. */
+static int64_t take_chunk_cores(const char **cursor)
+{
+    static const char label[] = ":ncpus=";
+    const char *end = strchrnul(*cursor, ')');
+    int64_t cores = 0;
+    for (const char *at = *cursor; (at = memmem(at, (size_t)(end - at), label, strlen(label)));
+         at++)
+        cores = cs_sum(cores, pbs_labelled_count(at, label));
+    *cursor = end + (*end != '\0');
+    return cores;
+}
+
+/* Pro writes "a/0*16+b/3", and Torque "a/0-8,18-26+b/3". Pro's count is wrong for a chunk that
+ * spans vnodes, so it is taken from exec_vnode, which has the same chunks in the same order. */
+static void read_exec_host(struct listing *listing, const struct pbs_stanza *stanza,
+                           struct cs_job *job)
+{
+    const char *vnodes = pbs_get(stanza, "exec_vnode");
+    for (const char *text = pbs_get(stanza, "exec_host"); text && *text; text += *text == '+') {
+        struct cs_share *share = CS_PUSH(listing->arena, job->shares);
+        share->host = pbs_before(listing->arena, text, "/+");
+        const char *slots = pbs_after(text + strlen(share->host), "/");
+        const char *times = text + strcspn(text, "*+");
+        if (vnodes && *vnodes)
+            share->cores = take_chunk_cores(&vnodes);
+        else if (*times == '*')
+            share->cores = pbs_labelled_count(times, "*");
+        else
+            share->cores = slots ? pbs_range_size(slots) : CS_UNKNOWN;
+        text += strcspn(text, "+");
+    }
+    hold_shares(job);
+}
+
+static void read_started(struct listing *listing, const struct pbs_stanza *stanza,
+                         struct cs_job *job)
+{
+    const char *cards = pbs_get(stanza, "exec_gpus");
+    read_exec_host(listing, stanza, job);
+    if (cards)
+        job->gpus = (int64_t)cs_names_split(listing->scratch, cards, "+").count;
+    job->start = pbs_date(listing->site.collection->source,
+                          pbs_get(stanza, listing->site.torque ? "start_time" : "stime"));
+    if (job->start && job->request->time_limit >= 0)
+        job->end = CS_MIN(job->start + job->request->time_limit, CS_MAX_TIME);
+    /* Pro hands a suspended job's resources out again. */
+    if (job->state == CS_JOB_SUSPENDED && !listing->site.torque) {
+        job->cores = job->gpus = job->memory = 0;
+        CS_EACH (share, job->shares)
+            share->cores = 0;
+    }
+}
+
+static void read_waiting(struct listing *listing, const struct pbs_stanza *stanza,
+                         struct cs_job *job)
+{
+    struct cs_source *source = listing->site.collection->source;
+    job->reason = cs_intern(listing->arena, pbs_get(stanza, "comment"));
+    /* An estimate lingers after its time has passed. */
+    int64_t estimate = pbs_date(source, pbs_get(stanza, "estimated.start_time"));
+    if (estimate <= cs_source_now(source))
+        return;
+    job->start = estimate;
+    struct pbs_stanzas vnodes =
+        pbs_chunks(listing->scratch, pbs_get(stanza, "estimated.exec_vnode"));
+    CS_EACH (vnode, vnodes)
+        if (vnode->name)
+            *CS_PUSH(listing->arena, job->shares) =
+                (struct cs_share){pbs_before(listing->arena, vnode->name, "["),
+                                  pbs_count(pbs_get(vnode, "ncpus"), 0)};
+    merge_shares(job);
+}
+
+static void note_subjob(struct listing *listing, struct cs_map *known, const char *host,
+                        struct pbs_slots slots)
+{
+    const char *id = cs_intern_n(listing->arena, slots.job, slots.length);
+    struct subjob *subjob = cs_map_get(known, id);
+    if (!subjob) {
+        subjob = CS_NEW(listing->scratch, struct subjob, 1);
+        subjob->id = id;
+        cs_map_put(listing->scratch, known, id, subjob);
+        void **array =
+            cs_map_slot(listing->scratch, &listing->arrays, pbs_before(listing->scratch, id, "["));
+        if (!*array)
+            *array = CS_NEW(listing->scratch, struct subjobs, 1);
+        *CS_PUSH(listing->scratch, *(struct subjobs *)*array) = subjob;
+    }
+    *CS_PUSH(listing->arena, subjob->shares) =
+        (struct cs_share){cs_intern(listing->arena, host), slots.count};
+}
+
+/* Asking qstat for them with -t would list every waiting subjob as well. */
+static struct subjobs running_subjobs(struct listing *listing, const char *array)
+{
+    struct pbs_stanzas nodes = {0};
+    struct cs_map known = {0};
+    struct cs_error why;
+    if (!listing->nodes_read && pbs_ask_nodes(&listing->site, &nodes, &why) < 0)
+        cs_part_warn(listing->site.collection->snapshot, CS_JOB_LIST,
+                     "the running members of arrays are not known: %s", why.text);
+    listing->nodes_read = true;
+    CS_EACH (node, nodes) {
+        const char *cursor = pbs_get(node, "jobs");
+        for (struct pbs_slots slots; pbs_next_slots(&cursor, listing->site.torque, &slots);)
+            if (memchr(slots.job, '[', slots.length))
+                note_subjob(listing, &known, pbs_host_of(node), slots);
+    }
+    const struct subjobs *found = cs_map_get(&listing->arrays, array);
+    return found ? *found : (struct subjobs){0};
+}
+
+/* Adds the running subjobs, and turns `parent` into the row of those that wait. False if there
+ * is no such row. */
+static bool split_array(struct listing *listing, const struct pbs_stanza *stanza,
+                        struct cs_job *parent)
+{
+    const char *counts = pbs_get(stanza, "array_state_count");
+    struct subjobs running = {0};
+    if (!counts || pbs_labelled_count(counts, "Running:") || pbs_labelled_count(counts, "Exiting:"))
+        running = running_subjobs(listing, parent->array_id);
+    CS_EACH (subjob, running) {
+        struct cs_job *job = cs_job_add(listing->arena, listing->part);
+        *job = *parent;
+        job->id = (*subjob)->id;
+        job->state = CS_JOB_RUNNING;
+        job->state_text = "R";
+        job->shares.at = (*subjob)->shares.at;
+        job->shares.count = (*subjob)->shares.count;
+        hold_shares(job);
+    }
+    int64_t waiting =
+        counts ? pbs_labelled_count(counts, "Queued:")
+               : pbs_range_size(pbs_get(stanza, "job_array_request")) - (int64_t)running.count;
+    /* Torque does not say how many members of a running array have ended. */
+    if (waiting > 0 && (counts || parent->state == CS_JOB_PENDING)) {
+        parent->state = CS_JOB_PENDING;
+        parent->copies = waiting;
+        return true;
+    }
+    return !running.count;
+}
+
+static enum cs_job_state state_of(const char *letter)
+{
+    if (pbs_list_has("R,E,B", letter))
+        return CS_JOB_RUNNING;
+    if (pbs_list_has("Q,H,W,T", letter))
+        return CS_JOB_PENDING;
+    return pbs_list_has("S,U", letter) ? CS_JOB_SUSPENDED : CS_JOB_OTHER;
+}
+
+static void add_job(struct listing *listing, const struct pbs_stanza *stanza)
+{
+    struct cs_arena *arena = listing->arena;
+    const char *state = pbs_get(stanza, "job_state"), *owner = pbs_get(stanza, "Job_Owner");
+    if (!state || !owner) {
+        cs_part_warn(listing->site.collection->snapshot, CS_JOB_LIST,
+                     "qstat -f, line %zu: cannot read job %s", stanza->line, stanza->name);
+        listing->part->partial = true;
+        return;
+    }
+    if (pbs_list_has("C,F,X,M", state))
+        return;
+    const struct pbs_request *asked = request_of(listing, stanza);
+    struct cs_job job = {
+        .id = pbs_before(arena, stanza->name, "."),
+        .name = cs_intern(arena, pbs_get(stanza, "Job_Name")),
+        .user = pbs_before(arena, owner, "@"),
+        .queue = cs_intern(arena, pbs_get(stanza, "queue")),
+        .state = state_of(state),
+        .state_text = cs_intern(arena, state),
+        .copies = 1,
+        .cores = asked->cores,
+        .gpus = asked->gpus,
+        .memory = asked->memory,
+        .nodes = asked->request->nodes ? asked->request->nodes : CS_UNKNOWN,
+        .submitted = pbs_date(listing->site.collection->source, pbs_get(stanza, "ctime")),
+        .request = asked->request,
+    };
+    if (job.request->tasks == 1 || job.request->nodes_max == 1)
+        job.nodes = 1;
+    const char *priority = pbs_get(stanza, "Priority");
+    job.priority = priority ? (double)strtol(priority, NULL, 10) : 0;
+    if (strchr(job.id, '['))
+        job.array_id = pbs_before(arena, job.id, "[");
+    if (strstr(job.id, "[]") && !split_array(listing, stanza, &job))
+        return;
+    if (job.state == CS_JOB_PENDING)
+        read_waiting(listing, stanza, &job);
+    else
+        read_started(listing, stanza, &job);
+    *cs_job_add(arena, listing->part) = job;
+}
+
+/* PBS gives no sign of hiding jobs, and exempts its managers and operators. */
+static void note_privacy(const struct listing *listing)
+{
+    struct cs_snapshot *snapshot = listing->site.collection->snapshot;
+    const char *setting = pbs_get(listing->site.server, "query_other_jobs");
+    if (setting ? pbs_is_true(setting) : !listing->site.torque)
+        return;
+    snapshot->info[CS_JOB_LIST].restricted = "query_other_jobs=False";
+    CS_EACH (job, listing->part->jobs)
+        if (job->user != listing->part->jobs.at->user)
+            return;
+    listing->part->partial = true;
+    cs_part_warn(snapshot, CS_JOB_LIST,
+                 "other users' jobs are hidden (query_other_jobs is off), so the job list is "
+                 "partial");
+}
+
+int pbs_read_jobs(struct cs_collection *collection, struct cs_error *error)
+{
+    struct listing listing = {
+        .part = &collection->snapshot->jobs,
+        .arena = collection->snapshot->info[CS_JOB_LIST].arena,
+        .scratch = collection->scratch,
+    };
+    if (pbs_site_read(collection, &listing.site, error) < 0)
+        return -1;
+    struct cs_answer *answer = pbs_ask_jobs(&listing.site);
+    struct pbs_reader reader;
+    if (pbs_reader_open(&reader, listing.scratch, answer, answer->out, "Job Id: ", error) < 0)
+        return -1;
+    for (const struct pbs_stanza *stanza; (stanza = pbs_reader_next(&reader));)
+        add_job(&listing, stanza);
+    free(listing.key);
+    note_privacy(&listing);
+    return 0;
+}

@@ -1,0 +1,84 @@
+/* Takes job environments out of a listing. Without -w a value's newlines are printed raw, so its
+ * lines can pass for attributes and headers, and its end has to be judged. */
+#include <string.h>
+
+#include "stanzas.h"
+
+enum {
+    LOOK_BACK = 16 << 10 /* bytes of a record that are searched for a repeated key */
+};
+
+static char *line_after(char *line)
+{
+    char *end = strchrnul(line, '\n');
+    return end + (*end != '\0');
+}
+
+/* The length of "    key = ", or 0 if the line is no attribute with this indent. */
+static size_t attribute_length(const char *line, size_t indent)
+{
+    if (strspn(line, " ") != indent)
+        return 0;
+    size_t length = indent + strcspn(line + indent, " \t\n=,");
+    return length > indent && pbs_after(line + length, " = ") ? length + 3 : 0;
+}
+
+static bool has_key(const char *line, const char *key)
+{
+    return pbs_after(pbs_after(line + strspn(line, " "), key), " = ");
+}
+
+/* The arguments of qsub are among them for the sake of -v NAME=value. */
+static bool is_private(const char *line)
+{
+    return has_key(line, "Variable_List") || has_key(line, "Submit_arguments") ||
+           has_key(line, "submit_args");
+}
+
+static bool opens_record(char *line)
+{
+    if (pbs_after(line, "Resv ID: "))
+        return has_key(line_after(line), "Reserve_Name");
+    if (!pbs_after(line, "Job Id: ") || !has_key(line = line_after(line), "Job_Name"))
+        return false;
+    do
+        line = line_after(line);
+    while (*line == '\t' || pbs_after(line, "        "));
+    return has_key(line, "Job_Owner");
+}
+
+/* A value ends at a new record, or at an attribute that its own, `kept` so far, lacks. */
+static char *value_end(char *line, const char *kept, size_t kept_length)
+{
+    size_t indent = strspn(line, " ");
+    for (char *blank = NULL; *(line = line_after(line));) {
+        size_t length = attribute_length(line, indent);
+        if (length && !memmem(kept, CS_MIN(kept_length, (size_t)LOOK_BACK), line, length))
+            return line;
+        if (opens_record(line))
+            return blank ? blank : line;
+        blank = *line == '\n' ? line : NULL;
+    }
+    return line;
+}
+
+size_t pbs_redact(char *text)
+{
+    char *to = text, *record = text;
+    for (char *line = text, *next; *line; line = next) {
+        if (is_private(line)) {
+            next = value_end(line, record, (size_t)(to - record));
+            /* Output that was cut off must still look it. */
+            if (next[-1] != '\n')
+                *to++ = '?';
+            continue;
+        }
+        if (opens_record(line))
+            record = to;
+        next = line_after(line);
+        memmove(to, line, (size_t)(next - line));
+        to += next - line;
+    }
+    *to = '\0';
+    return (size_t)(to - text);
+}

@@ -1,0 +1,225 @@
+/* What a job asks for. A chunk of Pro's select, or a node of Torque's nodes, is a task. */
+#include <string.h>
+
+#include "clusterstat/text.h"
+#include "pbs.h"
+
+struct builder {
+    const struct pbs_site *site;
+    const struct pbs_stanza *job, *queue;
+    struct cs_arena *arena, *scratch;
+    struct cs_request *request;
+    struct pbs_request totals;
+};
+
+static const char *requested(const struct builder *builder, const char *name)
+{
+    return pbs_get_in(builder->job, PBS_REQUESTED, name);
+}
+
+static void add_need(struct builder *builder, const char *name, const char *text, enum cs_per per)
+{
+    *CS_PUSH(builder->arena, builder->request->needs) = (struct cs_need){
+        cs_intern(builder->arena, name), cs_intern(builder->arena, text), pbs_amount(text), per};
+}
+
+/* The model has one size of task. Chunks that differ get the least, so that no job is called
+ * impossible for what it did not ask. */
+static void add_tasks(struct builder *builder, int64_t count, int64_t cores, int64_t gpus,
+                      int64_t memory)
+{
+    struct cs_request *request = builder->request;
+    bool first = !request->tasks;
+    count = CS_MAX(count, 1);
+    cores = CS_MAX(cores, 0);
+    gpus = CS_MAX(gpus, 0);
+    request->tasks = CS_MIN(request->tasks + count, CS_MAX_COUNT);
+    request->cores_per_task = first ? cores : CS_MIN(request->cores_per_task, cores);
+    request->gpus = first ? gpus : CS_MIN(request->gpus, gpus);
+    request->memory = first ? memory : CS_MIN(request->memory, memory);
+    builder->totals.cores = cs_sum(builder->totals.cores, count * cores);
+    builder->totals.gpus = cs_sum(builder->totals.gpus, count * gpus);
+    builder->totals.memory = cs_sum(builder->totals.memory, cs_product(count, memory));
+}
+
+static void keep_to_hosts(struct builder *builder, struct cs_names hosts, size_t chunks)
+{
+    struct cs_names distinct = {0};
+    cs_names_sort(hosts);
+    CS_EACH (host, hosts)
+        if (host == hosts.at || !cs_equal(host[-1], *host))
+            cs_names_add(builder->arena, &distinct, cs_intern(builder->arena, *host));
+    if (hosts.count == chunks)
+        builder->request->hosts_allowed = distinct;
+    if (chunks > 1)
+        builder->request->hosts_required = distinct;
+}
+
+static bool all_ask_for(struct pbs_stanzas chunks, const struct cs_setting *wish)
+{
+    CS_EACH (chunk, chunks) {
+        bool asks = false;
+        CS_EACH (own, *chunk)
+            asks |= cs_equal(own->key, wish->key) && cs_equal(own->value, wish->value);
+        if (!asks)
+            return false;
+    }
+    return true;
+}
+
+static void add_defaults(struct cs_arena *arena, struct pbs_stanza *chunk,
+                         const struct pbs_stanza *from)
+{
+    for (size_t i = 0; from && i < from->count; i++) {
+        const char *name = pbs_after(from->at[i].key, PBS_DEFAULT_CHUNK);
+        if (name && !pbs_get(chunk, name))
+            *CS_PUSH(arena, *chunk) = (struct cs_setting){name, from->at[i].value};
+    }
+}
+
+static void read_select(struct builder *builder, struct pbs_stanzas chunks)
+{
+    const struct pbs_site *site = builder->site;
+    size_t written = chunks.at->count;
+    struct cs_names hosts = {0};
+    CS_EACH (chunk, chunks) {
+        add_defaults(builder->scratch, chunk, builder->queue);
+        add_defaults(builder->scratch, chunk, site->server);
+        add_tasks(builder, pbs_count(chunk->name, 1), pbs_count(pbs_get(chunk, "ncpus"), 1),
+                  pbs_count(pbs_get(chunk, site->gpu_resource), 0),
+                  pbs_size(pbs_get(chunk, "mem"), CS_UNKNOWN));
+        const char *host = pbs_get(chunk, "host");
+        if (host || (host = pbs_before(builder->scratch, pbs_get(chunk, "vnode"), "[")))
+            cs_names_add(builder->scratch, &hosts, host);
+    }
+    keep_to_hosts(builder, hosts, chunks.count);
+    const char *gpu_type = builder->request->gpus ? pbs_gpu_type(chunks.at, "") : NULL;
+    CS_EACH (wish, *chunks.at) {
+        if (!wish->value || pbs_is_built_in(site, wish->key) || !all_ask_for(chunks, wish))
+            continue;
+        add_need(builder, wish->key, wish->value, CS_PER_TASK);
+        if (wish->value == gpu_type)
+            builder->request->gpu_type = cs_intern(builder->arena, gpu_type);
+        if (wish < chunks.at->at + written)
+            cs_names_add_once(builder->arena, &builder->request->flags,
+                              cs_intern(builder->arena, wish->key));
+    }
+}
+
+static void read_nodes(struct builder *builder, struct pbs_stanzas chunks)
+{
+    struct cs_request *request = builder->request;
+    struct cs_names hosts = {0}, properties = {0};
+    CS_EACH (chunk, chunks) {
+        int64_t count = pbs_count(chunk->name, 1);
+        if (count < 0)
+            cs_names_add(builder->scratch, &hosts, chunk->name);
+        add_tasks(builder, count, pbs_count(pbs_get(chunk, "ppn"), 1),
+                  pbs_count(pbs_get(chunk, builder->site->gpu_resource), 0), CS_UNKNOWN);
+    }
+    keep_to_hosts(builder, hosts, chunks.count);
+    request->nodes = request->tasks;
+    /* The words that set a GPU's mode stand among the properties. */
+    CS_EACH (wish, *chunks.at)
+        if (!wish->value && all_ask_for(chunks, wish) &&
+            !pbs_list_has("default,shared,exclusive,exclusive_process,exclusive_thread,reseterr",
+                          wish->key))
+            cs_names_add(builder->scratch, &properties, wish->key);
+    if (properties.count)
+        request->features =
+            cs_intern(builder->arena, cs_names_join(builder->scratch, properties, "&"));
+}
+
+/* With neither select nor nodes: Torque's -L, procs or ncpus. */
+static void read_plain(struct builder *builder)
+{
+    const struct pbs_stanza *job = builder->job;
+    const char *tasks = pbs_get(job, "req_information.task_count.0");
+    if (tasks)
+        add_tasks(builder, pbs_count(tasks, 1),
+                  pbs_count(pbs_get(job, "req_information.lprocs.0"), 1),
+                  pbs_count(pbs_get(job, "req_information.gpus.0"), 0),
+                  pbs_size(pbs_get(job, "req_information.memory.0"), CS_UNKNOWN));
+    else
+        add_tasks(builder, pbs_count(requested(builder, "procs"), 1),
+                  pbs_count(requested(builder, "ncpus"), 1),
+                  pbs_count(requested(builder, builder->site->gpu_resource), 0), CS_UNKNOWN);
+}
+
+static void read_job_memory(struct builder *builder)
+{
+    struct cs_request *request = builder->request;
+    int64_t whole = pbs_size(requested(builder, "mem"), CS_UNKNOWN);
+    int64_t per_core = pbs_size(requested(builder, "pmem"), CS_UNKNOWN);
+    if (request->memory >= 0)
+        return;
+    request->memory = whole >= 0 ? whole : per_core;
+    request->memory_per = whole >= 0 ? CS_PER_JOB : CS_PER_CORE;
+    builder->totals.memory = whole >= 0 ? whole : cs_product(per_core, builder->totals.cores);
+}
+
+static void read_placement(struct builder *builder)
+{
+    struct cs_request *request = builder->request;
+    struct cs_names words = cs_names_split(builder->scratch, requested(builder, "place"), ":");
+    if (cs_names_has(words, "scatter"))
+        request->nodes = request->tasks;
+    if (cs_names_has(words, "pack"))
+        request->nodes_max = 1;
+    request->exclusive = cs_names_has(words, "excl") || cs_names_has(words, "exclhost") ||
+                         pbs_is_true(pbs_get(builder->job, "node_exclusive")) ||
+                         cs_equal(requested(builder, "naccesspolicy"), "singlejob");
+}
+
+static void read_pools(struct builder *builder)
+{
+    CS_EACH (attribute, *builder->job) {
+        const char *name = pbs_after(attribute->key, PBS_REQUESTED);
+        if (name && !pbs_is_built_in(builder->site, name) && pbs_amount(attribute->value) > 0 &&
+            pbs_inherited(builder->site, builder->queue, PBS_AVAILABLE, name))
+            add_need(builder, name, attribute->value, CS_PER_JOB);
+    }
+}
+
+struct pbs_request pbs_request_read(const struct pbs_site *site, const struct pbs_stanza *job)
+{
+    struct cs_arena *arena = site->collection->snapshot->info[CS_JOB_LIST].arena;
+    struct cs_request *request = cs_request_new(arena);
+    const char *queue = cs_intern(arena, pbs_get(job, "queue"));
+    struct builder builder = {
+        .site = site,
+        .job = job,
+        .queue = cs_map_get(&site->queues_by_name, queue),
+        .arena = arena,
+        .scratch = site->collection->scratch,
+        .request = request,
+        .totals.request = request,
+    };
+    request->tasks = 0;
+    request->memory_per = request->gpus_per = CS_PER_TASK;
+    const char *select = requested(&builder, "select");
+    struct pbs_stanzas chunks =
+        pbs_chunks(builder.scratch, select ? select : requested(&builder, "nodes"));
+    if (chunks.count)
+        (select ? read_select : read_nodes)(&builder, chunks);
+    else
+        read_plain(&builder);
+    read_job_memory(&builder);
+    read_placement(&builder);
+    read_pools(&builder);
+
+    if (queue)
+        cs_names_add(arena, &request->queues, queue);
+    if (pbs_is_reservation_queue(site, queue))
+        request->reservation = queue;
+    request->time_limit = pbs_duration(requested(&builder, "walltime"), CS_UNKNOWN);
+    request->qos = cs_intern(arena, requested(&builder, "qos"));
+    const char *project = pbs_get(job, "project");
+    request->account = cs_intern(arena, project && !cs_equal(project, "_pbs_project_default")
+                                            ? project
+                                            : pbs_get(job, "Account_Name"));
+    if (builder.totals.gpus)
+        cs_names_add_once(arena, &request->flags, "gpu");
+    cs_names_sort(request->flags);
+    return builder.totals;
+}
