@@ -30,6 +30,7 @@ include src/model/module.am
 include src/source/module.am
 include src/backend/module.am
 include src/backend/slurm/module.am
+include src/backend/lsf/module.am
 include src/backend/sge/module.am
 include src/backend/pbs/module.am
 include src/cache/module.am

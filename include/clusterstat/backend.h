@@ -43,7 +43,7 @@ struct cs_backend {
     int (*read[CS_PART_COUNT])(struct cs_collection *collection, struct cs_error *error);
 };
 
-extern const struct cs_backend cs_slurm, cs_sge, cs_pbs;
+extern const struct cs_backend cs_slurm, cs_lsf, cs_sge, cs_pbs;
 
 /* In order of preference; NULL past the last. */
 const struct cs_backend *cs_backend_at(size_t index);

@@ -2,7 +2,7 @@
 #include "detect.h"
 
 /* A scheduler comes before any whose commands it imitates: Slurm ships a qstat for PBS users. */
-static const struct cs_backend *const backends[] = {&cs_slurm, &cs_sge, &cs_pbs};
+static const struct cs_backend *const backends[] = {&cs_slurm, &cs_lsf, &cs_sge, &cs_pbs};
 
 const struct cs_backend *cs_backend_at(size_t index)
 {

@@ -1,0 +1,70 @@
+/* The commands that are run, and when. */
+#include "lsf.h"
+
+static const double extra_patience = 2; /* seconds */
+
+/* The caller's LSB_ variables stay behind: they change columns, times and the default queue. */
+static const char *const environment[] = {"LSF_*", "EGO_*", "KRB5CCNAME", "LSB_NTRIES=1", NULL};
+
+#define QUERY(name, ...)                                                                           \
+    {                                                                                              \
+        name, (const char *const[]){__VA_ARGS__, NULL}, environment                                \
+    }
+
+const struct cs_query cs_lsf_queries[LSF_COMMAND_COUNT] = {
+    [LSF_ID] = QUERY("lsf.id", "lsid"),
+    [LSF_QUEUE_DETAILS] = QUERY("lsf.queue-details", "bqueues", "-l"),
+    [LSF_HOSTGROUPS] = QUERY("lsf.hostgroups", "bmgroup", "-w", "-r"),
+    [LSF_HARDWARE] = QUERY("lsf.hardware", "lshosts", "-w"),
+    [LSF_USERGROUPS] = QUERY("lsf.usergroups", "bugroup", "-w", "-r"),
+    [LSF_PARAMETERS] = QUERY("lsf.parameters", "bparams", "-a"),
+    [LSF_HOSTS] = QUERY("lsf.hosts", "bhosts", "-w", "-X"),
+    [LSF_HOSTS_PLAIN] = QUERY("lsf.hosts-plain", "bhosts", "-w"),
+    [LSF_QUEUES] = QUERY("lsf.queues", "bqueues", "-w"),
+    [LSF_GPUS] = QUERY("lsf.gpus", "bhosts", "-gpu", "-w"),
+    [LSF_JOBS] = QUERY("lsf.jobs", "bjobs", "-u", "all", "-w"),
+};
+
+void cs_lsf_start(struct cs_collection *collection, unsigned parts)
+{
+    static const unsigned needed_by[LSF_COMMAND_COUNT] = {
+        [LSF_ID] = CS_PART_BIT(CS_CONFIG),
+        [LSF_QUEUE_DETAILS] = CS_PART_BIT(CS_CONFIG),
+        [LSF_HOSTGROUPS] = CS_PART_BIT(CS_CONFIG),
+        [LSF_HARDWARE] = CS_PART_BIT(CS_CONFIG),
+        [LSF_USERGROUPS] = CS_PART_BIT(CS_CONFIG),
+        [LSF_PARAMETERS] = CS_PART_BIT(CS_CONFIG),
+        [LSF_HOSTS] = CS_PART_BIT(CS_HOSTS) | CS_PART_BIT(CS_ACCESS),
+        [LSF_QUEUES] = CS_PART_BIT(CS_HOSTS) | CS_PART_BIT(CS_ACCESS) | CS_PART_BIT(CS_JOB_LIST),
+        [LSF_GPUS] = CS_PART_BIT(CS_HOSTS),
+        [LSF_JOBS] = CS_PART_BIT(CS_JOB_LIST),
+    };
+    for (size_t command = 0; command < LSF_COMMAND_COUNT; command++)
+        if (needed_by[command] & parts)
+            cs_source_start(collection->source, &cs_lsf_queries[command]);
+}
+
+struct cs_answer *cs_lsf_ask(struct cs_collection *collection, enum lsf_command command)
+{
+    return cs_source_ask(collection->source, &cs_lsf_queries[command]);
+}
+
+struct cs_answer *cs_lsf_ask_hosts(struct cs_collection *collection)
+{
+    struct cs_answer *expanded = cs_lsf_ask(collection, LSF_HOSTS);
+    if (expanded->outcome != CS_EXITED || !expanded->status)
+        return expanded;
+    struct cs_answer *plain = cs_lsf_ask(collection, LSF_HOSTS_PLAIN);
+    return plain->outcome == CS_NOT_FOUND ? expanded : plain;
+}
+
+struct cs_answer *cs_lsf_ask_extra(struct cs_collection *collection, enum lsf_command command)
+{
+    const char *name = cs_lsf_queries[command].name;
+    if (cs_source_wait_any_for(collection->source, &name, 1, extra_patience) != 0) {
+        cs_source_cancel(collection->source, name);
+        return NULL;
+    }
+    struct cs_answer *answer = cs_source_wait(collection->source, name);
+    return answer->outcome == CS_EXITED && !answer->status ? answer : NULL;
+}

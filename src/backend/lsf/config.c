@@ -1,0 +1,186 @@
+/* The configuration part: the cluster's name, its groups and its hardware. */
+#include <ctype.h>
+#include <string.h>
+
+#include "rows.h"
+
+static const char *version_in(struct cs_arena *arena, char *line)
+{
+    for (const char *word; (word = cs_next_word(&line));)
+        if (isdigit((unsigned char)*word))
+            return cs_intern_n(arena, word, strcspn(word, ","));
+    return NULL;
+}
+
+int cs_lsf_parse_id(struct cs_arena *arena, const struct cs_answer *answer,
+                    struct cs_config_part *config, struct cs_error *error)
+{
+    static const char naming[] = "My cluster name is ";
+    if (cs_answer_check(answer, error) < 0)
+        return -1;
+    char *text = cs_copy_n(arena, answer->out, answer->out_length);
+    bool is_openlava = false;
+    for (char *line; !config->cluster && (line = cs_next_line(&text));) {
+        if (strcasestr(line, "SchedMD"))
+            return cs_fail(error, "%s is Slurm's imitation", answer->command);
+        if (cs_starts_with(line, naming)) {
+            config->cluster = cs_intern(arena, cs_trim(line + strlen(naming)));
+        } else if (!config->version && (strstr(line, "LSF") || strcasestr(line, "lava"))) {
+            is_openlava = !strstr(line, "LSF");
+            config->version = version_in(arena, line);
+        }
+    }
+    if (!config->cluster)
+        return cs_fail(error, "%s: it names no cluster", answer->command);
+    cs_record_set(arena, cs_record_add(arena, config, LSF_SITE, LSF_SITE), "family",
+                  is_openlava ? "openlava" : "ibm");
+    return 0;
+}
+
+static void read_job_secrecy(struct cs_collection *collection, struct cs_record *site)
+{
+    const struct cs_answer *answer = cs_lsf_ask_extra(collection, LSF_PARAMETERS);
+    struct cs_error ignored;
+    char *text = answer ? cs_lsf_output(collection->scratch, answer, &ignored) : NULL;
+    for (char *line; text && (line = cs_next_line(&text));) {
+        char *equals = strchr(line, '=');
+        if (!equals)
+            continue;
+        *equals = '\0';
+        if (cs_equal(cs_trim(line), "SECURE_JOB_INFO_LEVEL"))
+            cs_record_set(collection->snapshot->info[CS_CONFIG].arena, site, "job_secrecy",
+                          cs_trim(equals + 1));
+    }
+}
+
+/* A row of bmgroup or bugroup, less the administrators that may trail in parentheses. */
+static bool next_group(struct lsf_table *table, const char **name, const char **members)
+{
+    for (char *line; (line = cs_lsf_next_line(table));) {
+        line[strcspn(line, "(")] = '\0';
+        if ((*name = cs_next_word(&line))) {
+            *members = cs_trim(line);
+            return true;
+        }
+    }
+    return false;
+}
+
+static int read_hostgroups(struct cs_collection *collection, struct cs_error *error)
+{
+    struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
+    const struct cs_answer *answer = cs_lsf_ask(collection, LSF_HOSTGROUPS);
+    struct lsf_table table;
+    /* A cluster without groups answers with an error, but one that says nothing may have some. */
+    if (cs_lsf_table_open(collection->scratch, answer, "GROUP_NAME", &table, error) < 0)
+        return answer->outcome == CS_EXITED || answer->outcome == CS_NOT_FOUND ? 0 : -1;
+    for (const char *name, *members; next_group(&table, &name, &members);)
+        *CS_PUSH(arena, collection->snapshot->config.hostgroups) =
+            (struct cs_hostgroup){cs_intern(arena, name), cs_names_split(arena, members, " \t")};
+    return 0;
+}
+
+static void read_usergroups(struct cs_collection *collection)
+{
+    struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
+    const struct cs_answer *answer = cs_lsf_ask_extra(collection, LSF_USERGROUPS);
+    struct lsf_table table;
+    struct cs_error ignored;
+    if (!answer ||
+        cs_lsf_table_open(collection->scratch, answer, "GROUP_NAME USERS", &table, &ignored) < 0)
+        return;
+    for (const char *name, *members; next_group(&table, &name, &members);)
+        cs_record_set(arena,
+                      cs_record_add(arena, &collection->snapshot->config, LSF_USERGROUP, name),
+                      "members", members);
+}
+
+struct host_kind {
+    const char *cpus, *memory, *resources;
+    struct cs_names hosts;
+};
+
+static struct host_kind split_hardware(struct lsf_table *table, char *line)
+{
+    char *resources = strchr(line, '(');
+    if (resources) {
+        *resources++ = '\0';
+        resources[strcspn(resources, ")")] = '\0';
+    }
+    cs_lsf_split(table, line, 0);
+    return (struct host_kind){.cpus = cs_lsf_cell(table, "ncpus"),
+                              .memory = cs_lsf_cell(table, "maxmem"),
+                              .resources = resources ? resources : ""};
+}
+
+/* One record for all the hosts that are alike keeps the part small. */
+static void read_hardware(struct cs_collection *collection)
+{
+    struct cs_snapshot *snapshot = collection->snapshot;
+    struct cs_arena *arena = snapshot->info[CS_CONFIG].arena, *scratch = collection->scratch;
+    struct lsf_table table;
+    struct cs_error why;
+    if (cs_lsf_table_open(scratch, cs_lsf_ask(collection, LSF_HARDWARE), "HOST_NAME ncpus maxmem",
+                          &table, &why) < 0) {
+        cs_part_warn(snapshot, CS_CONFIG, "CPUs and memory are unknown: %s", why.text);
+        return;
+    }
+    struct cs_map by_key = {0};
+    CS_LIST(struct host_kind *) kinds = {0};
+    for (char *line; (line = cs_lsf_next_line(&table));) {
+        struct host_kind row = split_hardware(&table, line);
+        if (!row.cpus || !row.memory) {
+            cs_lsf_warn_row(collection, CS_CONFIG, &table);
+            continue;
+        }
+        const char *key = cs_format(scratch, "%s %s %s", row.cpus, row.memory, row.resources);
+        struct host_kind *kind = cs_map_get(&by_key, key);
+        if (!kind) {
+            *CS_PUSH(scratch, kinds) = kind = CS_NEW(scratch, struct host_kind, 1);
+            *kind = row;
+            cs_map_put(scratch, &by_key, key, kind);
+        }
+        cs_names_add(scratch, &kind->hosts, table.cells[0]);
+    }
+    CS_EACH (each, kinds) {
+        const struct host_kind *kind = *each;
+        struct cs_record *record =
+            cs_record_add(arena, &snapshot->config, LSF_HOST_KIND, kind->hosts.at[0]);
+        cs_record_set(arena, record, "cpus", kind->cpus);
+        cs_record_set(arena, record, "memory", kind->memory);
+        cs_record_set(arena, record, "resources", kind->resources);
+        cs_record_set(arena, record, "hosts", cs_names_join(scratch, kind->hosts, " "));
+    }
+}
+
+int cs_lsf_read_config(struct cs_collection *collection, struct cs_error *error)
+{
+    struct cs_config_part *config = &collection->snapshot->config;
+    struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
+    if (cs_lsf_parse_id(arena, cs_lsf_ask(collection, LSF_ID), config, error) < 0 ||
+        cs_lsf_parse_queue_details(collection, error) < 0 || read_hostgroups(collection, error) < 0)
+        return -1;
+    read_hardware(collection);
+    read_usergroups(collection);
+    read_job_secrecy(collection, &config->records.at[0]); /* lsid's */
+    return 0;
+}
+
+struct lsf_site cs_lsf_site(struct cs_arena *scratch, const struct cs_config_part *config)
+{
+    struct lsf_site site = {0};
+    CS_EACH (group, config->hostgroups)
+        cs_map_put(scratch, &site.hostgroups, group->name, group);
+    CS_EACH (record, config->records) {
+        if (cs_equal(record->kind, LSF_QUEUE)) {
+            cs_map_put(scratch, &site.queues, record->name, record);
+        } else if (cs_equal(record->kind, LSF_USERGROUP)) {
+            cs_map_put(scratch, &site.usergroups, record->name, record);
+        } else if (cs_equal(record->kind, LSF_HOST_KIND)) {
+            struct cs_names hosts = cs_names_split(scratch, cs_record_get(record, "hosts"), " ");
+            CS_EACH (host, hosts)
+                cs_map_put(scratch, &site.hardware, *host, record);
+        }
+    }
+    return site;
+}

@@ -1,0 +1,245 @@
+/* bjobs -u all -w: six words, the job's name, which may hold anything, and a date. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "rows.h"
+
+static const char columns[] = "JOBID USER STAT QUEUE FROM_HOST EXEC_HOST JOB_NAME SUBMIT_TIME";
+static const char digits[] = "0123456789";
+
+/* A name from EXEC_HOST, and its share in the job that last had it. */
+struct place {
+    const char *host; /* NULL: the name is a condensed group's */
+    size_t job, share;
+};
+
+struct reader {
+    struct cs_collection *collection;
+    struct cs_arena *arena;
+    struct lsf_site site;
+    struct cs_map places, requests;
+    int64_t now;
+    int year;
+    bool name_runs_on; /* the last row had no date: its name holds a newline */
+};
+
+static int64_t parse_date(struct reader *reader, const char *text, int month)
+{
+    int64_t fields[5] = {0}; /* day, hour, minute, second, year */
+    size_t count = 0;
+    for (text += strspn(text, " "); *text && count < CS_COUNT_OF(fields); count++) {
+        size_t length = strspn(text, digits);
+        if (!length || length > 4)
+            return 0;
+        if (count == 3 && length == 4)
+            count++;
+        for (; length; length--)
+            fields[count] = fields[count] * 10 + (*text++ - '0');
+        text += strspn(text, " :");
+    }
+    if (*text || count < 3)
+        return 0;
+    /* Without a year it is the latest that is not in the future, give or take a clock's error.
+     * The 29th of February may be four years back. */
+    int latest = fields[4] ? (int)fields[4] : reader->year;
+    for (int year = latest; year >= latest - 4; year--) {
+        int64_t time = cs_source_local_time(reader->collection->source, year, month, (int)fields[0],
+                                            (int)fields[1], (int)fields[2], (int)fields[3]);
+        if (fields[4] || (time && time <= reader->now + CS_HOUR))
+            return time;
+    }
+    return 0;
+}
+
+/* Cuts "Jan  2 14:51", perhaps with seconds and a year, off the end of `text`. 0 if none. */
+static int64_t take_date(struct reader *reader, char *text)
+{
+    static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
+    size_t end = strlen(text);
+    while (end && !isalpha((unsigned char)text[end - 1]))
+        end--;
+    for (size_t month = 0; end >= 3 && month < 12; month++)
+        if (memcmp(text + end - 3, months + 3 * month, 3) == 0) {
+            int64_t time = parse_date(reader, text + end, (int)month + 1);
+            if (time)
+                text[end - 3] = '\0';
+            return time;
+        }
+    return 0;
+}
+
+static enum cs_job_state state_of(const char *word)
+{
+    static const struct {
+        const char *word;
+        enum cs_job_state state;
+    } states[] = {{"RUN", CS_JOB_RUNNING},    {"PEND", CS_JOB_PENDING},
+                  {"PSUSP", CS_JOB_PENDING},  {"FWD_PEND", CS_JOB_PENDING},
+                  {"WAIT", CS_JOB_PENDING},   {"USUSP", CS_JOB_SUSPENDED},
+                  {"SSUSP", CS_JOB_SUSPENDED}};
+    for (size_t i = 0; i < CS_COUNT_OF(states); i++)
+        if (cs_equal(word, states[i].word))
+            return states[i].state;
+    return CS_JOB_OTHER;
+}
+
+static struct place *place_of(struct reader *reader, const char *name)
+{
+    struct place *place = cs_map_get(&reader->places, name);
+    if (!place) {
+        place = CS_NEW(reader->collection->scratch, struct place, 1);
+        if (!cs_map_get(&reader->site.hostgroups, name))
+            place->host = cs_intern(reader->arena, name);
+        cs_map_put(reader->collection->scratch, &reader->places, name, place);
+    }
+    return place;
+}
+
+/* "a:a:b" or "2*a:b". */
+static void read_shares(struct reader *reader, struct cs_job *job, char *hosts)
+{
+    size_t serial = reader->collection->snapshot->jobs.jobs.count;
+    job->cores = 0;
+    for (char *name; (name = strsep(&hosts, ":"));) {
+        int64_t slots = 1;
+        if (strchr(name, '*') && !cs_parse_count(strsep(&name, "*"), &slots))
+            slots = CS_UNKNOWN;
+        job->cores = cs_sum(job->cores, slots);
+        struct place *place = *name && slots >= 0 ? place_of(reader, name) : NULL;
+        if (!place || !place->host) {
+            job->hosts_partial = true;
+            continue;
+        }
+        if (place->job != serial) {
+            *place = (struct place){place->host, serial, job->shares.count};
+            CS_PUSH(reader->arena, job->shares)->host = place->host;
+        }
+        struct cs_share *share = &job->shares.at[place->share];
+        share->cores = CS_MIN(share->cores + slots, CS_MAX_COUNT);
+    }
+    job->cores = CS_MIN(job->cores, CS_MAX_COUNT);
+    if (!job->hosts_partial)
+        job->nodes = (int64_t)job->shares.count;
+}
+
+/* The table tells no more of a request than its queue and, once started, its slots. */
+static const struct cs_request *request_of(struct reader *reader, const struct cs_job *job)
+{
+    struct cs_arena *scratch = reader->collection->scratch;
+    struct cs_map *by_size = cs_map_get(&reader->requests, job->queue);
+    if (!by_size) {
+        by_size = CS_NEW(scratch, struct cs_map, 1);
+        cs_map_put(scratch, &reader->requests, job->queue, by_size);
+    }
+    int64_t tasks = CS_MAX(job->cores, 1);
+    char size[24] = "1";
+    if (tasks > 1)
+        snprintf(size, sizeof size, "%" PRId64, tasks);
+    struct cs_request *request = cs_map_get(by_size, size);
+    if (!request) {
+        request = cs_request_new(reader->arena);
+        request->tasks = tasks;
+        cs_names_add(reader->arena, &request->queues, job->queue);
+        cs_map_put(scratch, by_size, cs_intern(scratch, size), request);
+    }
+    return request;
+}
+
+/* The elements of an array repeat its id, and end their names with their index. */
+static void set_id(struct cs_arena *arena, struct cs_job *job, const char *id)
+{
+    size_t length = strspn(id, digits);
+    const char *index = id[length] ? id + length : strrchr(job->name, '[');
+    size_t index_digits = index ? strspn(index + 1, digits) : 0;
+    if (index_digits && cs_equal(index + 1 + index_digits, "]")) {
+        job->array_id = cs_intern_n(arena, id, length);
+        job->id = cs_format(arena, "%s%s", job->array_id, index);
+    } else {
+        job->id = cs_copy_n(arena, id, strlen(id));
+    }
+}
+
+static bool read_row(struct reader *reader, char *line)
+{
+    int64_t submitted = take_date(reader, line);
+    if (reader->name_runs_on && submitted && !isdigit((unsigned char)*line)) {
+        reader->name_runs_on = false;
+        return true;
+    }
+    const char *id = cs_next_word(&line), *user = cs_next_word(&line);
+    const char *state = cs_next_word(&line), *queue = cs_next_word(&line);
+    const char *from_host = cs_next_word(&line);
+    if (!from_host || !isdigit((unsigned char)*id) || id[strspn(id, "0123456789[]")] ||
+        state[strspn(state, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")])
+        return reader->name_runs_on;
+    reader->name_runs_on = !submitted;
+    if (cs_equal(state, "DONE") || cs_equal(state, "EXIT"))
+        return true;
+
+    struct cs_job *job = cs_job_add(reader->arena, &reader->collection->snapshot->jobs);
+    job->user = cs_intern(reader->arena, user);
+    job->queue = cs_intern(reader->arena, queue);
+    job->state_text = cs_intern(reader->arena, state);
+    job->state = state_of(state);
+    job->submitted = submitted;
+    line = cs_trim(line);
+    /* Some releases leave a waiting job's EXEC_HOST blank. A job that waits in a chunk has one. */
+    if (job->state != CS_JOB_PENDING || cs_starts_with(line, "- ") || cs_equal(state, "WAIT")) {
+        char *hosts = cs_next_word(&line);
+        if (hosts && !cs_equal(hosts, "-") && job->state != CS_JOB_PENDING)
+            read_shares(reader, job, hosts);
+    }
+    job->name = cs_intern(reader->arena, cs_trim(line));
+    set_id(reader->arena, job, id);
+    job->request = request_of(reader, job);
+    return true;
+}
+
+/* Its stream and its exit status vary by release and by site. */
+static bool says_no_jobs(const struct cs_answer *answer)
+{
+    static const char none[] = "No unfinished job found";
+    return answer->outcome == CS_EXITED && !strstr(answer->out, "JOBID") &&
+           (strstr(answer->out, none) || strstr(answer->err, none));
+}
+
+static int read_table(struct cs_collection *collection, const struct cs_answer *answer,
+                      struct cs_error *error)
+{
+    struct cs_snapshot *snapshot = collection->snapshot;
+    struct cs_arena *scratch = collection->scratch;
+    struct lsf_table table;
+    if (cs_lsf_table_open(scratch, answer, columns, &table, error) < 0)
+        return -1;
+    if (!cs_equal(cs_names_join(scratch, (struct cs_names){table.titles, table.width}, " "),
+                  columns))
+        return cs_fail(error, "%s: unusual columns; lsf.conf may set another output format",
+                       answer->command);
+
+    struct reader reader = {.collection = collection,
+                            .arena = snapshot->info[CS_JOB_LIST].arena,
+                            .site = cs_lsf_site(scratch, &snapshot->config),
+                            .now = cs_source_now(collection->source)};
+    time_t tomorrow = (time_t)(reader.now + CS_DAY); /* no zone is further ahead */
+    struct tm date = {0};
+    gmtime_r(&tomorrow, &date);
+    reader.year = date.tm_year + 1900;
+    for (char *line; snapshot->jobs.jobs.count <= CS_MAX_JOBS && (line = cs_lsf_next_line(&table));)
+        if (!read_row(&reader, line)) {
+            cs_lsf_warn_row(collection, CS_JOB_LIST, &table);
+            snapshot->jobs.partial = true;
+        }
+    return 0;
+}
+
+int cs_lsf_read_jobs(struct cs_collection *collection, struct cs_error *error)
+{
+    const struct cs_answer *answer = cs_lsf_ask(collection, LSF_JOBS);
+    if (!says_no_jobs(answer) && read_table(collection, answer, error) < 0)
+        return -1;
+    cs_lsf_judge_job_list(collection);
+    return 0;
+}

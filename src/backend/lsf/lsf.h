@@ -1,0 +1,82 @@
+/* What the files of the LSF backend share. doc/lsf.md has the formats. */
+#ifndef CLUSTERSTAT_LSF_H
+#define CLUSTERSTAT_LSF_H
+
+#include "clusterstat/backend.h"
+#include "clusterstat/map.h"
+#include "clusterstat/text.h"
+
+enum lsf_command {
+    LSF_ID,
+    LSF_QUEUE_DETAILS,
+    LSF_HOSTGROUPS,
+    LSF_HARDWARE,
+    LSF_USERGROUPS,
+    LSF_PARAMETERS,
+    LSF_HOSTS,
+    LSF_HOSTS_PLAIN,
+    LSF_QUEUES,
+    LSF_GPUS,
+    LSF_JOBS,
+    LSF_COMMAND_COUNT
+};
+
+extern const struct cs_query cs_lsf_queries[LSF_COMMAND_COUNT];
+
+void cs_lsf_start(struct cs_collection *collection, unsigned parts);
+struct cs_answer *cs_lsf_ask(struct cs_collection *collection, enum lsf_command command);
+/* With or without -X, as this LSF takes it. */
+struct cs_answer *cs_lsf_ask_hosts(struct cs_collection *collection);
+/* For a started command that we can do without: NULL if it fails or dawdles. */
+struct cs_answer *cs_lsf_ask_extra(struct cs_collection *collection, enum lsf_command command);
+
+/* The kinds of CS_CONFIG record, with their settings. */
+#define LSF_SITE "site"           /* also its name; family, job_secrecy */
+#define LSF_QUEUE "queue"         /* hosts, users, status, default, run_limit, default_run_limit */
+#define LSF_USERGROUP "usergroup" /* members */
+#define LSF_HOST_KIND "host-kind" /* cpus, memory, resources, hosts */
+
+/* The configuration, indexed in the collection's scratch arena. */
+struct lsf_site {
+    struct cs_map queues, usergroups; /* to cs_record */
+    struct cs_map hostgroups;         /* to cs_hostgroup */
+    struct cs_map hardware;           /* from a host's name to its LSF_HOST_KIND record */
+};
+
+struct lsf_site cs_lsf_site(struct cs_arena *scratch, const struct cs_config_part *config);
+int cs_lsf_parse_id(struct cs_arena *arena, const struct cs_answer *answer,
+                    struct cs_config_part *config, struct cs_error *error);
+int cs_lsf_parse_queue_details(struct cs_collection *collection, struct cs_error *error);
+
+/* A queue and what it may still start; hosts and queues of CS_HOSTS are joined by these. */
+struct lsf_queue_room {
+    int64_t in_use;        /* slots */
+    int64_t left;          /* under MAX */
+    int64_t per_host;      /* JL/H */
+    int64_t per_processor; /* JL/P in thousandths, as it may be a fraction */
+    bool unreadable;
+};
+
+struct lsf_queue_rooms {
+    struct lsf_queue_room *at; /* in the order of the part's queues */
+    size_t count;
+};
+
+int cs_lsf_read_queues(struct cs_collection *collection, struct lsf_queue_rooms *rooms,
+                       struct cs_error *error);
+void cs_lsf_describe_queue(struct cs_arena *arena, const struct lsf_site *site,
+                           struct cs_queue *queue);
+/* `hosts` leads from a name to its cs_host in both. */
+void cs_lsf_place_queues(struct cs_collection *collection, const struct lsf_site *site,
+                         const struct cs_map *hosts, struct lsf_queue_rooms rooms);
+void cs_lsf_read_gpus(struct cs_collection *collection, const struct lsf_site *site,
+                      const struct cs_map *hosts);
+
+int cs_lsf_read_config(struct cs_collection *collection, struct cs_error *error);
+int cs_lsf_read_access(struct cs_collection *collection, struct cs_error *error);
+int cs_lsf_read_hosts(struct cs_collection *collection, struct cs_error *error);
+int cs_lsf_read_jobs(struct cs_collection *collection, struct cs_error *error);
+/* Marks the job list partial or restricted, once it has been read. */
+void cs_lsf_judge_job_list(struct cs_collection *collection);
+
+#endif

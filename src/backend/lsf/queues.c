@@ -1,0 +1,181 @@
+/* Queues: their state from bqueues -w, and the hosts that each one reaches. */
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "rows.h"
+
+enum {
+    THOUSAND = 1000
+};
+
+static bool read_status(struct cs_queue *queue)
+{
+    const char *state = queue->state ? queue->state : "";
+    const char *colon = strchr(state, ':');
+    queue->accepting = strncasecmp(state, "Open:", strlen("Open:")) == 0;
+    queue->dispatching = colon && strcasecmp(colon, ":Active") == 0;
+    return (queue->accepting || strncasecmp(state, "Closed:", strlen("Closed:")) == 0) &&
+           (queue->dispatching || strcasestr(state, ":Inact"));
+}
+
+static int64_t per_processor(const struct lsf_table *table)
+{
+    const char *cell = cs_lsf_cell(table, "JL/P");
+    double slots = cell ? strtod(cell, NULL) : 0;
+    return slots > 0 && slots < (double)CS_MAX_COUNT ? (int64_t)(slots * THOUSAND + 0.5)
+                                                     : CS_UNLIMITED;
+}
+
+int cs_lsf_read_queues(struct cs_collection *collection, struct lsf_queue_rooms *rooms,
+                       struct cs_error *error)
+{
+    struct cs_arena *arena = collection->snapshot->info[CS_HOSTS].arena;
+    struct lsf_table table;
+    if (cs_lsf_queues_table(collection, &table, error) < 0)
+        return -1;
+    while (cs_lsf_next_row(&table)) {
+        struct cs_queue *queue = cs_queue_add(arena, &collection->snapshot->hosts, table.cells[0]);
+        queue->state = cs_intern(arena, cs_lsf_cell(&table, "STATUS"));
+        queue->tier = CS_MAX(cs_lsf_count(&table, "PRIO"), 0);
+        queue->pending_slots = cs_lsf_count(&table, "PEND");
+        queue->pending_jobs = cs_lsf_count(&table, "PJOBS");
+
+        int64_t most = cs_lsf_limit(&table, "MAX");
+        struct lsf_queue_room room = {.in_use = cs_lsf_queue_use(&table),
+                                      .per_host = cs_lsf_limit(&table, "JL/H"),
+                                      .per_processor = per_processor(&table)};
+        room.unreadable = !read_status(queue) || most < 0 || room.in_use < 0 || room.per_host < 0;
+        if (room.unreadable) {
+            cs_lsf_warn_row(collection, CS_HOSTS, &table);
+            queue->accepting = queue->dispatching = false;
+        } else {
+            room.left = most == CS_UNLIMITED ? most : CS_MAX(most - room.in_use, 0);
+        }
+        *CS_PUSH(collection->scratch, *rooms) = room;
+    }
+    return rooms->count ? 0 : cs_fail(error, "%s: it lists no queue", table.command);
+}
+
+/* The hosts of one queue, as its HOSTS: line is worked through. */
+struct reach {
+    struct cs_collection *collection;
+    const struct lsf_site *site;
+    const struct cs_map *hosts;
+    struct cs_queue *queue;
+    unsigned char *marks; /* by host */
+    bool in_doubt;        /* of any queue so far: some of its hosts could not be told */
+};
+
+enum {
+    LISTED = 1,
+    EXCLUDED = 2
+};
+
+static void mark_host(struct reach *reach, const char *name, unsigned char mark)
+{
+    const struct cs_hosts_part *part = &reach->collection->snapshot->hosts;
+    const struct cs_host *host = cs_map_get(reach->hosts, name);
+    if (host)
+        reach->marks[host - part->hosts.at] |= mark;
+    else if (cs_equal(name, "all") || cs_equal(name, "others"))
+        for (size_t i = 0; i < part->hosts.count; i++)
+            reach->marks[i] |= mark;
+}
+
+static void mark_group(struct reach *reach, const struct cs_hostgroup *group, unsigned char mark)
+{
+    CS_EACH (member, group->hosts) {
+        if (**member != '~')
+            mark_host(reach, *member, mark);
+        else if (mark == LISTED)
+            mark_host(reach, *member + 1, EXCLUDED);
+    }
+}
+
+/* A group loses its slash before a preference ("rack1+2"), so every name may be a group's. */
+static void mark_word(struct reach *reach, const char *word)
+{
+    struct cs_snapshot *snapshot = reach->collection->snapshot;
+    struct cs_arena *arena = snapshot->info[CS_HOSTS].arena;
+    unsigned char mark = *word == '~' ? EXCLUDED : LISTED;
+    word += mark == EXCLUDED;
+    const char *name = cs_intern_n(reach->collection->scratch, word, strcspn(word, "/+!"));
+    const struct cs_hostgroup *group = cs_map_get(&reach->site->hostgroups, name);
+    if (group) {
+        mark_group(reach, group, mark);
+        if (mark == LISTED)
+            cs_names_add(arena, &reach->queue->hostgroups, cs_intern(arena, name));
+    } else if (strchr(word, '/')) {
+        cs_part_warn(snapshot, CS_HOSTS, "queue %s: bmgroup does not tell the hosts of %s",
+                     reach->queue->name, name);
+        reach->in_doubt = true;
+    } else {
+        mark_host(reach, name, mark);
+    }
+}
+
+/* No table tells a queue's use of one host, so as much of the host's use as can be the queue's
+ * is taken to be: the room is never overstated. */
+static int64_t room_on(const struct lsf_queue_room *room, const struct cs_host *host)
+{
+    int64_t most = room->per_host;
+    if (room->per_processor != CS_UNLIMITED && host->cpus > 0)
+        most = CS_MIN(most, (cs_product(room->per_processor, host->cpus) - 1) / THOUSAND + 1);
+    if (most == CS_UNLIMITED)
+        return room->left;
+    int64_t taken = CS_MIN(CS_MAX(host->cores_used, 0), room->in_use);
+    return CS_MIN(room->left, CS_MAX(most - taken, 0));
+}
+
+static void place_queue(struct reach *reach, size_t index, const struct lsf_queue_room *room)
+{
+    struct cs_snapshot *snapshot = reach->collection->snapshot;
+    struct cs_queue *queue = reach->queue = &snapshot->hosts.queues.at[index];
+    const struct cs_record *record = cs_map_get(&reach->site->queues, queue->name);
+    struct cs_names words =
+        cs_names_split(reach->collection->scratch, cs_record_get(record, "hosts"), " \t");
+    if (!record && !room->unreadable) {
+        cs_part_warn(snapshot, CS_HOSTS, "queue %s: bqueues -l does not tell its hosts",
+                     queue->name);
+        reach->in_doubt = true;
+    }
+    memset(reach->marks, 0, snapshot->hosts.hosts.count);
+    CS_EACH (word, words)
+        mark_word(reach, *word);
+
+    bool outside_window = queue->accepting && !queue->dispatching &&
+                          cs_equal(cs_record_get(record, "status"), "Inact_Win");
+    for (size_t i = 0; i < snapshot->hosts.hosts.count; i++) {
+        if (reach->marks[i] != LISTED)
+            continue;
+        struct cs_host *host = &snapshot->hosts.hosts.at[i];
+        struct cs_instance *instance = cs_instance_add(snapshot->info[CS_HOSTS].arena, host, index);
+        if (room->unreadable) {
+            instance->cause = CS_CAUSE_UNKNOWN;
+            continue;
+        }
+        instance->room = room_on(room, host);
+        if (outside_window) {
+            instance->cause = CS_CAUSE_WINDOW;
+            instance->detail = "its queue is outside its dispatch window";
+        }
+    }
+}
+
+void cs_lsf_place_queues(struct cs_collection *collection, const struct lsf_site *site,
+                         const struct cs_map *hosts, struct lsf_queue_rooms rooms)
+{
+    struct cs_hosts_part *part = &collection->snapshot->hosts;
+    struct reach reach = {.collection = collection,
+                          .site = site,
+                          .hosts = hosts,
+                          .marks = cs_alloc(collection->scratch, part->hosts.count, 1)};
+    for (size_t i = 0; i < rooms.count; i++)
+        place_queue(&reach, i, &rooms.at[i]);
+    CS_EACH (host, part->hosts)
+        if (reach.in_doubt && !host->instances.count && host->cause == CS_OPEN) {
+            host->cause = CS_CAUSE_UNKNOWN;
+            host->detail = "ok, but its queues are not known";
+        }
+}
