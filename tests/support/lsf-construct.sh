@@ -1,0 +1,195 @@
+#!/usr/bin/env bash
+# Usage: lsf-construct.sh DIR
+#
+# Writes what the commands of an invented LSF 10.1 cluster would print, one file per command line:
+# the source of samples/lsf. Every count is summed from the jobs below, so the tables agree.
+# The viewer, alice, sees the jobs of her own group only, as under SECURE_JOB_INFO_LEVEL.
+set -euo pipefail
+cd "$1"
+
+describe() {
+    cat <<'EOF'
+#    name     status         slots memory GPUs model
+host a100-01  ok             64    503.4G 4    NVIDIAA100_SXM4_80GB
+host cpu01    closed_Full    64    251.3G
+host cpu02    ok             64    251.3G
+host cpu03    ok             64    251.3G
+host cpu04    ok             64    251.3G
+host cpu05    closed_Excl    64    251.3G
+host cpu06    closed_cu_excl 64    251.3G
+host cpu07    closed_Busy    64    251.3G
+host cpu08    closed_Wind    64    251.3G
+host cpu09    closed_Lock    64    251.3G
+host cpu10    closed_LIM     64    -
+host cpu11    unreach        64    251.3G
+host cpu12    unavail        64    -
+host cpu13    closed_Full    64    251.3G
+host cpu14    closed_Power   64    251.3G
+host h100-01  ok             64    0.9T   4    NVIDIAH10080GBHBM3
+host h100-02  ok             64    0.9T   4    NVIDIAH10080GBHBM3
+host h100-03  closed_Full    64    0.9T   4    NVIDIAH10080GBHBM3
+host h100-04  closed_Adm     64    0.9T   4    NVIDIAH10080GBHBM3
+host h200-01  ok             96    1.9T   8    NVIDIAH200
+host h200-02  ok             96    1.9T   8    NVIDIAH200
+host h200-03  closed_Adm     96    1.9T   8    NVIDIAH200
+host l4-01    ok             32    125.5G 2    NVIDIAL4
+host l4-02    ok             32    125.5G 2    NVIDIAL4
+host master01 closed_Full    0     62.5G
+
+group rack1      cpu01 cpu02 cpu03 cpu04 cpu05 cpu06 cpu07
+group rack2      cpu08 cpu09 cpu10 cpu11 cpu12 cpu13 cpu14
+group cpu_nodes  rack1 rack2
+group a100_nodes a100-01
+group h100_nodes h100-01 h100-02 h100-03 h100-04
+group h200_nodes h200-01 h200-02 h200-03
+group l4_nodes   l4-01 l4-02
+group gpu_nodes  h100_nodes h200_nodes l4_nodes
+
+#     name         priority status  minutes users   hosts
+queue gpu_priority 60 Open:Active    2880   vision/ h100_nodes/ h200_nodes/
+queue gpu_short    50 Open:Active    60     all     gpu_nodes/
+queue gpu_h100     40 Open:Active    2880   all     h100_nodes/
+queue gpu_h200     40 Open:Active    2880   all     h200_nodes/
+queue gpu_shared   40 Open:Active    480    all     l4_nodes/
+queue gpu_a100     40 Open:Inact_Adm 2880   all     a100_nodes/
+queue short        35 Open:Active    60     all     rack1+2 rack2/
+queue normal       30 Open:Active    10080  all     cpu_nodes/
+queue night        20 Open:Inact_Win 600    all     cpu_nodes/
+queue gpu_old      10 Closed:Active  2880   all     l4-02
+
+# "-" as the user is a hidden job. A waiting job's host is where it has reserved slots and GPUs.
+#   copies user state queue      slots host    GPUs          name
+job 1    bob   RUN   normal      64    cpu01   -             ocean model
+job 1    alice RUN   normal      32    cpu02   -             assemble
+job 8    carol RUN   short       1     cpu02   -             align
+job 1    -     RUN   normal      16    cpu04   -
+job 1    carol SSUSP normal      8     cpu04   -             variants
+job 1    bob   RUN   normal      1     cpu05   -             benchmark
+job 1    -     RUN   normal      8     cpu07   -
+job 1    -     RUN   normal      32    cpu13   -
+job 1    alice RUN   gpu_h100    8     h100-01 0             finetune
+job 1    -     RUN   gpu_priority 8    h100-01 1
+job 1    bob   RUN   gpu_h100    64    h100-03 0             preprocess
+job 1    -     RUN   gpu_h100    8     h100-04 0
+job 8    -     RUN   gpu_h200    8     h200-01 each
+job 1    carol RUN   gpu_h200    48    h200-02 0,1,2,3,4,5,6 pretrain
+job 7    -     RUN   gpu_shared  1     l4-01   0
+job 3    bob   RUN   gpu_shared  1     l4-01   1             segment
+job 2    alice RUN   gpu_shared  1     l4-02   0             notebook
+job 1    -     PEND  normal      64    cpu04:16 -
+job 1    -     PEND  gpu_h200    16    h200-02:8 7
+job 9222 -     PEND  gpu_h200    8     -       -
+job 1    alice PEND  gpu_h200    8     -       -             train
+job 3    bob   PSUSP gpu_short   4     -       -             evaluate
+job 2    carol PEND  gpu_a100    8     -       -             fold
+job 1    alice PEND  night       4     -       -             archive
+EOF
+}
+
+cat >lsid.out <<'EOF'
+IBM Spectrum LSF Standard 10.1.0.15, May 13 2025
+
+My cluster name is constructed-example
+My master name is master01
+EOF
+
+cat >'bugroup -w -r.out' <<'EOF'
+GROUP_NAME    USERS                     GROUP_ADMIN
+biology      alice bob carol  ( - )
+vision       dave erin  ( - )
+EOF
+
+printf '\t%s\n' 'DEFAULT_QUEUE = normal' 'SECURE_JOB_INFO_LEVEL = 3' >'bparams -a.out'
+
+describe | awk '
+function rest(from,    text) {
+    for (; from <= NF; from++) text = text $from " "
+    return text
+}
+function hold(kind, host, slots, cards,    n, id, i) {
+    on_host[host, kind] += slots
+    in_queue[$5, kind] += slots
+    n = cards == "-" ? 0 : split(cards, id, ",")
+    for (i = 1; i <= n; i++) on_card[host, id[i], kind]++
+}
+function all(table, key) {
+    return table[key, "PEND"] + table[key, "RUN"] + table[key, "SSUSP"] + table[key, "RSV"]
+}
+function list_job(copy, waits,    name) {
+    name = rest(9)
+    sub(/ $/, "", name)
+    printf "%-7d %-7s %-5s %-10s %-11s %-11s %-10s Dec 25 %02d:%02d\n", 480000 + 37 * NR, $3, $4, $5,
+        "login01", (waits ? "   -" : $6 > 1 ? $6 "*" $7 : $7), name ($2 > 1 ? "[" copy "]" : ""),
+        NR / 8, NR % 8 * 7 > jobs
+}
+function print_host(name, f,    card, key) {
+    printf "%-18s %-15s %6s %6d %6d %6d %6d %6d %6d\n", name, f[3], "-", f[4], all(on_host, name),
+        on_host[name, "RUN"], on_host[name, "SSUSP"], 0, on_host[name, "RSV"] > hosts
+    printf "%-25s %10s %11s %5s %5s %6s %6s %6s %s\n", name, "X86_64", "Intel_EM64T", "60.0",
+        (f[5] == "-" ? "-" : f[4] ? f[4] : 16), f[5], "-", "Yes", (f[4] ? "()" : "(mg)") > sizes
+    for (card = 0; card < f[6]; card++) {
+        key = name SUBSEP card
+        printf "%-20s %6d %20s %9s %9s %6d %6d %6d %6d\n", (card ? "" : name), card, f[7],
+            (on_card[key, "RUN"] ? "17.2G" : "412M"), "0M", all(on_card, key), on_card[key, "RUN"],
+            0, on_card[key, "RSV"] > cards
+    }
+}
+function print_queue(name, f, first,    status, counts, row) {
+    status = f[4]
+    sub(/_.*/, "", status)
+    counts = sprintf("    -    -    -    - %5d %5d %5d", all(in_queue, name), in_queue[name, "PEND"],
+        in_queue[name, "RUN"])
+    row = sprintf("%-15s %3d  %-14s%s %5d %4d %5d", name, f[3], status, counts,
+        in_queue[name, "SSUSP"], in_queue[name, "RSV"], waiting[name])
+    print row > queues
+    if (!first) print "\n" rule > long
+    print "\nQUEUE: " name "\n  -- Constructed for the sample." \
+        (name == "normal" ? "  This is the default queue." : "") "\n\nPARAMETERS/STATISTICS" > long
+    print "PRIO NICE STATUS          MAX JL/U JL/P JL/H NJOBS  PEND   RUN SSUSP USUSP  RSV PJOBS " > long
+    printf "%3d    0  %-14s%s %5d %5d %4d %5d\n", f[3], f[4], counts, in_queue[name, "SSUSP"], 0,
+        in_queue[name, "RSV"], waiting[name] > long
+    print "Interval for a host to accept two jobs is 0 seconds\n" > long
+    print " RUNLIMIT                \n " f[5] ".0 min\n\nSCHEDULING PARAMETERS" > long
+    print "           r15s   r1m  r15m   ut      pg    io   ls    it    tmp    swp    mem" > long
+    print " loadSched " loads "\n loadStop  " loads "\n" > long
+    if (f[4] ~ /Win/) print "DISPATCH_WINDOW: 20:00-6:00\n" > long
+    print "USERS: " f[6] " \nHOSTS:  " reach[name] > long
+}
+BEGIN {
+    hosts = "bhosts -w -X.out"; cards = "bhosts -gpu -w.out"; sizes = "lshosts -w.out"
+    queues = "bqueues -w.out"; long = "bqueues -l.out"
+    groups = "bmgroup -w -r.out"; jobs = "bjobs -u all -w.out"
+    loads = "  -     -     -     -       -     -    -     -     -      -      -  "
+    while (length(rule) < 79) rule = rule "-"
+    print "HOST_NAME          STATUS            JL/U    MAX  NJOBS    RUN  SSUSP  USUSP    RSV " > hosts
+    print "HOST_NAME            GPU_ID                MODEL     MUSED      MRSV  NJOBS    RUN   SUSP    RSV " > cards
+    print "HOST_NAME                       type       model  cpuf ncpus maxmem maxswp server RESOURCES" > sizes
+    print "QUEUE_NAME      PRIO STATUS          MAX JL/U JL/P JL/H NJOBS  PEND   RUN  SUSP  RSV PJOBS" > queues
+    print "GROUP_NAME    HOSTS                     GROUP_ADMIN" > groups
+    print "JOBID   USER    STAT  QUEUE      FROM_HOST   EXEC_HOST   JOB_NAME   SUBMIT_TIME" > jobs
+}
+$1 == "host" { host[++host_count] = $0 }
+$1 == "queue" { queue[++queue_count] = $0; reach[$2] = rest(7) }
+$1 == "group" {
+    for (i = 3; i <= NF; i++) members[$2] = members[$2] ($i in members ? members[$i] : $i " ")
+    printf "%-12s %s ( - )\n", $2, members[$2] > groups
+}
+$1 == "job" {
+    waits = $4 ~ /^P/
+    split($7, place, ":")
+    for (copy = 1; copy <= $2; copy++) {
+        if (waits) {
+            waiting[$5]++
+            in_queue[$5, "PEND"] += $6 - (2 in place ? place[2] : 0)
+            if (2 in place) hold("RSV", place[1], place[2], $8)
+        } else {
+            hold($4, $7, $6, $8 == "each" ? copy - 1 : $8)
+        }
+        if ($3 != "-") list_job(copy, waits)
+    }
+}
+END {
+    for (i = 1; i <= host_count; i++) { split(host[i], f); print_host(f[2], f) }
+    print "login01                       X86_64 Intel_EM64T  60.0     -      -      -     No ()" > sizes
+    for (i = 1; i <= queue_count; i++) { split(queue[i], f); print_queue(f[2], f, i == 1) }
+}'
