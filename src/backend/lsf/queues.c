@@ -72,13 +72,18 @@ enum {
     EXCLUDED = 2
 };
 
+static bool is_every_host(const char *name)
+{
+    return cs_equal(name, "all") || cs_equal(name, "others");
+}
+
 static void mark_host(struct reach *reach, const char *name, unsigned char mark)
 {
     const struct cs_hosts_part *part = &reach->collection->snapshot->hosts;
     const struct cs_host *host = cs_map_get(reach->hosts, name);
     if (host)
         reach->marks[host - part->hosts.at] |= mark;
-    else if (cs_equal(name, "all") || cs_equal(name, "others"))
+    else if (is_every_host(name))
         for (size_t i = 0; i < part->hosts.count; i++)
             reach->marks[i] |= mark;
 }
@@ -94,6 +99,15 @@ static void mark_group(struct reach *reach, const struct cs_hostgroup *group, un
 }
 
 /* A group loses its slash before a preference ("rack1+2"), so every name may be a group's. */
+static bool names_a_group(const struct reach *reach, const char *word, const char *name)
+{
+    if (strchr(word, '/'))
+        return true;
+    return strchr(word, '+') && !strchr(name, '@') && !is_every_host(name) &&
+           !cs_equal(name, "allremote") && !cs_map_get(reach->hosts, name) &&
+           !cs_map_get(&reach->site->hardware, name);
+}
+
 static void mark_word(struct reach *reach, const char *word)
 {
     struct cs_snapshot *snapshot = reach->collection->snapshot;
@@ -106,7 +120,7 @@ static void mark_word(struct reach *reach, const char *word)
         mark_group(reach, group, mark);
         if (mark == LISTED)
             cs_names_add(arena, &reach->queue->hostgroups, cs_intern(arena, name));
-    } else if (strchr(word, '/')) {
+    } else if (names_a_group(reach, word, name)) {
         cs_part_warn(snapshot, CS_HOSTS, "queue %s: bmgroup does not tell the hosts of %s",
                      reach->queue->name, name);
         reach->in_doubt = true;
