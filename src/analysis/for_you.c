@@ -130,7 +130,7 @@ void cs_find_free_for_you(struct cs_occupancy *occupancy)
             environment->cores_for_you = environment->gpus_for_you = CS_UNKNOWN;
     }
     CS_EACH (use, occupancy->queues)
-        if (!use->tally.nodes)
+        if (!use->tally.nodes || use->queue->routes_to.count)
             use->access = cs_may_use(&occupancy->credentials, use->queue, NULL, NULL);
 
     CS_EACH (charge, occupancy->credentials.charges) {

@@ -10,7 +10,9 @@ enum cs_cause cs_instance_cause(const struct cs_hosts_part *part,
                                 const struct cs_instance *instance)
 {
     const struct cs_queue *queue = &part->queues.at[instance->queue];
-    if (!queue->accepting || !queue->dispatching || instance->orphaned || instance->slots == 0)
+    /* A queue that starts nothing because it is outside its window needs no administrator. */
+    bool paused = !queue->dispatching && instance->cause != CS_CAUSE_WINDOW;
+    if (!queue->accepting || paused || instance->orphaned || instance->slots == 0)
         return CS_MAX(instance->cause, CS_CAUSE_ADMIN);
     if (instance->cause != CS_OPEN)
         return instance->cause;

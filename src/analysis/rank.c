@@ -1,32 +1,15 @@
 #include "clusterstat/rank.h"
 
+#include "routes.h"
+
 struct cs_names cs_gpu_queues(struct cs_arena *arena, const struct cs_occupancy *occupancy)
 {
     struct cs_names names = {0};
     CS_EACH (use, occupancy->queues)
-        if (use->tally.gpus.total != 0 && use->access != CS_NO && !use->hidden)
+        if (use->tally.gpus.total != 0 && use->access != CS_NO && !use->hidden &&
+            !use->queue->routes_to.count)
             cs_names_add(arena, &names, use->queue->name);
     return names;
-}
-
-/* By queue: whether a job that the viewer sends to `start` can be started from there. */
-static const bool *destinations(struct cs_arena *arena, const struct cs_occupancy *occupancy,
-                                const struct cs_queue_use *start)
-{
-    bool *reached = CS_NEW(arena, bool, occupancy->queues.count);
-    size_t *found = CS_NEW(arena, size_t, occupancy->queues.count), count = 0;
-    reached[found[count++] = (size_t)(start - occupancy->queues.at)] = true;
-    for (size_t i = 0; i < count; i++) {
-        const struct cs_queue_use *use = &occupancy->queues.at[found[i]];
-        if (!use->queue->accepting || !use->queue->dispatching || use->access == CS_NO)
-            continue;
-        CS_EACH (name, use->queue->routes_to) {
-            const struct cs_queue_use *next = cs_occupancy_queue(occupancy, *name);
-            if (next && !reached[next - occupancy->queues.at])
-                reached[found[count++] = (size_t)(next - occupancy->queues.at)] = true;
-        }
-    }
-    return reached;
 }
 
 static int64_t free_gpus(const struct cs_occupancy *occupancy, const bool *reached)
@@ -62,7 +45,9 @@ static const char *why_closed(const struct cs_occupancy *occupancy, const struct
         return "takes no jobs";
     if (use->access == CS_NO)
         return "you may not use it";
-    return starts_jobs(occupancy, reached) ? NULL : "takes jobs, but starts none";
+    return use->queue->dispatching && starts_jobs(occupancy, reached)
+               ? NULL
+               : "takes jobs, but starts none";
 }
 
 static const char *remark(const struct cs_queue_use *use)
@@ -87,7 +72,7 @@ static void judge(struct cs_arena *arena, const struct cs_occupancy *occupancy,
         ranked->note = occupancy->queues.count ? "the scheduler does not list it" : "";
         return;
     }
-    const bool *reached = destinations(arena, occupancy, use);
+    const bool *reached = cs_destinations(arena, occupancy, use);
     const char *closed = why_closed(occupancy, use, reached);
     ranked->state = closed ? CS_RANK_CLOSED : CS_RANK_ACCEPTING;
     ranked->note = closed ? closed : remark(use);

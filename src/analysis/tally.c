@@ -2,6 +2,7 @@
 #include "amount.h"
 #include "clusterstat/hostlist.h"
 #include "clusterstat/text.h"
+#include "routes.h"
 #include "stages.h"
 
 struct adder {
@@ -129,6 +130,25 @@ static void add_up_environment(const struct adder *adder, struct cs_environment 
     CS_SORT(environment->queues, compare_lines);
 }
 
+/* A routing queue reaches each host through the best of its destinations. */
+static void add_up_route(const struct adder *adder, struct cs_queue_use *route)
+{
+    const struct cs_occupancy *occupancy = adder->occupancy;
+    const bool *reached = cs_destinations(occupancy->arena, occupancy, route);
+    bool shut = !route->queue->accepting || !route->queue->dispatching;
+    CS_EACH (use, occupancy->hosts) {
+        struct reach best = {.cores = -1};
+        CS_EACH (instance, use->host->instances) {
+            struct reach reach = shut ? (struct reach){0, CS_CAUSE_ADMIN}
+                                      : reach_of(&occupancy->snapshot->hosts, instance);
+            if (reached[instance->queue] && reach.cores > best.cores)
+                best = reach;
+        }
+        if (best.cores >= 0)
+            add_host(adder, &route->tally, use, best);
+    }
+}
+
 static void warn_of_uncounted_hosts(struct cs_occupancy *occupancy)
 {
     struct cs_arena *arena = occupancy->arena;
@@ -157,5 +177,8 @@ void cs_add_up(struct cs_occupancy *occupancy)
     size_t *line_of_queue = CS_NEW(occupancy->arena, size_t, occupancy->queues.count);
     CS_EACH (environment, occupancy->environments)
         add_up_environment(&adder, environment, line_of_queue);
+    CS_EACH (use, occupancy->queues)
+        if (use->queue->routes_to.count && !use->tally.nodes)
+            add_up_route(&adder, use);
     warn_of_uncounted_hosts(occupancy);
 }
