@@ -291,8 +291,7 @@ static void add_job(struct listing *listing, const struct pbs_stanza *stanza)
 static void note_privacy(const struct listing *listing)
 {
     struct cs_snapshot *snapshot = listing->site.collection->snapshot;
-    const char *setting = pbs_get(listing->site.server, "query_other_jobs");
-    if (setting ? pbs_is_true(setting) : !listing->site.torque)
+    if (!pbs_hides_jobs(&listing->site))
         return;
     snapshot->info[CS_JOB_LIST].restricted = "query_other_jobs=False";
     CS_EACH (job, listing->part->jobs)

@@ -144,6 +144,12 @@ int pbs_site_read(struct cs_collection *collection, struct pbs_site *site, struc
     return 0;
 }
 
+bool pbs_hides_jobs(const struct pbs_site *site)
+{
+    const char *setting = pbs_get(site->server, "query_other_jobs");
+    return setting ? !pbs_is_true(setting) : site->torque;
+}
+
 const char *pbs_inherited(const struct pbs_site *site, const struct pbs_stanza *queue,
                           const char *prefix, const char *name)
 {

@@ -22,6 +22,7 @@ struct pbs_site {
 
 /* pbs.c */
 int pbs_site_read(struct cs_collection *collection, struct pbs_site *site, struct cs_error *error);
+bool pbs_hides_jobs(const struct pbs_site *site);
 /* A queue's attribute, or else the server's. */
 const char *pbs_inherited(const struct pbs_site *site, const struct pbs_stanza *queue,
                           const char *prefix, const char *name);

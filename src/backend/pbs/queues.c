@@ -84,7 +84,9 @@ static void add_queue(const struct pbs_site *site, const struct pbs_stanza *stan
         pbs_duration(pbs_inherited(site, stanza, "resources_default.", "walltime"), CS_UNKNOWN);
     queue->max_nodes =
         pbs_count(pbs_inherited(site, stanza, "resources_max.", "nodect"), CS_UNLIMITED);
-    queue->pending_jobs = backlog(stanza);
+    /* The job list is the better count: state_count leaves out an array's waiting members. */
+    if (pbs_hides_jobs(site))
+        queue->pending_jobs = backlog(stanza);
     queue->routes_to = cs_names_split(arena, pbs_get(stanza, "route_destinations"), ", ");
     add_access(arena, site->server, false, &queue->access);
     add_access(arena, stanza,
