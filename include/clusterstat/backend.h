@@ -28,6 +28,8 @@ struct cs_backend {
     /* From files and the environment alone; it keys the cache. */
     void (*identify)(struct cs_identity *identity);
 
+    const struct cs_dialect *dialect; /* see dialect.h */
+
     /* One cheap command that only this scheduler answers rightly. Detection runs all backends'
      * side by side, so a dead client's retries hold nobody up. */
     const struct cs_query *probe;

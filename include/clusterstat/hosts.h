@@ -113,9 +113,10 @@ struct cs_queue {
     bool accepting;    /* takes new jobs */
     bool dispatching;  /* starts them */
     bool is_default;
-    bool hidden;     /* the site keeps it out of ordinary listings */
-    bool owns_slots; /* its instances have slots of their own */
-    int64_t tier;    /* a higher one is served first */
+    bool routed_only; /* takes new jobs only from a routing queue */
+    bool hidden;      /* the site keeps it out of ordinary listings */
+    bool owns_slots;  /* its instances have slots of their own */
+    int64_t tier;     /* a higher one is served first */
     bool preemptible;
     struct cs_names yields_to; /* queues whose jobs may suspend or cancel this one's */
     /* Per job; CS_UNLIMITED or CS_UNKNOWN where there is none or it is hidden. */

@@ -29,6 +29,7 @@ struct cs_request {
     int64_t tasks;          /* in all (slots); the least of a range */
     int64_t tasks_max;      /* 0: not a range */
     int64_t cores_per_task;
+    int64_t tasks_per_node; /* at most; 0: any */
     int64_t cores_per_node; /* at least; 0: any */
     int64_t nodes;          /* at least; 0: as the tasks fall */
     int64_t nodes_max;      /* 0: any */
@@ -42,9 +43,12 @@ struct cs_request {
     const char *features;           /* names joined by & and |, with parentheses */
     struct cs_names hosts_required; /* it must have all of these */
     struct cs_names hosts_allowed;  /* it must keep to these; empty: any */
+    struct cs_names hosts_excluded;
     CS_LIST(struct cs_need) needs;
     const char *account, *qos, *reservation;
     struct cs_names flags; /* sorted: the resource flags of its row in the slot matrix */
+    /* What else it asks for that bears on its start, as written. The verdict is then unknown. */
+    struct cs_names unevaluated;
 };
 
 enum cs_job_state {
@@ -68,7 +72,8 @@ struct cs_job {
     const char *user;
     const char *queue; /* where it runs; while pending, those asked for, joined by commas */
     enum cs_job_state state;
-    bool hosts_partial;     /* it may have hosts besides `shares`: only the first is told */
+    bool hosts_partial; /* it may have hosts besides `shares`: only the first is told */
+    bool ineligible; /* pending, but held or waiting for a job or a time: it competes with none */
     const char *state_text; /* as the scheduler wrote it */
     const char *reason;     /* the scheduler's own, for a pending job */
     const char *pe;         /* the one granted */

@@ -2,12 +2,24 @@
 
 #include "routes.h"
 
+static bool is_only_way_in(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                           const struct cs_queue_use *route)
+{
+    const bool *reached = cs_destinations(arena, occupancy, route);
+    CS_EACH (use, occupancy->queues)
+        if (reached[use - occupancy->queues.at] && use->queue->routed_only &&
+            use->tally.gpus.total != 0)
+            return true;
+    return false;
+}
+
 struct cs_names cs_gpu_queues(struct cs_arena *arena, const struct cs_occupancy *occupancy)
 {
     struct cs_names names = {0};
     CS_EACH (use, occupancy->queues)
         if (use->tally.gpus.total != 0 && use->access != CS_NO && !use->hidden &&
-            !use->queue->routes_to.count)
+            !use->queue->routed_only &&
+            (!use->queue->routes_to.count || is_only_way_in(arena, occupancy, use)))
             cs_names_add(arena, &names, use->queue->name);
     return names;
 }
@@ -43,6 +55,8 @@ static const char *why_closed(const struct cs_occupancy *occupancy, const struct
 {
     if (!use->queue->accepting)
         return "takes no jobs";
+    if (use->queue->routed_only)
+        return "takes jobs only from a routing queue";
     if (use->access == CS_NO)
         return "you may not use it";
     return use->queue->dispatching && starts_jobs(occupancy, reached)

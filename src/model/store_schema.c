@@ -157,6 +157,7 @@ static const struct cs_field queue_fields[] = {
     {BOOL(cs_queue, accepting)},
     {BOOL(cs_queue, dispatching)},
     {BOOL(cs_queue, is_default)},
+    {BOOL(cs_queue, routed_only)},
     {BOOL(cs_queue, hidden)},
     {BOOL(cs_queue, owns_slots)},
     {RANK(cs_queue, tier)},
@@ -259,6 +260,7 @@ static const struct cs_field request_fields[] = {
     {COUNT(cs_request, tasks)},
     {COUNT_LIMIT(cs_request, tasks_max)},
     {COUNT(cs_request, cores_per_task)},
+    {COUNT(cs_request, tasks_per_node)},
     {COUNT(cs_request, cores_per_node)},
     {COUNT(cs_request, nodes)},
     {COUNT_LIMIT(cs_request, nodes_max)},
@@ -272,11 +274,13 @@ static const struct cs_field request_fields[] = {
     {TEXT(cs_request, features)},
     {LIST(cs_request, hosts_required)},
     {LIST(cs_request, hosts_allowed)},
+    {LIST(cs_request, hosts_excluded)},
     {LIST(cs_request, needs)},
     {TEXT(cs_request, account)},
     {TEXT(cs_request, qos)},
     {TEXT(cs_request, reservation)},
     {LIST(cs_request, flags)},
+    {LIST(cs_request, unevaluated)},
 };
 
 static const struct cs_field share_fields[] = {
@@ -292,6 +296,7 @@ static const struct cs_field job_fields[] = {
     {TEXT(cs_job, queue)},
     {ENUM(cs_job, state, CS_JOB_STATE_COUNT)},
     {BOOL(cs_job, hosts_partial)},
+    {BOOL(cs_job, ineligible)},
     {TEXT(cs_job, state_text)},
     {TEXT(cs_job, reason)},
     {TEXT(cs_job, pe)},
