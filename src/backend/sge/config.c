@@ -270,7 +270,7 @@ static void read_name_and_version(struct reading *reading)
         reading->config->version = cs_intern(reading->arena, version);
 }
 
-int sge_read_config(struct cs_collection *collection, struct cs_error *error)
+static int read_config(struct cs_collection *collection, struct cs_error *error)
 {
     struct cs_config_part *config = &collection->snapshot->config;
     struct reading reading = {
@@ -292,4 +292,14 @@ int sge_read_config(struct cs_collection *collection, struct cs_error *error)
         read_kind(&reading, USERSETS, config) < 0 || read_hostgroups(&reading) < 0)
         return -1;
     return read_pes(&reading);
+}
+
+int sge_read_config(struct cs_collection *collection, struct cs_error *error)
+{
+    if (read_config(collection, error) < 0)
+        return -1;
+    if (collection->options.gpu_resource)
+        cs_record_add(collection->snapshot->info[CS_CONFIG].arena, &collection->snapshot->config,
+                      SGE_GPU_CHOICE, collection->options.gpu_resource);
+    return 0;
 }

@@ -97,15 +97,17 @@ static void index_record(struct sge_site *site, const struct cs_record *record)
         cs_map_put(site->scratch, &site->usersets, record->name, record);
     } else if (cs_equal(record->kind, SGE_CLUSTER)) {
         site->cluster = record;
+    } else if (cs_equal(record->kind, SGE_GPU_CHOICE)) {
+        site->gpu = sge_complex(site, record->name)->name;
     }
 }
 
-void sge_site_open(struct sge_site *site, struct cs_collection *collection, enum cs_part part)
+static void index_config(struct sge_site *site, struct cs_arena *scratch, struct cs_arena *arena,
+                         const struct cs_config_part *config)
 {
-    const struct cs_config_part *config = &collection->snapshot->config;
     *site = (struct sge_site){
-        .scratch = collection->scratch,
-        .arena = collection->snapshot->info[part].arena,
+        .scratch = scratch,
+        .arena = arena,
         .config = config,
         .hidden = config->hostgroups_hidden,
     };
@@ -115,6 +117,17 @@ void sge_site_open(struct sge_site *site, struct cs_collection *collection, enum
         cs_map_put(site->scratch, &site->hostgroups, group->name, group);
     CS_EACH (pe, config->pes)
         cs_map_put(site->scratch, &site->pes, pe->name, pe);
+}
+
+void sge_site_of(struct sge_site *site, struct cs_arena *arena, const struct cs_snapshot *snapshot)
+{
+    index_config(site, arena, arena, &snapshot->config);
+}
+
+void sge_site_open(struct sge_site *site, struct cs_collection *collection, enum cs_part part)
+{
+    struct cs_snapshot *snapshot = collection->snapshot;
+    index_config(site, collection->scratch, snapshot->info[part].arena, &snapshot->config);
     if (collection->options.gpu_resource)
         site->gpu = sge_complex(site, collection->options.gpu_resource)->name;
 }

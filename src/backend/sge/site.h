@@ -11,6 +11,7 @@
 #define SGE_HOST "host"
 #define SGE_USERSET "access list"
 #define SGE_CLUSTER "cluster"
+#define SGE_GPU_CHOICE "GPU complex" /* the one that the settings name, if any */
 /* A key of a host whose settings qconf did not give. */
 #define SGE_UNREAD "unread"
 
@@ -36,6 +37,8 @@ struct sge_site {
 };
 
 void sge_site_open(struct sge_site *site, struct cs_collection *collection, enum cs_part part);
+/* The same once the collection is over, with all results in `arena`. */
+void sge_site_of(struct sge_site *site, struct cs_arena *arena, const struct cs_snapshot *snapshot);
 
 /* Never NULL: of a complex that the configuration lacks, only the name is known. */
 const struct sge_complex *sge_complex(struct sge_site *site, const char *name);

@@ -1,0 +1,286 @@
+/* A --fit spec speaks of nodes. Grid Engine takes a PE, slots, and amounts per slot or per job. */
+#include <fnmatch.h>
+#include <string.h>
+
+#include "asking.h"
+#include "clusterstat/text.h"
+#include "submit.h"
+#include "values.h"
+
+/* How well a PE gives the layout that is asked for, from worst to best. */
+enum suitability {
+    UNSUITED,
+    TOO_WIDE, /* no host has one node's cores, which is then all that needs asking */
+    LOOSE,    /* the slots, but not the nodes */
+    ROUNDED,  /* more slots on each node */
+    USABLE,
+    EXACT
+};
+
+struct shaping {
+    struct sge_asking asking;
+    struct cs_arena *arena;
+    const struct cs_snapshot *snapshot;
+    const struct cs_request *spec;
+    int64_t slots, nodes, per_node; /* the last two are 0 where any will do */
+    /* Of the queue: */
+    struct cs_map pes;
+    int64_t hosts, widest;
+    const char *memory; /* the consumable that its hosts count memory with */
+};
+
+static int64_t divide_up(int64_t amount, int64_t parts)
+{
+    return amount / parts + (amount % parts != 0);
+}
+
+static void cannot_ask(struct shaping *shaping, const char *what, const char *value)
+{
+    cs_names_add(shaping->arena, &shaping->asking.unevaluated,
+                 cs_format(shaping->arena, "%s %s", what, value));
+}
+
+static void note_memory(struct shaping *shaping, struct cs_resources resources)
+{
+    CS_EACH (resource, resources) {
+        size_t rank = sge_memory_rank(resource->name);
+        if (rank && resource->kind == CS_RESOURCE_CONSUMABLE &&
+            sge_complex(&shaping->asking.site, resource->name)->consumable &&
+            (!shaping->memory || rank < sge_memory_rank(shaping->memory)))
+            shaping->memory = resource->name;
+    }
+}
+
+static void survey(struct shaping *shaping, const struct cs_queue *queue)
+{
+    const struct cs_hosts_part *part = &shaping->snapshot->hosts;
+    CS_EACH (host, part->hosts)
+        CS_EACH (instance, host->instances) {
+            if (!cs_equal(part->queues.at[instance->queue].name, queue->name))
+                continue;
+            shaping->hosts++;
+            shaping->widest = CS_MAX(shaping->widest, instance->slots);
+            CS_EACH (pe, instance->pes)
+                cs_map_put(shaping->arena, &shaping->pes, *pe, *pe);
+            note_memory(shaping, host->resources);
+            note_memory(shaping, instance->resources);
+        }
+}
+
+static enum suitability suits(const struct shaping *shaping, const struct cs_pe *pe)
+{
+    bool fixed = pe->rule == CS_ALLOCATE_FIXED, one_host = pe->rule == CS_ALLOCATE_ONE_HOST;
+    bool anywhere = pe->rule == CS_ALLOCATE_ANYWHERE;
+    if (!shaping->per_node) {
+        /* An amount per node needs a known number of slots there. */
+        if (anywhere)
+            return shaping->spec->memory > 0 || shaping->spec->gpus > 0 ? ROUNDED : EXACT;
+        if (one_host)
+            return shaping->slots <= shaping->widest ? USABLE : TOO_WIDE;
+        return !fixed ? UNSUITED : shaping->slots % pe->per_host ? LOOSE : USABLE;
+    }
+    if (one_host && shaping->nodes == 1)
+        return EXACT;
+    if (fixed && pe->per_host >= shaping->per_node)
+        return pe->per_host == shaping->per_node ? USABLE : ROUNDED;
+    if (shaping->per_node > shaping->widest)
+        return one_host ? TOO_WIDE : UNSUITED;
+    return anywhere && shaping->nodes > 1 ? LOOSE : UNSUITED;
+}
+
+static bool has_slots_left(const struct shaping *shaping, const struct cs_pe *pe)
+{
+    int64_t used = 0;
+    CS_EACH (job, shaping->snapshot->jobs.jobs)
+        if (job->state != CS_JOB_PENDING && job->cores > 0 && cs_equal(job->pe, pe->name))
+            used += job->cores;
+    return pe->slots == CS_UNKNOWN || used + shaping->slots <= pe->slots;
+}
+
+/* One that the queue lacks is the last resort: it makes the verdict say what is missing. Among
+ * equals the shortest name wins, as smp does over fluent-smp. */
+static const struct cs_pe *choose_pe(const struct shaping *shaping)
+{
+    const struct cs_pe *best = NULL;
+    int best_score = 0;
+    CS_EACH (pe, shaping->snapshot->config.pes) {
+        int suitability = (int)suits(shaping, pe);
+        if (!suitability)
+            continue;
+        int score = suitability;
+        if (cs_map_get(&shaping->pes, pe->name)) {
+            bool is_large = pe->slots == CS_UNKNOWN || pe->slots >= shaping->slots;
+            bool is_open = suitability >= USABLE && has_slots_left(shaping, pe);
+            score = 1000 + 200 * is_large + 100 * is_open + 10 * suitability + !pe->access.count;
+        }
+        if (!best || score > best_score ||
+            (score == best_score && strlen(pe->name) < strlen(best->name))) {
+            best = pe;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static void follow_rule(struct shaping *shaping, const struct cs_pe *pe)
+{
+    if (pe->rule == CS_ALLOCATE_FIXED) {
+        shaping->nodes =
+            divide_up(shaping->slots, shaping->per_node ? shaping->per_node : pe->per_host);
+        shaping->per_node = pe->per_host;
+        shaping->slots = CS_MIN(cs_product(shaping->nodes, pe->per_host), CS_MAX_COUNT);
+    } else if (pe->rule == CS_ALLOCATE_ONE_HOST) {
+        shaping->slots = shaping->per_node = shaping->per_node ? shaping->per_node : shaping->slots;
+        shaping->nodes = 1;
+    } else if (shaping->nodes > shaping->hosts && cs_map_get(&shaping->pes, pe->name)) {
+        cannot_ask(shaping, "a layout over", cs_counted(shaping->arena, shaping->nodes, "node"));
+    }
+}
+
+/* False where it takes a PE and none is known to do. */
+static bool ask_slots(struct shaping *shaping)
+{
+    const char *name = shaping->spec->pe;
+    if (!name && shaping->slots == 1)
+        return true;
+    if (!name) {
+        const struct cs_pe *pe = choose_pe(shaping);
+        if (!pe)
+            return false;
+        follow_rule(shaping, pe);
+        name = pe->name;
+    } else if (!shaping->per_node || shaping->nodes == 1) {
+        /* A named PE gets the slots as they are, and its rule says how many share a node. */
+        CS_EACH (pe, shaping->snapshot->config.pes)
+            if (fnmatch(name, pe->name, 0) == 0 && pe->rule != CS_ALLOCATE_ANYWHERE)
+                shaping->per_node = pe->rule == CS_ALLOCATE_FIXED ? pe->per_host : shaping->slots;
+    }
+    sge_ask_pe(&shaping->asking, name, cs_count_text(shaping->arena, shaping->slots));
+    return true;
+}
+
+/* What does not divide among the slots is rounded up, so the job gets no less than it asked for. */
+static void ask_amount(struct shaping *shaping, const char *name, int64_t amount, enum cs_per per)
+{
+    struct sge_site *site = &shaping->asking.site;
+    const struct sge_complex *complex = sge_complex(site, name);
+    bool per_slot = complex->consumable && complex->per == CS_PER_CORE;
+    int64_t sharing = per == CS_PER_JOB ? shaping->slots : shaping->per_node;
+    if ((per_slot && !sharing) ||
+        (complex->consumable && !complex->per_known && shaping->slots > 1) ||
+        (complex->per == CS_PER_JOB && per == CS_PER_NODE && shaping->nodes > 1))
+        cannot_ask(shaping, name, per == CS_PER_JOB ? "per job" : "per node");
+    if (per_slot && amount != CS_UNLIMITED)
+        amount = divide_up(amount,
+                           sharing ? sharing : CS_MAX(CS_MIN(shaping->widest, shaping->slots), 1));
+    if (sge_memory_rank(complex->name) && amount != CS_UNLIMITED)
+        amount = divide_up(amount, CS_MIB) * CS_MIB;
+    sge_ask_resource(&shaping->asking, name, sge_amount_text(site, complex->name, amount));
+}
+
+static void ask_exclusive(struct shaping *shaping)
+{
+    CS_EACH (record, shaping->snapshot->config.records)
+        if (cs_equal(record->kind, SGE_COMPLEX) &&
+            sge_complex(&shaping->asking.site, record->name)->exclusive) {
+            sge_ask_resource(&shaping->asking, record->name, "true");
+            return;
+        }
+    cannot_ask(shaping, "exclusive use", "of a node");
+}
+
+/* Sites tell GPU types apart by a flag for each, or by one text. */
+static void ask_gpu_type(struct shaping *shaping, const char *type)
+{
+    static const char *const names[] = {"gpu_type", "gputype", "gpu_model"};
+    struct sge_site *site = &shaping->asking.site;
+    if (cs_equal(sge_complex(site, type)->type, "BOOL")) {
+        sge_ask_resource(&shaping->asking, type, "true");
+        return;
+    }
+    for (size_t i = 0; i < CS_COUNT_OF(names); i++)
+        if (sge_complex(site, names[i])->type) {
+            sge_ask_resource(&shaping->asking, names[i], type);
+            return;
+        }
+    cannot_ask(shaping, "the GPU type", type);
+}
+
+static void ask_features(struct shaping *shaping, const char *features)
+{
+    if (features && strchr(features, '|')) {
+        cannot_ask(shaping, "the choice of features", features);
+        return;
+    }
+    struct cs_names flags = cs_names_split(shaping->arena, features, "&() ");
+    CS_EACH (flag, flags)
+        sge_ask_resource(&shaping->asking, *flag, "true");
+}
+
+static void ask_resources(struct shaping *shaping)
+{
+    const struct cs_request *spec = shaping->spec;
+    struct sge_asking *asking = &shaping->asking;
+    if (spec->time_limit != CS_UNKNOWN)
+        sge_ask_resource(asking, "h_rt", sge_amount_text(&asking->site, "h_rt", spec->time_limit));
+    /* Where no consumable counts memory, only the measured value keeps a job off a full host. */
+    if (spec->memory > 0)
+        ask_amount(shaping, shaping->memory ? shaping->memory : "mem_free", spec->memory,
+                   CS_PER_NODE);
+    if (spec->gpus > 0)
+        ask_amount(shaping, asking->site.gpu ? asking->site.gpu : "gpu", spec->gpus, CS_PER_NODE);
+    if (spec->gpu_type)
+        ask_gpu_type(shaping, spec->gpu_type);
+    if (spec->exclusive)
+        ask_exclusive(shaping);
+    ask_features(shaping, spec->features);
+    CS_EACH (need, spec->needs) {
+        const struct sge_complex *complex = sge_complex(&asking->site, need->name);
+        if (complex->consumable && !complex->exclusive && need->amount != CS_UNKNOWN)
+            ask_amount(shaping, need->name, need->amount, need->per);
+        else if (cs_equal(complex->type, "MEMORY") && need->amount != CS_UNKNOWN)
+            sge_ask_resource(asking, need->name,
+                             sge_amount_text(&asking->site, need->name, need->amount));
+        else
+            sge_ask_resource(asking, need->name, need->text);
+    }
+    if (spec->account)
+        cannot_ask(shaping, "the account", spec->account);
+    if (spec->qos)
+        cannot_ask(shaping, "the QOS", spec->qos);
+}
+
+static struct cs_request shape_spec(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                    const struct cs_queue *queue, const struct cs_request *spec)
+{
+    struct shaping shaping = {.arena = arena, .snapshot = snapshot, .spec = spec};
+    sge_site_of(&shaping.asking.site, arena, snapshot);
+    survey(&shaping, queue);
+    shaping.slots = CS_MIN(cs_product(spec->tasks, spec->cores_per_task), CS_MAX_COUNT);
+    shaping.nodes = shaping.slots == 1 ? 1 : spec->nodes;
+    shaping.per_node =
+        shaping.nodes ? divide_up(shaping.slots, shaping.nodes) : spec->cores_per_node;
+    if (shaping.per_node && !shaping.nodes)
+        shaping.nodes = divide_up(shaping.slots, shaping.per_node);
+
+    bool has_slots = ask_slots(&shaping);
+    if (!has_slots)
+        cannot_ask(&shaping, "a parallel environment for",
+                   cs_counted(arena, shaping.slots, "slot"));
+    ask_resources(&shaping);
+    struct cs_request request = sge_asked(&shaping.asking);
+    if (!has_slots) {
+        request.tasks = shaping.slots;
+        request.nodes = request.nodes_max = shaping.nodes;
+    }
+    return request;
+}
+
+struct cs_names sge_shape(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                          const struct cs_queue *queue, bool is_spec, struct cs_request *request)
+{
+    if (is_spec)
+        *request = shape_spec(arena, snapshot, queue, request);
+    request->queues = cs_names_split(arena, queue->name, "");
+    return sge_spell_request(arena, snapshot, request);
+}
