@@ -57,6 +57,19 @@ static struct cs_resource to_resource(struct sge_site *site, const struct sge_va
     return resource;
 }
 
+/* What is measured as free comes back as jobs end, up to what is installed. */
+static void let_recover(struct cs_resource *resource, struct sge_values values)
+{
+    const char *whole = cs_equal(resource->name, "mem_free")       ? "mem_total"
+                        : cs_equal(resource->name, "virtual_free") ? "virtual_total"
+                                                                   : NULL;
+    if (!whole || resource->kind != CS_RESOURCE_BOUND)
+        return;
+    resource->kind = CS_RESOURCE_CONSUMABLE;
+    resource->left = resource->total;
+    resource->total = sge_value_quantity(values, whole);
+}
+
 /* Their strings are interned in one arena. */
 static bool same_resource(const struct cs_resource *a, const struct cs_resource *b)
 {
@@ -74,6 +87,7 @@ struct cs_resources sge_resources(struct sge_site *site, struct sge_values value
         if (is_left_out(value->name))
             continue;
         found[count] = to_resource(site, value, capacities);
+        let_recover(&found[count], values);
         same = same && count < like.count && same_resource(&found[count], &like.at[count]);
         count++;
     }
