@@ -52,6 +52,24 @@ enum slurm_column {
 
 extern const char *const cs_slurm_column_names[COLUMN_COUNT]; /* as squeue -O takes them */
 
+/* A row of details has these before the others. Captures hold them by position too. */
+enum slurm_extra {
+    EXTRA_EXIT_CODE,
+    EXTRA_TASKS_PER_NODE,
+    EXTRA_LEAST_TIME,
+    EXTRA_TASKS_PER_CORE,
+    EXTRA_THREADS,
+    EXTRA_TASKS_PER_SOCKET,
+    EXTRA_SOCKETS,
+    EXTRA_CORES,
+    EXTRA_SPECIAL_CORES,
+    EXTRA_DISK,
+    EXTRA_CONTIGUOUS,
+    EXTRA_SWITCHES,
+    EXTRA_BURST_BUFFER,
+    EXTRA_COUNT
+};
+
 /* Formats for the source's token. Each field ends in the first, and a row's last in the second. */
 #define SLURM_FIELD_END "~%s~"
 #define SLURM_ROW_END "~%s."

@@ -7,7 +7,8 @@
  * filter silently. The _LOCAL ones keep a federation's other clusters out. */
 #define ENVIRONMENT(time_format)                                                                   \
     ARGV(time_format, "SLURM_BITSTR_LEN=0", "SCONTROL_LOCAL=1", "SQUEUE_LOCAL=1", "SINFO_LOCAL=1", \
-         "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "SLURM_SACK_*")
+         "SPRIO_LOCAL=1", "SACCT_LOCAL=1", "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT",         \
+         "SLURM_SACK_*")
 
 #define QUERY(logical_name, ...)                                                                   \
     {                                                                                              \
@@ -91,32 +92,89 @@ static const struct cs_query *copy_query(struct cs_arena *arena, const struct cs
 
 /* Times are the only thing in scontrol's output that the caller can mark. With the token after
  * each, a record or a reason's stamp can be told from an imitation in a comment. */
-const struct cs_query *cs_slurm_nodes_query(struct cs_collection *collection)
+static const struct cs_query *marked_query(struct cs_collection *collection, const char *name,
+                                           const char *const *argv)
 {
     const char *time_format = cs_format(collection->scratch, "SLURM_TIME_FORMAT=%%s~%s",
                                         cs_source_token(collection->source));
     const struct cs_query query = {
-        .name = "slurm.nodes",
-        .argv = ARGV("scontrol", "-a", "-d", "-o", "show", "node"),
-        .environment = ENVIRONMENT(time_format),
-    };
+        .name = name, .argv = argv, .environment = ENVIRONMENT(time_format)};
     return copy_query(collection->scratch, &query);
+}
+
+const struct cs_query *cs_slurm_nodes_query(struct cs_collection *collection)
+{
+    return marked_query(collection, "slurm.nodes",
+                        ARGV("scontrol", "-a", "-d", "-o", "show", "node"));
+}
+
+const struct cs_query *cs_slurm_one_job_query(struct cs_collection *collection, const char *number)
+{
+    return marked_query(collection, cs_format(collection->scratch, "slurm.job-%s", number),
+                        ARGV("scontrol", "-a", "-o", "show", "job", number));
+}
+
+static const char *row_format(struct cs_collection *collection, const struct slurm_site *site,
+                              bool with_extras)
+{
+    static const char *const extras[EXTRA_COUNT] = {
+        [EXTRA_EXIT_CODE] = "exit_code",      [EXTRA_TASKS_PER_NODE] = "NTPerNode",
+        [EXTRA_LEAST_TIME] = "MinTime",       [EXTRA_TASKS_PER_CORE] = "NTPerCore",
+        [EXTRA_THREADS] = "Threads",          [EXTRA_TASKS_PER_SOCKET] = "NTPerSocket",
+        [EXTRA_SOCKETS] = "Sockets",          [EXTRA_CORES] = "Cores",
+        [EXTRA_SPECIAL_CORES] = "CoreSpec",   [EXTRA_DISK] = "MinTmpDisk",
+        [EXTRA_CONTIGUOUS] = "Contiguous",    [EXTRA_SWITCHES] = "ReqSwitch",
+        [EXTRA_BURST_BUFFER] = "BurstBuffer",
+    };
+    struct cs_arena *arena = collection->scratch;
+    const char *token = cs_source_token(collection->source);
+    struct cs_names fields = {0};
+    for (int extra = 0; with_extras && extra < EXTRA_COUNT; extra++)
+        cs_names_add(arena, &fields, extras[extra]);
+    for (int column = 0; column < COLUMN_COUNT; column++)
+        if (column != COLUMN_EXCLUSIVE || site->release >= SLURM_EXCLUSIVE_COLUMN_RELEASE)
+            cs_names_add(arena, &fields, cs_slurm_column_names[column]);
+    const char *between = cs_format(arena, ":" SLURM_FIELD_END ",", token);
+    return cs_format(arena, "%s:" SLURM_ROW_END, cs_names_join(arena, fields, between), token);
 }
 
 const struct cs_query *cs_slurm_jobs_query(struct cs_collection *collection,
                                            const struct slurm_site *site)
 {
-    struct cs_arena *arena = collection->scratch;
-    const char *token = cs_source_token(collection->source);
-    struct cs_names fields = {0};
-    for (int column = 0; column < COLUMN_NAME; column++)
-        if (column != COLUMN_EXCLUSIVE || site->release >= SLURM_EXCLUSIVE_COLUMN_RELEASE)
-            cs_names_add(
-                arena, &fields,
-                cs_format(arena, "%s:" SLURM_FIELD_END, cs_slurm_column_names[column], token));
-    cs_names_add(arena, &fields,
-                 cs_format(arena, "%s:" SLURM_ROW_END, cs_slurm_column_names[COLUMN_NAME], token));
     const struct cs_query query = QUERY("slurm.jobs", "squeue", "-a", "-h", "--noconvert", "-S",
-                                        "i", "-O", cs_names_join(arena, fields, ","));
-    return copy_query(arena, &query);
+                                        "i", "-O", row_format(collection, site, false));
+    return copy_query(collection->scratch, &query);
+}
+
+const struct cs_query *cs_slurm_details_query(struct cs_collection *collection,
+                                              const struct slurm_site *site, const char *name,
+                                              const char *filter)
+{
+    const struct cs_query query =
+        QUERY(name, "squeue", "-a", "-h", "--noconvert", "-t", "all", "-S", "i", "-O",
+              row_format(collection, site, true), filter);
+    return copy_query(collection->scratch, &query);
+}
+
+/* 22.05 has no -O name for this column. */
+const struct cs_query *cs_slurm_excluded_query(struct cs_collection *collection, const char *filter)
+{
+    const struct cs_query query =
+        QUERY("slurm.excluded", "squeue", "-a", "-h", "-t", "PD", "-o", "%A|%x", filter);
+    return copy_query(collection->scratch, &query);
+}
+
+const struct cs_query *cs_slurm_priorities_query(struct cs_collection *collection,
+                                                 const char *filter)
+{
+    const struct cs_query query =
+        QUERY("slurm.priorities", "sprio", "-h", "-o", "%i|%Y|%F|%A|%Q|%P|%J|%B|%S|%N|%T", filter);
+    return copy_query(collection->scratch, &query);
+}
+
+const struct cs_query *cs_slurm_history_query(struct cs_collection *collection, const char *filter)
+{
+    const struct cs_query query = QUERY("slurm.history", "sacct", "-X", "-n", "-P", "-o",
+                                        "JobIDRaw,JobID,User,State,ExitCode,End", filter);
+    return copy_query(collection->scratch, &query);
 }

@@ -1,9 +1,11 @@
+#include "jobs.h"
+
 #include <string.h>
 
 #include "clusterstat/hostlist.h"
 #include "clusterstat/text.h"
+#include "reasons.h"
 #include "records.h"
-#include "request.h"
 
 enum holding {
     HOLDS_ALL, /* or asks for all, while it waits */
@@ -33,23 +35,6 @@ static const struct job_state {
     {"SPECIAL_EXIT", CS_JOB_PENDING, HOLDS_ALL},
     {NULL, CS_JOB_OTHER, HOLDS_UNKNOWN},
 };
-
-struct reader {
-    struct cs_collection *collection;
-    struct cs_arena *arena;
-    struct cs_jobs_part *part;
-    const char *command;
-    size_t line_number;
-    struct slurm_demands demands;
-    struct cs_map hosts; /* struct cs_host by name; empty if the snapshot has no hosts */
-};
-
-static void leave_out(struct reader *reader, const char *why)
-{
-    cs_part_warn(reader->collection->snapshot, CS_JOB_LIST, "%s, line %zu: %s", reader->command,
-                 reader->line_number, why);
-    reader->part->partial = true;
-}
 
 static const struct job_state *find_state(const char *name)
 {
@@ -99,7 +84,8 @@ struct equipment {
     bool has_slices;
 };
 
-static struct equipment equipment_of(const struct reader *reader, const struct cs_job *job)
+static struct equipment equipment_of(const struct slurm_job_reader *reader,
+                                     const struct cs_job *job)
 {
     struct equipment equipment = {0};
     CS_EACH (share, job->shares) {
@@ -117,7 +103,7 @@ static struct equipment equipment_of(const struct reader *reader, const struct c
 
 /* An exclusive job gets every GPU of its nodes, whatever it asked for, and a job that named no
  * type may have been given slices. */
-static int64_t cards_of(const struct reader *reader, const struct slurm_demand *demand,
+static int64_t cards_of(const struct slurm_job_reader *reader, const struct slurm_demand *demand,
                         const struct cs_job *job)
 {
     int64_t cards = cs_sum(demand->cards, demand->untyped_gpus);
@@ -132,7 +118,8 @@ static int64_t cards_of(const struct reader *reader, const struct slurm_demand *
     return cards > CS_MAX_COUNT ? CS_UNKNOWN : cards;
 }
 
-static void read_texts(struct reader *reader, const struct slurm_row *row, struct cs_job *job)
+static void read_texts(struct slurm_job_reader *reader, const struct slurm_row *row,
+                       struct cs_job *job)
 {
     struct cs_source *source = reader->collection->source;
     const char *const *at = row->at;
@@ -151,8 +138,20 @@ static void read_texts(struct reader *reader, const struct slurm_row *row, struc
         job->priority = (double)priority;
 }
 
+static bool is_ineligible(struct slurm_job_reader *reader, const struct slurm_row *row,
+                          const struct cs_job *job)
+{
+    if (cs_equal(row->at[COLUMN_PRIORITY], "0") || row->at[COLUMN_DEPENDENCY] ||
+        cs_slurm_not_before(reader->collection->source, row))
+        return true;
+    const struct slurm_reason *reason =
+        cs_slurm_reason(reader->collection->scratch, &reader->reasons, job->reason);
+    return reason && reason->kind != CS_BLOCKER_HOSTS_CLOSED &&
+           reason->kind < CS_BLOCKER_RESERVATION;
+}
+
 /* Returns the column that cannot be read, or COLUMN_COUNT. */
-static enum slurm_column read_job(struct reader *reader, const struct slurm_row *row,
+static enum slurm_column read_job(struct slurm_job_reader *reader, const struct slurm_row *row,
                                   struct cs_job *job)
 {
     int64_t number;
@@ -183,114 +182,83 @@ static enum slurm_column read_job(struct reader *reader, const struct slurm_row 
         job->memory = demand->memory;
     }
     read_texts(reader, row, job);
+    job->ineligible = job->state == CS_JOB_PENDING && is_ineligible(reader, row, job);
     return COLUMN_COUNT;
 }
 
-/* The next `mark`, which starts with a tilde, before `end`. Tildes are rare in fields. */
-static char *find_mark(char *at, const char *end, const char *mark, size_t length)
+const char *cs_slurm_read_job(struct slurm_job_reader *reader, const struct slurm_row *row,
+                              struct cs_job *job)
 {
-    for (; (at = memchr(at, '~', (size_t)(end - at))); at++)
-        if ((size_t)(end - at) >= length && memcmp(at, mark, length) == 0)
-            return at;
-    return NULL;
-}
-
-static bool split_row(char *text, char *end, const char *separator, struct slurm_row *row)
-{
-    *row = (struct slurm_row){0};
-    size_t length = strlen(separator), count = 0;
-    for (char *mark; (mark = find_mark(text, end, separator, length)); text = mark + length) {
-        *mark = '\0';
-        if (count < COLUMN_NAME && !cs_slurm_is_nothing(text))
-            row->at[count] = text;
-        count++;
-    }
-    *end = '\0';
-    row->at[COLUMN_NAME] = text;
-    return count >= COLUMN_FIRST_OPTIONAL && count <= COLUMN_NAME;
-}
-
-static void read_row(struct reader *reader, char *text, char *end, const char *separator)
-{
-    struct slurm_row row;
-    if (!split_row(text, end, separator, &row)) {
-        leave_out(reader, "not a job's record");
-        return;
-    }
-    enum slurm_column column = read_job(reader, &row, cs_job_add(reader->arena, reader->part));
+    enum slurm_column column = read_job(reader, row, job);
     if (column == COLUMN_COUNT)
-        return;
-    reader->part->jobs.count--;
-    leave_out(reader,
-              cs_format(reader->collection->scratch, "cannot read the %s '%.60s'",
-                        cs_slurm_column_names[column], row.at[column] ? row.at[column] : ""));
+        return NULL;
+    return cs_format(reader->collection->scratch, "cannot read the %s '%.60s'",
+                     cs_slurm_column_names[column], row->at[column] ? row->at[column] : "");
 }
 
-static size_t count_newlines(const char *at, const char *end)
+/* Any job is eligible from about its submission, which the controller's clock may put after now. */
+int64_t cs_slurm_not_before(struct cs_source *source, const struct slurm_row *row)
 {
-    size_t count = 0;
-    for (; (at = memchr(at, '\n', (size_t)(end - at))); at++)
-        count++;
-    return count;
+    int64_t eligible = cs_slurm_time(source, row->at[COLUMN_ELIGIBLE]);
+    bool is_later = eligible > cs_source_now(source) &&
+                    eligible > cs_slurm_time(source, row->at[COLUMN_SUBMITTED]) + 1;
+    return is_later ? eligible : 0;
 }
 
-/* A row starts with a number, so a line before its first separator is not part of it: the banner
- * of a site's wrapper, perhaps. */
-static char *skip_stray_lines(struct reader *reader, char *at)
+struct slurm_job_reader cs_slurm_job_reader(struct cs_collection *collection,
+                                            struct cs_arena *arena, const struct slurm_site *site)
 {
-    for (size_t length; at[length = strcspn(at, "~\n")] == '\n'; at += length + 1) {
-        if (strspn(at, " \r") < length)
-            leave_out(reader, "not a job's record");
-        reader->line_number++;
+    struct slurm_job_reader reader = {
+        .collection = collection,
+        .arena = arena,
+        .demands = {.arena = arena, .scratch = collection->scratch, .site = site},
+    };
+    CS_EACH (host, collection->snapshot->hosts.hosts)
+        cs_map_put(collection->scratch, &reader.hosts, host->name, host);
+    return reader;
+}
+
+static void leave_out(struct cs_snapshot *snapshot, const struct slurm_rows *rows, const char *why)
+{
+    cs_part_warn(snapshot, CS_JOB_LIST, "%s, line %zu: %s", rows->command, rows->line_number, why);
+    snapshot->jobs.partial = true;
+}
+
+static int read_rows(struct slurm_job_reader *reader, struct slurm_rows *rows,
+                     struct cs_error *error)
+{
+    struct cs_snapshot *snapshot = reader->collection->snapshot;
+    struct cs_jobs_part *part = &snapshot->jobs;
+    struct slurm_row row;
+    int found;
+    while ((found = cs_slurm_next_row(rows, &row, error)) > 0) {
+        if (found == SLURM_STRAY_TEXT) {
+            leave_out(snapshot, rows, "not a job's record");
+            continue;
+        }
+        if (part->jobs.count == CS_MAX_JOBS)
+            return cs_fail(error, "%s: more than %d jobs", rows->command, CS_MAX_JOBS);
+        const char *fault = cs_slurm_read_job(reader, &row, cs_job_add(reader->arena, part));
+        if (fault) {
+            part->jobs.count--;
+            leave_out(snapshot, rows, fault);
+        }
     }
-    return at;
-}
-
-static int read_rows(struct reader *reader, struct cs_answer *answer, struct cs_error *error)
-{
-    struct cs_arena *scratch = reader->collection->scratch;
-    const char *token = cs_source_token(reader->collection->source);
-    const char *separator = cs_format(scratch, SLURM_FIELD_END, token);
-    const char *row_end = cs_format(scratch, SLURM_ROW_END, token);
-    size_t row_end_length = strlen(row_end);
-    char *at = answer->out, *end = at + answer->out_length;
-    while ((at = skip_stray_lines(reader, at)) < end) {
-        char *mark = memmem(at, (size_t)(end - at), row_end, row_end_length);
-        if (!mark)
-            return cs_fail(error, "%s, line %zu: the output is cut off", reader->command,
-                           reader->line_number);
-        if (reader->part->jobs.count == CS_MAX_JOBS)
-            return cs_fail(error, "%s: more than %d jobs", reader->command, CS_MAX_JOBS);
-        size_t newlines = count_newlines(at, mark);
-        read_row(reader, at, mark, separator);
-        reader->line_number += newlines;
-        at = mark + row_end_length;
-    }
-    if (reader->part->partial && !reader->part->jobs.count)
-        return cs_fail(error, "%s", reader->collection->snapshot->info[CS_JOB_LIST].warnings.at[0]);
-    return 0;
+    if (!found && part->partial && !part->jobs.count)
+        return cs_fail(error, "%s", snapshot->info[CS_JOB_LIST].warnings.at[0]);
+    return found;
 }
 
 int cs_slurm_read_jobs(struct cs_collection *collection, struct cs_error *error)
 {
     struct cs_snapshot *snapshot = collection->snapshot;
-    struct cs_arena *arena = snapshot->info[CS_JOB_LIST].arena;
     struct slurm_site site = cs_slurm_site(collection->scratch, &snapshot->config);
-    struct cs_answer *answer =
-        cs_source_ask(collection->source, cs_slurm_jobs_query(collection, &site));
-    if (cs_answer_check(answer, error) < 0)
+    struct slurm_rows rows;
+    if (cs_slurm_open_rows(&rows, collection, cs_slurm_jobs_query(collection, &site), error) < 0)
         return -1;
-    struct reader reader = {
-        .collection = collection,
-        .arena = arena,
-        .part = &snapshot->jobs,
-        .command = answer->command,
-        .line_number = 1,
-        .demands = {.arena = arena, .scratch = collection->scratch, .site = &site},
-    };
-    CS_EACH (host, snapshot->hosts.hosts)
-        cs_map_put(collection->scratch, &reader.hosts, host->name, host);
-    if (read_rows(&reader, answer, error) < 0)
+    struct slurm_job_reader reader =
+        cs_slurm_job_reader(collection, snapshot->info[CS_JOB_LIST].arena, &site);
+    if (read_rows(&reader, &rows, error) < 0)
         return -1;
     if (site.hides_jobs && cs_slurm_restrict(collection, CS_JOB_LIST, &site)) {
         snapshot->jobs.partial = true;

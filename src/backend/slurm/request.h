@@ -3,13 +3,8 @@
 #define CLUSTERSTAT_SLURM_REQUEST_H
 
 #include "clusterstat/map.h"
-#include "columns.h"
+#include "rows.h"
 #include "site.h"
-
-/* A field is NULL where it is absent or spells nothing. */
-struct slurm_row {
-    const char *at[COLUMN_COUNT];
-};
 
 /* All that follows from a row's request, and so is worked out once for equal ones. */
 struct slurm_demand {

@@ -31,10 +31,20 @@ struct slurm_site cs_slurm_site(struct cs_arena *arena, const struct cs_config_p
 bool cs_slurm_restrict(struct cs_collection *collection, enum cs_part part,
                        const struct slurm_site *site);
 
-/* These two hold the source's token, and live in the collection's scratch arena. */
+/* These may hold the source's token, and live in the collection's scratch arena. */
 const struct cs_query *cs_slurm_nodes_query(struct cs_collection *collection);
 const struct cs_query *cs_slurm_jobs_query(struct cs_collection *collection,
                                            const struct slurm_site *site);
+const struct cs_query *cs_slurm_one_job_query(struct cs_collection *collection, const char *number);
+/* A filter is an option such as --jobs=1,2 or --user=NAME. NULL leaves nothing out. */
+const struct cs_query *cs_slurm_details_query(struct cs_collection *collection,
+                                              const struct slurm_site *site, const char *name,
+                                              const char *filter);
+const struct cs_query *cs_slurm_excluded_query(struct cs_collection *collection,
+                                               const char *filter);
+const struct cs_query *cs_slurm_priorities_query(struct cs_collection *collection,
+                                                 const char *filter);
+const struct cs_query *cs_slurm_history_query(struct cs_collection *collection, const char *filter);
 
 int cs_slurm_read_access(struct cs_collection *collection, struct cs_error *error);
 int cs_slurm_read_hosts(struct cs_collection *collection, struct cs_error *error);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "details.h"
 #include "site.h"
 
 static void identify(struct cs_identity *identity)
@@ -86,6 +87,7 @@ const struct cs_backend cs_slurm = {
     .name = "slurm",
     .title = "Slurm",
     .identify = identify,
+    .dialect = &cs_slurm_dialect,
     .probe = &cs_slurm_config_query,
     .recognise = recognise,
     .start = start,

@@ -1,0 +1,107 @@
+/* The scontrol command by which an owner changes a waiting job. */
+#include "clusterstat/text.h"
+#include "details.h"
+
+struct command {
+    struct cs_arena *arena;
+    struct cs_names words;
+};
+
+static void set_text(struct command *command, const char *key, const char *value)
+{
+    cs_names_add(command->arena, &command->words, cs_format(command->arena, "%s=%s", key, value));
+}
+
+static void set_count(struct command *command, const char *key, int64_t value)
+{
+    set_text(command, key, cs_format(command->arena, "%lld", (long long)value));
+}
+
+static bool set_time(struct command *command, int64_t seconds)
+{
+    long long minutes = seconds / CS_MINUTE, hours = minutes / 60;
+    set_text(command, "TimeLimit",
+             hours < 24 ? cs_format(command->arena, "%lld:%02lld:00", hours, minutes % 60)
+                        : cs_format(command->arena, "%lld-%02lld:%02lld:00", hours / 24, hours % 24,
+                                    minutes % 60));
+    return minutes > 0 && seconds != CS_UNLIMITED;
+}
+
+static bool set_memory(struct command *command, const struct cs_request *request)
+{
+    bool per_core = request->memory_per == CS_PER_CORE;
+    set_count(command, per_core ? "MinMemoryCPU" : "MinMemoryNode", request->memory / CS_MIB);
+    return request->memory >= CS_MIB && request->memory != CS_UNLIMITED &&
+           (per_core || request->memory_per == CS_PER_NODE);
+}
+
+/* Slurm works none of these out from the others, and keeps the largest. */
+static void set_shape(struct command *command, const struct cs_request *old,
+                      const struct cs_request *new)
+{
+    if (new->nodes != old->nodes || new->nodes_max != old->nodes_max)
+        set_count(command, "NumNodes", CS_MAX(new->nodes, 1));
+    set_count(command, "NumTasks", new->tasks);
+    set_count(command, "NumCPUs", cs_product(new->tasks, new->cores_per_task));
+    if (new->cores_per_task != old->cores_per_task)
+        set_count(command, "CPUsPerTask", new->cores_per_task);
+    if (new->tasks_per_node != old->tasks_per_node)
+        set_count(command, "TasksPerNode", new->tasks_per_node);
+    if (new->cores_per_task != old->cores_per_task || new->cores_per_node != old->cores_per_node)
+        set_count(command, "MinCPUsNode", CS_MAX(new->cores_per_node, new->cores_per_task));
+}
+
+/* Gres= replaces all that the job asks of each node. */
+static bool set_gpus(struct command *command, const struct cs_request *request)
+{
+    const char *type = request->gpu_type;
+    set_text(command, "Gres",
+             cs_format(command->arena, "gpu:%s%s%lld", type ? type : "", type ? ":" : "",
+                       (long long)request->gpus));
+    CS_EACH (need, request->needs)
+        if (need->per == CS_PER_NODE)
+            return false;
+    return request->gpus > 0 && request->gpus_per == CS_PER_NODE;
+}
+
+static bool set_all(struct command *command, const struct cs_job_detail *detail, unsigned changes,
+                    const struct cs_request *changed)
+{
+    const struct slurm_native *native = detail->native;
+    if (changes & CS_CHANGE_START_NOW)
+        set_text(command, "StartTime", "now");
+    if (changes & CS_CHANGE_DROP_DEPENDENCY)
+        set_text(command, "Dependency", "");
+    if (changes & CS_CHANGE_QUEUE)
+        set_text(command, "Partition", cs_names_join(command->arena, changed->queues, ","));
+    if (changes & CS_CHANGE_DROP_HOSTS)
+        set_text(command, "ReqNodeList", "");
+    if (changes & CS_CHANGE_DROP_FEATURES)
+        set_text(command, "Features", "");
+    if (changes & (CS_CHANGE_CORES | CS_CHANGE_NODES))
+        set_shape(command, detail->job.request, changed);
+    return (!(changes & CS_CHANGE_TIME) || set_time(command, changed->time_limit)) &&
+           (!(changes & CS_CHANGE_MEMORY) || set_memory(command, changed)) &&
+           (!(changes & CS_CHANGE_GPUS) || (native->has_plain_gpus && set_gpus(command, changed)));
+}
+
+struct cs_names cs_slurm_spell_change(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                      const struct cs_job_detail *detail, unsigned changes,
+                                      const struct cs_request *changed)
+{
+    const unsigned releases = CS_CHANGE_RELEASE | CS_CHANGE_CLEAR_ERROR;
+    /* After a change of GPU type a job needs both types, and nothing undoes --exclusive. */
+    const unsigned impossible = CS_CHANGE_GPU_TYPE | CS_CHANGE_DROP_EXCLUSIVE | CS_CHANGE_ADD_FLAG;
+    const struct slurm_native *native = detail->native;
+    struct command command = {.arena = arena};
+    (void)snapshot;
+    if (!native || !changes || changes & impossible || (changes & releases && changes & ~releases))
+        return command.words;
+    cs_names_add(arena, &command.words, "scontrol");
+    cs_names_add(arena, &command.words, changes & releases ? "release" : "update");
+    if (changes & releases)
+        cs_names_add(arena, &command.words, native->target);
+    else
+        set_text(&command, "JobId", native->target);
+    return set_all(&command, detail, changes, changed) ? command.words : (struct cs_names){0};
+}

@@ -1,0 +1,182 @@
+/* One job's holds, dependencies and complete request. */
+#include <string.h>
+
+#include "clusterstat/hostlist.h"
+#include "clusterstat/text.h"
+#include "details.h"
+#include "gres.h"
+#include "ids.h"
+#include "reasons.h"
+#include "records.h"
+
+/* afterok:12(unfulfilled),afterany:9_*(failed),after:7+10(unfulfilled)?singleton(unfulfilled) */
+void cs_slurm_read_dependencies(struct cs_arena *arena, const char *text,
+                                struct cs_job_detail *detail)
+{
+    struct cs_names items = cs_names_split(arena, text, ",?");
+    detail->any_dependency = text && strchr(text, '?');
+    CS_EACH (item, items) {
+        if (strstr(*item, "(fulfilled)"))
+            continue;
+        struct cs_names words =
+            cs_names_split(arena, cs_intern_n(arena, *item, strcspn(*item, "(")), ":");
+        for (size_t i = words.count > 1; i < words.count; i++) {
+            size_t length = strcspn(words.at[i], strchr(words.at[i], '*') ? "_" : "+");
+            const char *id = cs_intern_n(arena, words.at[i], length);
+            *CS_PUSH(arena, detail->dependencies) = (struct cs_dependency){
+                .job = cs_slurm_is_job_id(id) ? id : NULL,
+                .condition = words.at[0],
+                .failed = strstr(*item, "(failed)") != NULL,
+            };
+        }
+    }
+}
+
+static bool has_plain_gpus(struct cs_arena *scratch, const struct slurm_row *row)
+{
+    static const enum slurm_column ways[] = {COLUMN_PER_NODE, COLUMN_PER_TASK, COLUMN_PER_JOB,
+                                             COLUMN_PER_SOCKET};
+    size_t count = 0;
+    for (size_t i = 0; i < CS_COUNT_OF(ways); i++) {
+        struct slurm_gres_list list;
+        if (!cs_slurm_parse_gres(scratch, row->at[ways[i]], &list))
+            return false;
+        CS_EACH (gres, list)
+            count += cs_equal(gres->name, "gpu");
+    }
+    return count <= 1 && !row->at[COLUMN_PER_SOCKET];
+}
+
+static struct cs_names unevaluated_of(struct slurm_details *details, const struct slurm_row *row)
+{
+    const char *const *at = row->at, *const *extra = row->extra;
+    const char *features = at[COLUMN_FEATURES], *licences = at[COLUMN_LICENCES];
+    const struct {
+        const char *option, *value;
+    } options[] = {
+        {"constraint", features && strchr(features, '*') ? features : NULL},
+        {"licenses", licences && strchr(licences, '|') ? licences : NULL},
+        {"ntasks-per-core", details->has_threads ? extra[EXTRA_TASKS_PER_CORE] : NULL},
+        {"threads-per-core", details->has_threads ? extra[EXTRA_THREADS] : NULL},
+        {"ntasks-per-socket", extra[EXTRA_TASKS_PER_SOCKET]},
+        {"sockets-per-node", extra[EXTRA_SOCKETS]},
+        {"cores-per-socket", extra[EXTRA_CORES]},
+        {"core-spec", extra[EXTRA_SPECIAL_CORES]},
+        {"tmp", extra[EXTRA_DISK]},
+        {"switches", extra[EXTRA_SWITCHES]},
+        {"bb", extra[EXTRA_BURST_BUFFER]},
+    };
+    struct cs_arena *arena = details->scratch;
+    struct cs_names list = {0};
+    for (size_t i = 0; i < CS_COUNT_OF(options); i++) {
+        const char *value = options[i].value;
+        if (value && !cs_equal(value, "0") && !cs_equal(value, "*") &&
+            !cs_equal(value, "UNLIMITED"))
+            cs_names_add(arena, &list, cs_format(arena, "--%s=%s", options[i].option, value));
+    }
+    if (cs_equal(extra[EXTRA_CONTIGUOUS], "1"))
+        cs_names_add(arena, &list, "--contiguous");
+    if (!has_plain_gpus(arena, row))
+        cs_names_add(arena, &list, "GPUs of several types, in several ways or per socket");
+    return list;
+}
+
+static const struct cs_request *complete_request(struct slurm_details *details,
+                                                 const struct slurm_entry *entry)
+{
+    struct cs_arena *arena = details->arena, *scratch = details->scratch;
+    struct cs_request draft = *entry->job.request;
+    struct cs_names unevaluated = unevaluated_of(details, &entry->row);
+    const char *excluded = cs_slurm_is_nothing(entry->excluded) ? "" : entry->excluded;
+    cs_parse_count(entry->row.extra[EXTRA_TASKS_PER_NODE], &draft.tasks_per_node);
+    /* With --time-min, Slurm shortens the job to what fits. */
+    int64_t least_time = cs_slurm_duration(entry->row.extra[EXTRA_LEAST_TIME]);
+    if (least_time > 0 && least_time < draft.time_limit)
+        draft.time_limit = least_time;
+    if (entry->nodes_max && entry->nodes_max < draft.tasks) {
+        draft.nodes = CS_MAX(draft.nodes, 1);
+        draft.nodes_max = entry->nodes_max;
+    }
+
+    const char *key =
+        cs_format(scratch, "%p %lld %lld %lld %s %s", (const void *)entry->job.request,
+                  (long long)draft.tasks_per_node, (long long)draft.time_limit,
+                  (long long)draft.nodes_max, excluded, cs_names_join(scratch, unevaluated, " "));
+    struct cs_request *request = cs_map_get(&details->requests, key);
+    if (request)
+        return request;
+    request = CS_NEW(arena, struct cs_request, 1);
+    *request = draft;
+    struct cs_error error;
+    if (*excluded && cs_hostlist_expand(arena, excluded, &request->hosts_excluded, &error) < 0)
+        cs_names_add(scratch, &unevaluated, "--exclude");
+    CS_EACH (item, unevaluated)
+        cs_names_add(arena, &request->unevaluated, cs_intern(arena, *item));
+    cs_map_put(scratch, &details->requests, key, request);
+    return request;
+}
+
+/* Any hold sets the priority to 0, and so does a request that Slurm has given up on. */
+static void read_hold(const struct slurm_entry *entry, struct cs_job_detail *detail)
+{
+    const char *reason = detail->job.reason ? detail->job.reason : "";
+    if (!cs_equal(entry->row.at[COLUMN_PRIORITY], "0") || detail->hint_is_proof)
+        return;
+    if (cs_equal(reason, "JobHeldUser") || strstr(reason, "requeued in held state") ||
+        strstr(reason, "special exit"))
+        detail->held_by_owner = true;
+    else if (strstr(reason, "requeued held"))
+        detail->error = reason;
+    else
+        detail->held_by_admin = true;
+}
+
+/* The reason of a job in several partitions is about any one of them. */
+static void read_hint(struct slurm_details *details, struct cs_job_detail *detail)
+{
+    const struct slurm_reason *reason =
+        cs_slurm_reason(details->scratch, &details->reader.reasons, detail->job.reason);
+    if (!reason || (detail->job.request->queues.count > 1 && reason->outlook != CS_WAIT &&
+                    detail->job.priority > 0))
+        return;
+    detail->hint =
+        (struct cs_blocker){.kind = reason->kind, .outlook = reason->outlook, .text = reason->text};
+    detail->hint_is_proof = reason->is_proof;
+}
+
+/* An array's own number would change its running tasks too, and scontrol takes no %N. */
+static const char *target_of(struct cs_arena *arena, const struct slurm_entry *entry)
+{
+    const char *tasks = entry->row.at[COLUMN_ARRAY_TASKS];
+    if (entry->asked && strchr(entry->asked, '_') && !strchr(entry->asked, '['))
+        return entry->asked;
+    if (!tasks || !strchr(entry->job.id, '['))
+        return entry->job.id;
+    return cs_format(arena, "%s_[%.*s]", entry->job.array_id, (int)strcspn(tasks, "%"), tasks);
+}
+
+void cs_slurm_fill_detail(struct slurm_details *details, const struct slurm_entry *entry,
+                          struct cs_job_detail *detail)
+{
+    detail->asked = entry->asked;
+    detail->job = entry->job;
+    detail->outcome = entry->outcome;
+    if (entry->job.state != CS_JOB_PENDING)
+        return;
+    detail->job.request = complete_request(details, entry);
+    detail->not_before = cs_slurm_not_before(details->collection->source, &entry->row);
+    detail->priority = entry->priority;
+    read_hint(details, detail);
+    read_hold(entry, detail);
+
+    const char *tasks = entry->row.at[COLUMN_ARRAY_TASKS];
+    const char *limit = tasks ? strchr(tasks, '%') : NULL;
+    const struct slurm_family *array = cs_map_get(&details->families, entry->job.array_id);
+    if (array && limit && cs_parse_count(limit + 1, &detail->array_limit))
+        detail->array_running = array->running;
+
+    struct slurm_native *native = CS_NEW(details->arena, struct slurm_native, 1);
+    native->target = target_of(details->arena, entry);
+    native->has_plain_gpus = has_plain_gpus(details->scratch, &entry->row);
+    detail->native = native;
+}

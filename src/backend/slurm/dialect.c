@@ -1,0 +1,9 @@
+#include "details.h"
+#include "ids.h"
+
+const struct cs_dialect cs_slurm_dialect = {
+    .is_job_id = cs_slurm_is_job_id,
+    .read_details = cs_slurm_read_details,
+    .directive_prefix = "#SBATCH",
+    .spell_change = cs_slurm_spell_change,
+};
