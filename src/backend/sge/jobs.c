@@ -1,9 +1,10 @@
 /* The jobs part, from qstat -r. */
+#include "jobs.h"
+
 #include <string.h>
 
 #include "clusterstat/text.h"
 #include "commands.h"
-#include "requests.h"
 #include "sge.h"
 #include "values.h"
 
@@ -13,6 +14,7 @@ struct reading {
     struct sge_requests requests;
     struct cs_answer *answer;
     struct cs_map ids;
+    const struct sge_job_hook *hook;
 };
 
 /* The children of a <job_list> that hold one value; NULL where absent. */
@@ -22,10 +24,11 @@ struct row {
     const struct sge_field *pe;
 };
 
-void sge_start_jobs(struct cs_collection *collection)
+void sge_start_job_list(struct cs_collection *collection, const char *name, const char *users,
+                        const char *states)
 {
     struct sge_defaults defaults = sge_read_defaults(collection);
-    const char *argv[12] = {"qstat", "-xml", "-r", "-u", "*", "-s", "a"};
+    const char *argv[12] = {"qstat", "-xml", "-r", "-u", users, "-s", states};
     size_t count = 7;
     /* Each replaces the file's, at a price: a row for every waiting task, and no waiting job that
      * fits no queue. */
@@ -37,7 +40,12 @@ void sge_start_jobs(struct cs_collection *collection)
         argv[count++] = "-q";
         argv[count] = "*";
     }
-    sge_start(collection, "sge.jobs", argv);
+    sge_start(collection, name, argv);
+}
+
+void sge_start_jobs(struct cs_collection *collection)
+{
+    sge_start_job_list(collection, SGE_ALL_JOBS, "*", "a");
 }
 
 static struct row read_row(const struct sge_element *element)
@@ -133,6 +141,7 @@ static void fill_job(struct reading *reading, const struct sge_element *element,
 
     if (job->state == CS_JOB_PENDING) {
         job->queue = asked->queues;
+        job->ineligible = strpbrk(row->state, "hE") != NULL;
         if (request->pe) /* <slots> is then only a guess */
             job->cores = request->tasks;
     } else {
@@ -147,6 +156,8 @@ static void fill_job(struct reading *reading, const struct sge_element *element,
     int64_t memory = in_all(job, request->memory, request->memory_per, asked->memory_per_known);
     job->gpus = CS_MIN(gpus, CS_MAX_COUNT);
     job->memory = CS_MIN(memory, CS_MAX_SIZE);
+    if (reading->hook)
+        reading->hook->visit(reading->hook->context, element, asked);
 }
 
 static void visit_job(void *context, const struct sge_element *element)
@@ -179,13 +190,15 @@ static void visit_job(void *context, const struct sge_element *element)
     fill_job(reading, element, &row, job);
 }
 
-int sge_read_jobs(struct cs_collection *collection, struct cs_error *error)
+int sge_read_job_list(struct cs_collection *collection, const char *name,
+                      const struct sge_job_hook *hook, struct cs_error *error)
 {
     static const struct sge_document document = {"job_info", "job_list", visit_job};
     struct cs_snapshot *snapshot = collection->snapshot;
     struct reading reading = {
         .collection = collection,
-        .answer = cs_source_wait(collection->source, "sge.jobs"),
+        .answer = cs_source_wait(collection->source, name),
+        .hook = hook,
     };
     sge_site_open(&reading.site, collection, CS_JOB_LIST);
     reading.requests.site = &reading.site;
@@ -203,4 +216,9 @@ int sge_read_jobs(struct cs_collection *collection, struct cs_error *error)
                      option);
     }
     return 0;
+}
+
+int sge_read_jobs(struct cs_collection *collection, struct cs_error *error)
+{
+    return sge_read_job_list(collection, SGE_ALL_JOBS, NULL, error);
 }

@@ -9,7 +9,8 @@
 static bool is_request(const struct sge_field *field)
 {
     return cs_equal(field->tag, "hard_request") || cs_equal(field->tag, "hard_req_queue") ||
-           cs_equal(field->tag, "requested_pe") || cs_equal(field->tag, "def_hard_request");
+           cs_equal(field->tag, "requested_pe") || cs_equal(field->tag, "def_hard_request") ||
+           cs_equal(field->tag, "master_hard_req_queue");
 }
 
 /* XML cannot carry the separator, so no value can pass for two. */
@@ -60,13 +61,17 @@ static void read_pe(struct sge_site *site, const struct sge_field *field,
 struct places {
     struct cs_names queues, hosts;
     bool any_queue, any_host;
+    bool inexact; /* the patterns allow more than was asked for */
 };
 
-static void add_patterns(struct sge_site *site, struct cs_names *patterns, bool *any,
-                         const char *text)
+static void add_patterns(struct sge_site *site, struct places *places, bool hosts, const char *text)
 {
+    struct cs_names *patterns = hosts ? &places->hosts : &places->queues;
+    bool *any = hosts ? &places->any_host : &places->any_queue;
     /* Of the operators of an expression, only "or" can be told as a list. */
-    if (!*text || cs_equal(text, "*") || strpbrk(text, "!&") || (site->hidden && *text == '@'))
+    if (strpbrk(text, "!&") || (site->hidden && *text == '@'))
+        *any = places->inexact = true;
+    if (!*text || cs_equal(text, "*"))
         *any = true;
     struct cs_names alternatives = cs_names_split(site->scratch, text, "|() ");
     CS_EACH (pattern, alternatives)
@@ -77,9 +82,8 @@ static void add_patterns(struct sge_site *site, struct cs_names *patterns, bool 
 static void add_place(struct sge_site *site, struct places *places, const char *text)
 {
     size_t length = strcspn(text, "@");
-    add_patterns(site, &places->queues, &places->any_queue,
-                 cs_intern_n(site->scratch, text, length));
-    add_patterns(site, &places->hosts, &places->any_host, text + length + (text[length] == '@'));
+    add_patterns(site, places, false, cs_intern_n(site->scratch, text, length));
+    add_patterns(site, places, true, text + length + (text[length] == '@'));
 }
 
 /* A pattern that matches nothing stays as it is, since an empty list would allow anything. */
@@ -103,6 +107,19 @@ static struct cs_names expand(struct sge_site *site, struct cs_names patterns, b
     return all;
 }
 
+/* Whether the items of -q pair each of their queues with each of their hosts. */
+static bool pairs_all(struct sge_site *site, struct cs_names places)
+{
+    struct cs_map queues = {0}, hosts = {0}, pairs = {0};
+    CS_EACH (place, places) {
+        size_t length = strcspn(*place, "@");
+        cs_map_put(site->scratch, &queues, cs_intern_n(site->scratch, *place, length), place);
+        cs_map_put(site->scratch, &hosts, *place + length, place);
+        cs_map_put(site->scratch, &pairs, *place, place);
+    }
+    return pairs.count == queues.count * hosts.count;
+}
+
 /* -l hostname and -l qname are the narrower as a rule, so they stand in for -q. */
 static void set_places(struct sge_site *site, const struct places *by_option,
                        const struct places *by_resource, struct sge_request *result)
@@ -113,6 +130,10 @@ static void set_places(struct sge_site *site, const struct places *by_option,
         result->request.queues = expand(site, queues->queues, false);
     if (!hosts->any_host)
         result->request.hosts_allowed = expand(site, hosts->hosts, true);
+    if (by_option->inexact || by_resource->inexact || !pairs_all(site, result->places) ||
+        (result->hostname && result->places.count && !by_option->any_host) ||
+        (result->qname && result->places.count && !by_option->any_queue))
+        cs_names_add(site->arena, &result->request.unevaluated, "its choice of queues and hosts");
     if (result->request.queues.count)
         result->queues = cs_names_join(site->arena, result->request.queues, ",");
 }
@@ -134,8 +155,9 @@ static void offer_memory(struct sge_request *result, const struct sge_complex *c
 }
 
 static void add_need(struct sge_site *site, const struct sge_complex *complex, const char *text,
-                     struct cs_request *request)
+                     struct sge_request *result)
 {
+    struct cs_request *request = &result->request;
     int64_t amount = sge_quantity(text);
     *CS_PUSH(site->arena, request->needs) = (struct cs_need){
         .name = complex->name,
@@ -146,8 +168,10 @@ static void add_need(struct sge_site *site, const struct sge_complex *complex, c
     bool is_flag = amount == 1 && (cs_equal(complex->type, "BOOL") || !strcasecmp(text, "true"));
     if (is_flag || cs_equal(complex->name, site->gpu))
         cs_names_add_once(site->arena, &request->flags, complex->name);
-    if (is_flag && complex->exclusive)
+    if (is_flag && complex->exclusive) {
         request->exclusive = true;
+        result->exclusive = complex->name;
+    }
 }
 
 /* A complex's default is charged too, but a waiting job does not list it. */
@@ -170,8 +194,13 @@ static void build(struct sge_site *site, const struct sge_element *job, struct s
     struct places by_option = {0}, by_resource = {0};
     bool memory_is_consumable = false;
     CS_EACH (field, job->fields) {
-        if (cs_equal(field->tag, "hard_req_queue"))
+        if (cs_equal(field->tag, "hard_req_queue")) {
             add_place(site, &by_option, field->text);
+            cs_names_add(site->arena, &result->places, cs_intern(site->arena, field->text));
+        } else if (cs_equal(field->tag, "master_hard_req_queue")) {
+            cs_names_add(site->arena, &request->unevaluated,
+                         cs_format(site->arena, "-masterq %s", field->text));
+        }
         if (!is_request(field) || !field->name)
             continue;
         if (cs_equal(field->tag, "requested_pe")) {
@@ -190,11 +219,13 @@ static void build(struct sge_site *site, const struct sge_element *job, struct s
         if (cs_equal(complex->name, "h_rt"))
             request->time_limit = amount > CS_MAX_TIME ? CS_UNLIMITED : amount;
         else if (cs_equal(complex->name, "hostname"))
-            add_patterns(site, &by_resource.hosts, &by_resource.any_host, field->text);
+            add_patterns(site, &by_resource, true,
+                         result->hostname = cs_intern(site->arena, field->text));
         else if (cs_equal(complex->name, "qname"))
-            add_patterns(site, &by_resource.queues, &by_resource.any_queue, field->text);
+            add_patterns(site, &by_resource, false,
+                         result->qname = cs_intern(site->arena, field->text));
         else if (cs_equal(field->tag, "hard_request"))
-            add_need(site, complex, field->text, request);
+            add_need(site, complex, field->text, result);
     }
     add_default_memory(site, result, memory_is_consumable);
     set_places(site, &by_option, &by_resource, result);

@@ -8,6 +8,10 @@
 struct sge_request {
     struct cs_request request;
     const char *queues; /* as asked for, joined by commas; NULL: any */
+    /* As written: the items of -q, and the values of -l hostname and -l qname or NULL. */
+    struct cs_names places;
+    const char *hostname, *qname;
+    const char *exclusive; /* the need that makes it so, or NULL */
     /* Where qconf is refused, an amount may be per slot or per job. */
     bool gpus_per_known, memory_per_known;
 };

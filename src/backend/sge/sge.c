@@ -60,6 +60,7 @@ const struct cs_backend cs_sge = {
     .name = "sge",
     .title = "Grid Engine",
     .identify = identify,
+    .dialect = &sge_dialect,
     .probe = &probe,
     .recognise = recognise,
     .start = start,

@@ -4,6 +4,8 @@
 
 #include "clusterstat/backend.h"
 
+extern const struct cs_dialect sge_dialect;
+
 void sge_start_config(struct cs_collection *collection);
 void sge_start_access(struct cs_collection *collection);
 void sge_start_reservations(struct cs_collection *collection);

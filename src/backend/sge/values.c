@@ -147,26 +147,50 @@ int64_t sge_capacity(const char *complex_values, const char *name)
     return CS_UNKNOWN;
 }
 
+struct range {
+    int64_t first, last, step;
+};
+
+/* Stops at the comma or the end that follows. */
+static bool take_range(const char **text, struct range *range)
+{
+    range->first = range->last = take_number(text);
+    range->step = 1;
+    if (**text == '-') {
+        ++*text;
+        range->last = take_number(text);
+    }
+    if (**text == ':') {
+        ++*text;
+        range->step = take_number(text);
+    }
+    return range->first >= 0 && range->last >= range->first && range->step >= 1 &&
+           (!**text || **text == ',');
+}
+
 int64_t sge_count_tasks(const char *text)
 {
     int64_t count = 0;
     do {
-        int64_t first = take_number(&text), last = first, step = 1;
-        if (*text == '-') {
-            text++;
-            last = take_number(&text);
-        }
-        if (*text == ':') {
-            text++;
-            step = take_number(&text);
-        }
-        if (first < 0 || last < first || step < 1 || (*text && *text != ','))
+        struct range range;
+        if (!take_range(&text, &range))
             return CS_UNKNOWN;
-        count += (last - first) / step + 1;
+        count += (range.last - range.first) / range.step + 1;
         if (count > CS_MAX_COUNT)
             return CS_UNKNOWN;
     } while (*text++);
     return count;
+}
+
+bool sge_has_task(const char *text, int64_t task)
+{
+    for (struct range range; take_range(&text, &range); text++) {
+        if (task >= range.first && task <= range.last && (task - range.first) % range.step == 0)
+            return true;
+        if (!*text)
+            break;
+    }
+    return false;
 }
 
 struct sge_state sge_instance_state(const char *letters)

@@ -22,6 +22,7 @@ struct cs_names sge_list(struct cs_arena *arena, const char *text);
 int64_t sge_capacity(const char *complex_values, const char *name);
 /* How many tasks "7,43-100:3" stands for, or CS_UNKNOWN. */
 int64_t sge_count_tasks(const char *text);
+bool sge_has_task(const char *text, int64_t task);
 
 struct sge_state {
     enum cs_cause cause;

@@ -1,0 +1,29 @@
+/* What only qstat -j tells of a job. */
+#ifndef CLUSTERSTAT_SGE_JOB_RECORDS_H
+#define CLUSTERSTAT_SGE_JOB_RECORDS_H
+
+#include "clusterstat/backend.h"
+#include "clusterstat/map.h"
+
+struct sge_task_error {
+    const char *task, *text;
+};
+
+struct sge_job_record {
+    const char *reservation, *project, *checkpointing; /* NULL: none */
+    int64_t not_before, task_limit;
+    bool reserves;
+    struct cs_names per_job; /* the consumables among its requests that are not per slot */
+    CS_LIST(struct sge_task_error) errors;
+};
+
+/* `numbers` must not be empty. */
+void sge_start_job_records(struct cs_collection *collection, const char *name,
+                           struct cs_names numbers);
+/* Adds to a map by job number, all in the scratch arena. Gives up after `patience` seconds. */
+int sge_read_job_records(struct cs_collection *collection, const char *name, double patience,
+                         struct cs_map *records, struct cs_error *error);
+/* Takes environments, contexts, arguments and the like out of qstat -j -xml, in place. */
+size_t sge_redact_job_records(char *out);
+
+#endif

@@ -1,0 +1,135 @@
+#include "second_opinions.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "clusterstat/text.h"
+#include "commands.h"
+#include "job_records.h"
+
+#define SCHEDULER "sge.scheduler-config"
+#define JOBS_AHEAD "sge.jobs-ahead"
+#define VERDICTS "sge.verdicts"
+
+enum {
+    MOST_AHEAD = 500,
+    MOST_VERIFIED = 20, /* each gives a line for every queue instance that will not do */
+    PATIENCE = 3        /* seconds */
+};
+
+struct ranked {
+    const struct cs_job *job;
+};
+
+static int by_priority(const void *left, const void *right)
+{
+    const struct cs_job *a = ((const struct ranked *)left)->job;
+    const struct cs_job *b = ((const struct ranked *)right)->job;
+    if (a->priority < b->priority)
+        return 1;
+    return a->priority > b->priority ? -1 : cs_natural_compare(a->id, b->id);
+}
+
+/* How many jobs the scheduler reserves for in one run. */
+static int64_t most_reserving(struct cs_collection *collection)
+{
+    int64_t most = CS_UNLIMITED;
+    if (collection->snapshot->config.hostgroups_hidden)
+        return most;
+    const struct cs_answer *answer = sge_ask(collection, SCHEDULER, SGE_ARGV("qconf", "-ssconf"));
+    char *cursor = cs_copy_n(collection->scratch, answer->out, answer->out_length);
+    for (char *line; (line = cs_next_line(&cursor));)
+        if (cs_equal(cs_next_word(&line), "max_reservation"))
+            cs_parse_count(cs_next_word(&line), &most);
+    return most;
+}
+
+static const char *number_of(const struct cs_job *job)
+{
+    return job->array_id ? job->array_id : job->id;
+}
+
+/* No list shows -R y, so the records of the first jobs in line are read. */
+static void find_reserving(struct cs_collection *collection, struct cs_arena *arena,
+                           struct cs_job_details *details)
+{
+    int64_t most = most_reserving(collection);
+    CS_LIST(struct ranked) line = {0};
+    CS_EACH (job, collection->snapshot->jobs.jobs)
+        if (job->state == CS_JOB_PENDING && !job->ineligible)
+            CS_PUSH(collection->scratch, line)->job = job;
+    if (!most || !line.count)
+        return;
+    CS_SORT(line, by_priority);
+    line.count = CS_MIN(line.count, MOST_AHEAD);
+    struct cs_names numbers = {0};
+    CS_EACH (ranked, line)
+        cs_names_add(collection->scratch, &numbers, number_of(ranked->job));
+    sge_start_job_records(collection, JOBS_AHEAD, numbers);
+
+    struct cs_map records = {0};
+    struct cs_error error;
+    if (sge_read_job_records(collection, JOBS_AHEAD, PATIENCE, &records, &error) < 0)
+        cs_names_add(arena, &details->warnings,
+                     cs_format(arena, "jobs that reserve hosts are not known: %s", error.text));
+    CS_EACH (ranked, line) {
+        const struct sge_job_record *record = cs_map_get(&records, number_of(ranked->job));
+        if (record && record->reserves && (int64_t)details->reserving.count < most &&
+            record->not_before <= cs_source_now(collection->source))
+            cs_names_add(arena, &details->reserving, cs_intern(arena, ranked->job->id));
+    }
+}
+
+/* qalter takes only the caller's own jobs, and does not judge a held one. */
+static bool can_verify(struct cs_collection *collection, const struct cs_job_detail *detail)
+{
+    return detail->job.state == CS_JOB_PENDING && !strpbrk(detail->job.state_text, "hE") &&
+           cs_equal(detail->job.user, cs_source_caller(collection->source)->name);
+}
+
+/* qalter -w v changes nothing. Its "no" proves nothing either, for it counts exclusive jobs and
+ * advance reservations against a job, so only its "yes" is used. */
+static void find_runnable(struct cs_collection *collection, struct cs_job_details *details)
+{
+    struct cs_arena *scratch = collection->scratch;
+    const struct cs_request *requests[MOST_VERIFIED];
+    struct cs_names numbers = {0};
+    CS_EACH (detail, details->jobs) {
+        size_t i = 0;
+        while (i < numbers.count && requests[i] != detail->job.request)
+            i++;
+        if (i == numbers.count && i < MOST_VERIFIED && can_verify(collection, detail)) {
+            requests[i] = detail->job.request;
+            cs_names_add(scratch, &numbers, number_of(&detail->job));
+        }
+    }
+    if (!numbers.count)
+        return;
+    /* The verdicts do not name their jobs, so a replay must not give them for others. */
+    const char *list = cs_names_join(scratch, numbers, ",");
+    const char *name = cs_format(scratch, VERDICTS ".%016" PRIx64, cs_hash(list, strlen(list)));
+    const struct cs_answer *answer = sge_ask(collection, name, SGE_ARGV("qalter", "-w", "v", list));
+    struct cs_names verdicts = {0};
+    char *cursor = cs_copy_n(scratch, answer->out, answer->out_length);
+    for (char *line; (line = cs_next_line(&cursor));)
+        if (cs_starts_with(line, "verification: "))
+            cs_names_add(scratch, &verdicts, line);
+    if (verdicts.count != numbers.count)
+        return;
+    CS_EACH (detail, details->jobs)
+        for (size_t i = 0; i < numbers.count; i++)
+            if (requests[i] == detail->job.request && can_verify(collection, detail))
+                detail->runnable = cs_starts_with(verdicts.at[i], "verification: found ");
+}
+
+void sge_add_second_opinions(struct cs_collection *collection, struct cs_arena *arena,
+                             struct cs_job_details *details)
+{
+    bool waiting = false;
+    CS_EACH (detail, details->jobs)
+        waiting |= detail->job.state == CS_JOB_PENDING;
+    if (waiting)
+        find_reserving(collection, arena, details);
+    if (collection->snapshot->config.hostgroups_hidden)
+        find_runnable(collection, details);
+}
