@@ -121,6 +121,8 @@ struct cs_queue {
     struct cs_names yields_to; /* queues whose jobs may suspend or cancel this one's */
     /* Per job; CS_UNLIMITED or CS_UNKNOWN where there is none or it is hidden. */
     int64_t time_limit, default_time, max_nodes;
+    int64_t min_nodes, max_node_memory; /* per job too; 0 where there is none */
+    struct cs_names terms;              /* for new jobs, in words that only the backend reads */
     /* The backlog where the scheduler counts it, else CS_UNKNOWN: analysis then counts jobs. */
     int64_t pending_jobs, pending_slots;
     const char *qos; /* one whose limits cover every job in the queue */

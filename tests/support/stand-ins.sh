@@ -45,6 +45,12 @@ case $* in
 *assoc_mgr*) exec cat lab/slurm.associations.out ;;
 esac
 EOF
+    scheduler_stand_in sacctmgr <<'EOF'
+case $* in
+*'show qos'*) exec cat lab/slurm.qos.out ;;
+*'show assoc'*) exec cat lab/slurm.members.out ;;
+esac
+EOF
     scheduler_stand_in sinfo <<<'exec cat lab/slurm.node-names.out'
     scheduler_stand_in squeue <<EOF
 [[ \$* =~ JobID:~([[:alnum:]]+)~ ]]

@@ -18,6 +18,8 @@ struct reader {
     struct slurm_site site;
     struct cs_map accounts;          /* struct account, by name */
     struct cs_map partitions_by_qos; /* struct cs_names */
+    struct slurm_database database;
+    struct cs_names every_qos;
 };
 
 /* "alice(61001)" without its number, or NULL. */
@@ -147,26 +149,30 @@ static void read_association(struct reader *reader)
 static void read_qos(struct reader *reader)
 {
     const char *name = read_name(reader, "QOS");
+    if (name)
+        cs_names_add(reader->arena, &reader->every_qos, name);
     if (!name || !reader->site.enforces_limits)
         return;
+    const struct slurm_qos *qos = cs_map_get(&reader->database.qos, name);
     const struct cs_names *partitions = cs_map_get(&reader->partitions_by_qos, name);
     if (partitions) {
         struct slurm_holder holder = {
             .label = cs_format(reader->scratch, "partition QOS %s", name),
             .queues = *partitions,
             .rank = RANK_PARTITION_QOS,
+            .is_qos = true,
+            .in_database = qos,
         };
         cs_slurm_read_limits(&reader->records, &holder);
     }
     struct slurm_holder holder = {
         .label = cs_format(reader->scratch, "QOS %s", name),
-        .rank = RANK_JOB_QOS,
+        .rank = qos && qos->overrides_partition ? RANK_OVERRIDING_QOS : RANK_JOB_QOS,
+        .is_qos = true,
+        .in_database = qos,
     };
     cover(reader, &holder, CS_QOS, name);
     cs_slurm_read_limits(&reader->records, &holder);
-    /* Its limits per user are not printed until somebody has used it. */
-    if (!cs_slurm_get(&reader->records, "MaxSubmitJobsPU"))
-        reader->part->limits_hidden = true;
 }
 
 static int read_partitions_qos(struct reader *reader, struct cs_collection *collection,
@@ -233,11 +239,15 @@ int cs_slurm_read_access(struct cs_collection *collection, struct cs_error *erro
         reader.part->accounts_hidden = true;
         reader.part->limits_hidden = reader.site.enforces_limits;
     }
+    reader.database = cs_slurm_read_database(collection);
     if ((reader.site.enforces_limits && read_partitions_qos(&reader, collection, error) < 0) ||
         cs_slurm_open(&reader.records, collection, CS_ACCESS, &cs_slurm_associations_query, error) <
             0 ||
         read_records(&reader, error) < 0)
         return -1;
     keep_members_limits_to_their_accounts(&reader);
+    CS_EACH (membership, reader.part->memberships)
+        cs_slurm_give_qos(collection, &reader.database, reader.every_qos, reader.site.enforces_qos,
+                          membership);
     return 0;
 }

@@ -27,6 +27,12 @@ const struct cs_query cs_slurm_node_names_query =
     QUERY("slurm.node-names", "sinfo", "-a", "-h", "-o", "%N");
 const struct cs_query cs_slurm_associations_query =
     QUERY("slurm.associations", "scontrol", "-o", "show", "assoc_mgr", "flags=assoc,qos");
+const struct cs_query cs_slurm_qos_query =
+    QUERY("slurm.qos", "sacctmgr", "-n", "-P", "show", "qos",
+          "format=Name,Flags,MaxJobsPU,MaxSubmitPU,MaxTRESPU,MaxJobsPA,MaxSubmitPA,MaxTRESPA");
+const struct cs_query cs_slurm_members_query =
+    QUERY("slurm.members", "sacctmgr", "-n", "-P", "show", "assoc",
+          "format=Cluster,Account,User,Partition,QOS,DefaultQOS");
 
 const char *const cs_slurm_column_names[COLUMN_COUNT] = {
     [COLUMN_ID] = "JobID",

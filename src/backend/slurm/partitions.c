@@ -101,6 +101,28 @@ static void read_state(struct slurm_hosts *hosts, struct slurm_partition *partit
         partition->detail = NULL;
 }
 
+/* What shape.c needs, as Key=value. */
+static void read_terms(struct slurm_hosts *hosts, const struct slurm_records *records,
+                       struct cs_queue *queue)
+{
+    static const char *const keys[] = {"AllocNodes",    "DefMemPerCPU", "DefMemPerNode",
+                                       "Exclusive",     "JobDefaults",  "MaxMemPerCPU",
+                                       "MaxMemPerNode", "OverSubscribe"};
+    for (size_t i = 0; i < CS_COUNT_OF(keys); i++) {
+        const char *value = cs_slurm_get(records, keys[i]);
+        if (value)
+            cs_names_add(hosts->arena, &queue->terms,
+                         cs_format(hosts->arena, "%s=%s", keys[i], value));
+    }
+    cs_parse_count(cs_slurm_get(records, "MinNodes"), &queue->min_nodes);
+    /* Either of a partition's two maxima replaces the cluster's. */
+    const struct cs_record *cluster =
+        cs_record_find(&hosts->collection->snapshot->config, "settings", "slurm.conf");
+    if (!cs_parse_size(cs_slurm_get(records, "MaxMemPerNode"), CS_MIB, &queue->max_node_memory) &&
+        !cs_slurm_get(records, "MaxMemPerCPU"))
+        cs_parse_size(cs_record_get(cluster, "MaxMemPerNode"), CS_MIB, &queue->max_node_memory);
+}
+
 static void read_partition(struct slurm_hosts *hosts, const struct slurm_records *records,
                            const char *name)
 {
@@ -117,6 +139,7 @@ static void read_partition(struct slurm_hosts *hosts, const struct slurm_records
     queue->preemptible = hosts->site.preempts_by_partition && mode && !cs_equal(mode, "OFF") &&
                          !cs_equal(mode, "GANG");
     read_access(hosts, records, &queue->access);
+    read_terms(hosts, records, queue);
 
     if (read_members(hosts, records) && read_most(records, "MaxNodes", &queue->max_nodes) &&
         read_most(records, "MaxCPUsPerNode", &partition->cores_per_node) &&

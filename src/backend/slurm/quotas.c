@@ -39,9 +39,18 @@ static const struct key {
     {"MaxTRESPA", "MaxTRESPerAccount", "MaxTRESPerAccount", CS_LIMIT_RUNNING, PER_ACCOUNT, NULL},
 };
 
-/* These can hold a job back too, but the model has no kind for them. */
-static const char *const other_keys[] = {"GrpTRESRunMins", "MaxTRESMinsPJ", "MinTRESPJ",
-                                         "MaxTRESRunMinsPU", "MaxTRESRunMinsPA"};
+/* These can hold a job back too, but the model has no kind for them: they get no `most`. */
+static const struct key other_keys[] = {
+    {"GrpTRESRunMins", "GrpTRESRunMins", "GrpTRESRunMins", CS_LIMIT_RUNNING, SHARED, NULL},
+    {"MaxTRESMinsPJ", "MaxTRESMinsPerJob", "MaxTRESMins", CS_LIMIT_PER_JOB, INHERITED, NULL},
+    {"MinTRESPJ", "MinTRESPerJob", "MinTRES", CS_LIMIT_PER_JOB, INHERITED, CS_JOBS},
+    {"MaxTRESRunMinsPU", "MaxTRESRunMinsPerUser", "RunMinsPU", CS_LIMIT_RUNNING, PER_USER, NULL},
+    {"MaxTRESRunMinsPA", "MaxTRESRunMinsPerAccount", "RunMinsPA", CS_LIMIT_RUNNING, PER_ACCOUNT,
+     NULL},
+};
+
+static const struct key untold_key = {
+    .title = "(its limits per user are not told)", .kind = CS_LIMIT_RUNNING, .scope = PER_USER};
 
 struct context {
     const struct slurm_records *records;
@@ -68,7 +77,10 @@ static const char *resource_of(struct cs_arena *scratch, const char *tres)
 static int64_t read_amount(struct cs_arena *scratch, const char *text, const char *resource)
 {
     int64_t amount;
-    if (!cs_parse_integer(cs_copy_n(scratch, text, strcspn(text, "().,} ")), CS_MAX_SIZE, &amount))
+    const char *word = cs_copy_n(scratch, text, strcspn(text, "(),} "));
+    if (strpbrk(word, "KMGTP")) /* sacctmgr's way */
+        return cs_parse_size(word, 1, &amount) ? amount : CS_UNKNOWN;
+    if (!cs_parse_integer(cs_copy_n(scratch, word, strcspn(word, ".")), CS_MAX_SIZE, &amount))
         return CS_UNKNOWN;
     int64_t unit = cs_equal(resource, CS_MEMORY) ? CS_MIB
                    : cs_equal(resource, CS_TIME) ? CS_MINUTE
@@ -86,20 +98,21 @@ static bool is_inherited(const struct context *context, const char *set, int64_t
     return inherited && *inherited == most;
 }
 
-/* `value` is most(used) or just most. */
+/* `value` is most(used) or just most; NULL for a limit that cannot be stated. */
 static void add_limit(const struct context *context, const struct key *key, const char *resource,
                       const char *value)
 {
     const struct slurm_holder *holder = context->holder;
     struct cs_arena *arena = context->arena, *scratch = context->scratch;
-    int64_t most = read_amount(scratch, value, resource);
-    if (most < 0)
+    int64_t most = value ? read_amount(scratch, value, resource) : CS_UNKNOWN;
+    if (value && most < 0)
         cs_slurm_complain(context->records, "cannot read the %s of %s", key->title, holder->label);
-    const char *set = cs_intern(arena, cs_format(scratch, "%s %s", key->set, resource));
+    const char *set =
+        key->set ? cs_intern(arena, cs_format(scratch, "%s %s", key->set, resource)) : NULL;
     if (key->scope == INHERITED && is_inherited(context, set, most))
         return;
 
-    const char *used = value + strcspn(value, "(,");
+    const char *used = value ? value + strcspn(value, "(,") : "";
     bool per_association = key->scope == INHERITED && holder->is_account &&
                            (key->kind == CS_LIMIT_RUNNING || key->kind == CS_LIMIT_SUBMITTED);
     bool use_is_told =
@@ -152,22 +165,48 @@ static const char *find_value(const struct slurm_records *records, const struct 
     return NULL;
 }
 
+/* What a job is billed depends on weights that we do not apply. A budget still tells if it is
+ * spent. */
+static void add_tres_limits(const struct context *context, const struct key *key, const char *list,
+                            bool can_be_stated)
+{
+    const char *tres;
+    for (const char *value; (value = next_limited(context->scratch, &list, &tres));) {
+        bool is_weighed = cs_equal(tres, "billing") && key->kind != CS_LIMIT_BUDGET;
+        if (is_weighed) {
+            struct key billed = *key;
+            billed.title = billed.set = cs_format(context->scratch, "%s billing", key->title);
+            add_limit(context, &billed, CS_JOBS, NULL);
+        } else {
+            add_limit(context, key, resource_of(context->scratch, tres),
+                      can_be_stated ? value : NULL);
+        }
+    }
+}
+
 void cs_slurm_read_limits(const struct slurm_records *records, const struct slurm_holder *holder)
 {
     struct cs_snapshot *snapshot = records->collection->snapshot;
     const struct context context = {records, holder, snapshot->info[CS_ACCESS].arena,
                                     records->collection->scratch, &snapshot->access};
-    const char *tres;
+    const struct slurm_qos *qos = holder->in_database;
     for (const struct key *key = keys; key < keys + CS_COUNT_OF(keys); key++) {
         const char *value = find_value(records, key);
-        if (key->resource && value && *value != 'N')
+        if (!value && qos)
+            value = cs_map_get(&qos->limits, key->name);
+        if (!key->resource)
+            add_tres_limits(&context, key, value, !qos || !qos->is_relative);
+        else if (value && *value != 'N')
             add_limit(&context, key, key->resource, value);
-        for (const char *each;
-             !key->resource && (each = next_limited(context.scratch, &value, &tres));)
-            add_limit(&context, key, resource_of(context.scratch, tres), each);
     }
-    for (size_t i = 0; i < CS_COUNT_OF(other_keys); i++) {
-        const char *value = cs_slurm_get(records, other_keys[i]);
-        snapshot->access.limits_hidden |= next_limited(context.scratch, &value, &tres) != NULL;
+    for (const struct key *key = other_keys; key < other_keys + CS_COUNT_OF(other_keys); key++) {
+        const char *value = find_value(records, key), *tres;
+        if (!key->resource)
+            add_tres_limits(&context, key, value, false);
+        else if (next_limited(context.scratch, &value, &tres))
+            add_limit(&context, key, key->resource, NULL);
     }
+    /* The controller prints a QOS's limits per user only once somebody has used it. */
+    if (holder->is_qos && !qos && !cs_slurm_get(records, "MaxSubmitJobsPU"))
+        add_limit(&context, &untold_key, CS_JOBS, NULL);
 }

@@ -3,10 +3,12 @@
 #define CLUSTERSTAT_SLURM_QUOTAS_H
 
 #include "clusterstat/map.h"
+#include "database.h"
 #include "records.h"
 
 /* Of limits of one kind, the first that is set in this order is the only one to apply. */
 enum slurm_rank {
+    RANK_OVERRIDING_QOS, /* a job's, with the flag OverPartQOS */
     RANK_PARTITION_QOS,
     RANK_JOB_QOS,
     RANK_USER_IN_PARTITION,
@@ -20,7 +22,8 @@ struct slurm_holder {
     struct cs_rules who;
     struct cs_names queues;
     int64_t rank;
-    bool is_account;
+    bool is_account, is_qos;
+    const struct slurm_qos *in_database; /* may be NULL */
     /* An association repeats the Max limits that it inherits. These are an account's, as int64_t
      * by the limit's set: the first is filled for an account, and either may be NULL. */
     struct cs_map *passes_down;

@@ -12,9 +12,14 @@ static const char *const kept_settings[] = {
     "AccountingStorageType",
     "ClusterName",
     "DefMemPerCPU",
+    "DefMemPerNode",
     "GresTypes",
+    "JobDefaults",
+    "MaxMemPerCPU",
+    "MaxMemPerNode",
     "PreemptType",
     "PrivateData",
+    "SelectType",
     "SelectTypeParameters",
     "SLURM_VERSION",
 };
@@ -79,6 +84,7 @@ struct slurm_site cs_slurm_site(struct cs_arena *arena, const struct cs_config_p
         .has_accounting = lists(arena, record, "AccountingStorageType", "storage/slurmdbd"),
         .enforces_associations = lists(arena, record, "AccountingStorageEnforce", "associations"),
         .enforces_limits = lists(arena, record, "AccountingStorageEnforce", "limits"),
+        .enforces_qos = lists(arena, record, "AccountingStorageEnforce", "qos"),
         .preempts_by_partition =
             cs_equal(cs_record_get(record, "PreemptType"), "preempt/partition_prio"),
         .default_memory_per_core = CS_UNKNOWN,

@@ -6,14 +6,14 @@
 
 extern const struct cs_query cs_slurm_config_query, cs_slurm_partitions_query,
     cs_slurm_reservations_query, cs_slurm_licences_query, cs_slurm_node_names_query,
-    cs_slurm_associations_query;
+    cs_slurm_associations_query, cs_slurm_qos_query, cs_slurm_members_query;
 
 struct slurm_site {
     int release;            /* 2205 for 22.05; 0 if the version cannot be read */
     bool schedules_memory;  /* else AllocMem limits nothing */
     bool has_gpus;          /* GresTypes lists them */
     bool accounts_for_gpus; /* TRES lists mention them */
-    bool has_accounting, enforces_associations, enforces_limits;
+    bool has_accounting, enforces_associations, enforces_limits, enforces_qos;
     bool preempts_by_partition;
     int64_t default_memory_per_core; /* may be CS_UNKNOWN */
     bool hides_hosts, hides_reservations, hides_jobs, hides_usage;

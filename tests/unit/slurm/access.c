@@ -93,16 +93,53 @@ Test(slurm_access, the_nearest_max_limit_wins_and_grp_limits_all_apply)
     cr_expect(who.at[2].deny && cs_equal(who.at[2].who.at[0].name, "b"));
 }
 
-Test(slurm_access, limits_that_we_cannot_see_or_state_are_admitted)
+#define UNUSED_QOS(name)                                                                           \
+    "QOS=" name "(1) GrpJobs=N(0) Account Limits= No Accounts User Limits= No Users\n"
+
+Test(slurm_access, a_limit_that_cannot_be_stated_binds_only_its_holder)
 {
-    add("QOS Records\n");
+    add(ASSOCIATION "a UserName= ParentAccount=root(1) GrpTRESRunMins=cpu=99(0)"
+                    " GrpTRES=billing=10(2)\nQOS Records\n" UNUSED_QOS("q"));
     cr_expect(!collect()->access.limits_hidden);
-    add("QOS=q(1) GrpJobs=N(0) Account Limits= No Accounts User Limits= No Users\n");
-    cr_expect(collect()->access.limits_hidden);
-    fixture_edit(site, "slurm.associations", "No Users", "1={MaxJobsPU=N(0) MaxSubmitJobsPU=N(0)}");
-    cr_expect(!collect()->access.limits_hidden);
-    fixture_edit(site, "slurm.associations", "MaxJobs=", "GrpTRESRunMins=cpu=99(0)");
-    cr_expect(collect()->access.limits_hidden);
+    const struct cs_limit *limit = limit_of("account a GrpTRESRunMins", CS_CORES);
+    cr_expect(limit->most == CS_UNKNOWN && cs_equal(limit->who.at[0].who.at[0].name, "a"));
+    cr_expect_eq(limit_of("account a GrpTRES billing", CS_JOBS)->most, CS_UNKNOWN);
+    limit = limit_of("QOS q (its limits per user are not told)", CS_JOBS);
+    cr_expect(limit->most == CS_UNKNOWN && limit->who.at[0].who.at[0].kind == CS_QOS);
+}
+
+Test(slurm_access, the_database_tells_the_limits_of_an_unused_qos)
+{
+    set_partition("QoS=r");
+    add("QOS Records\n" UNUSED_QOS("q") UNUSED_QOS("r"));
+    answer("slurm.qos", "q|DenyOnLimit,OverPartQOS|2||cpu=8,mem=62.50G|||\nr||3|||||\n");
+    cr_expect_eq(limit_of("QOS q MaxTRESPerUser", CS_MEMORY)->most, 64000 * CS_MIB);
+    const struct cs_limit *jobs = limit_of("QOS q MaxJobsPerUser", CS_JOBS);
+    cr_expect(jobs->most == 2 && jobs->each_user);
+    cr_expect_lt(jobs->rank, limit_of("partition QOS r MaxJobsPerUser", CS_JOBS)->rank);
+    cr_expect_eq(collect()->access.limits.count, 3 + 2);
+}
+
+Test(slurm_access, allowed_and_default_qos)
+{
+    set_setting("ClusterName", "c");
+    add(ASSOCIATION "a UserName=al(1)\n" ASSOCIATION "a UserName=bo(2)\n" //
+        ASSOCIATION "a UserName=cy(3)\n" ASSOCIATION "a UserName=di(4)\n"
+                    "QOS Records\n" UNUSED_QOS("normal") UNUSED_QOS("q") UNUSED_QOS("r"));
+    answer("slurm.members", "c|a|al||normal,q|q\nc|a|bo||r|\nc|a|cy||normal,q|\nc|a|di||q,r|\n"
+                            "other|a|al||r|r\n");
+    const struct cs_membership *members = collect()->access.memberships.at;
+    const char *defaults[] = {"q", "r", "normal", NULL};
+    for (size_t i = 0; i < CS_COUNT_OF(defaults); i++)
+        cr_expect(cs_equal(members[i].default_qos, defaults[i]), "%s", members[i].user);
+    cr_expect_eq(members[0].qos.count, 2);
+    set_setting("AccountingStorageEnforce", "associations,limits");
+    cr_expect_eq(collect()->access.memberships.at[0].qos.count, 3);
+
+    fixture_set(site, "slurm.members", 1, NULL, "sacctmgr: error: Connection refused\n");
+    members = collect()->access.memberships.at;
+    cr_expect(!members[0].default_qos && !members[0].qos.count);
+    cr_expect(!collect()->info[CS_ACCESS].warnings.count);
 }
 
 Test(slurm_access, private_usage_hides_other_members_and_parents)

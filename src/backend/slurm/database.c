@@ -1,0 +1,149 @@
+#include "database.h"
+
+#include <string.h>
+
+#include "clusterstat/text.h"
+#include "site.h"
+
+/* sacctmgr retries for long where slurmdbd is out of reach, and the hosts are read after it. */
+#define PATIENCE_SECONDS 2.0
+
+/* The columns of the two queries. */
+static const char *const limit_keys[] = {"MaxJobsPU", "MaxSubmitJobsPU", "MaxTRESPU",
+                                         "MaxJobsPA", "MaxSubmitJobsPA", "MaxTRESPA"};
+enum {
+    QOS_NAME,
+    QOS_FLAGS,
+    QOS_LIMITS,
+    QOS_COLUMNS = QOS_LIMITS + CS_COUNT_OF(limit_keys)
+};
+enum {
+    MEMBER_CLUSTER,
+    MEMBER_ACCOUNT,
+    MEMBER_USER,
+    MEMBER_PARTITION,
+    MEMBER_QOS,
+    MEMBER_DEFAULT_QOS,
+    MEMBER_COLUMNS
+};
+
+struct member {
+    struct cs_names qos; /* in the access part's arena */
+    const char *default_qos;
+};
+
+/* A copy of the output; empty if the command failed or was cut off. */
+static char *output_of(struct cs_collection *collection, const struct cs_query *query, double wait)
+{
+    struct cs_source *source = collection->source;
+    struct cs_error unwanted;
+    cs_source_start(source, query);
+    if (cs_source_wait_any_for(source, &query->name, 1, wait) != 0) {
+        cs_source_cancel(source, query->name);
+        return cs_copy_n(collection->scratch, "", 0);
+    }
+    const struct cs_answer *answer = cs_source_wait(source, query->name);
+    bool whole = cs_answer_check(answer, &unwanted) == 0 && answer->out_length &&
+                 answer->out[answer->out_length - 1] == '\n';
+    return cs_copy_n(collection->scratch, whole ? answer->out : "", whole ? answer->out_length : 0);
+}
+
+/* Skips lines with another number of fields. */
+static bool next_row(char **cursor, const char **fields, size_t count)
+{
+    for (char *line; (line = cs_next_line(cursor));) {
+        size_t found = 0;
+        while (line && found < count)
+            fields[found++] = strsep(&line, "|");
+        if (found == count && !line)
+            return true;
+    }
+    return false;
+}
+
+static const char *member_key(struct cs_arena *scratch, const char *account, const char *user,
+                              const char *partition)
+{
+    return cs_format(scratch, "%s|%s|%s", account, user, partition ? partition : "");
+}
+
+static void read_qos(struct cs_arena *scratch, char *cursor, struct slurm_database *database)
+{
+    for (const char *row[QOS_COLUMNS]; next_row(&cursor, row, QOS_COLUMNS);) {
+        struct slurm_qos *qos = CS_NEW(scratch, struct slurm_qos, 1);
+        struct cs_names flags = cs_names_split(scratch, row[QOS_FLAGS], ",");
+        qos->overrides_partition = cs_names_has(flags, "OverPartQOS");
+        qos->is_relative = cs_names_has(flags, "Relative");
+        for (size_t i = 0; i < CS_COUNT_OF(limit_keys); i++) {
+            const char *value = row[QOS_LIMITS + i];
+            if (*value)
+                cs_map_put(scratch, &qos->limits, limit_keys[i],
+                           cs_copy_n(scratch, value, strlen(value)));
+        }
+        cs_map_put(scratch, &database->qos, row[QOS_NAME], qos);
+    }
+}
+
+static void read_members(struct cs_collection *collection, char *cursor,
+                         struct slurm_database *database)
+{
+    struct cs_arena *arena = collection->snapshot->info[CS_ACCESS].arena;
+    struct cs_arena *scratch = collection->scratch;
+    struct cs_map by_list = {0};
+    for (const char *row[MEMBER_COLUMNS]; next_row(&cursor, row, MEMBER_COLUMNS);) {
+        if (!cs_equal(row[MEMBER_CLUSTER], collection->snapshot->config.cluster))
+            continue;
+        const char *chosen = row[MEMBER_DEFAULT_QOS];
+        chosen = *chosen ? cs_intern(arena, chosen) : NULL;
+        if (!*row[MEMBER_USER]) {
+            if (cs_equal(row[MEMBER_ACCOUNT], "root"))
+                database->root_default_qos = chosen;
+            continue;
+        }
+        struct member *member = CS_NEW(scratch, struct member, 1);
+        const struct member *alike = cs_map_get(&by_list, row[MEMBER_QOS]);
+        member->qos = alike ? alike->qos : cs_names_split(arena, row[MEMBER_QOS], ",");
+        member->default_qos = chosen;
+        cs_map_put(scratch, &by_list, row[MEMBER_QOS], member);
+        cs_map_put(
+            scratch, &database->members,
+            member_key(scratch, row[MEMBER_ACCOUNT], row[MEMBER_USER], row[MEMBER_PARTITION]),
+            member);
+    }
+}
+
+struct slurm_database cs_slurm_read_database(struct cs_collection *collection)
+{
+    struct slurm_database database = {0};
+    cs_source_start(collection->source, &cs_slurm_members_query);
+    char *qos = output_of(collection, &cs_slurm_qos_query, PATIENCE_SECONDS);
+    char *members = output_of(collection, &cs_slurm_members_query, *qos ? PATIENCE_SECONDS : 0.1);
+    read_qos(collection->scratch, qos, &database);
+    read_members(collection, members, &database);
+    return database;
+}
+
+/* Without a default of its own, an association has its only QOS, or the root's default, or else
+ * "normal". Where that one is not allowed, a job must name another. */
+void cs_slurm_give_qos(struct cs_collection *collection, const struct slurm_database *database,
+                       struct cs_names every_qos, bool enforced, struct cs_membership *membership)
+{
+    const struct member *member =
+        cs_map_get(&database->members, member_key(collection->scratch, membership->account,
+                                                  membership->user, membership->queue));
+    if (!member) {
+        if (every_qos.count == 1) {
+            membership->qos = every_qos;
+            membership->default_qos = every_qos.at[0];
+        }
+        return;
+    }
+    membership->qos = enforced ? member->qos : every_qos;
+    const char *chosen = member->default_qos      ? member->default_qos
+                         : member->qos.count == 1 ? member->qos.at[0]
+                         : database->root_default_qos
+                             ? database->root_default_qos
+                             : cs_intern(collection->snapshot->info[CS_ACCESS].arena, "normal");
+    if (cs_names_has(membership->qos, chosen))
+        membership->default_qos = chosen;
+}

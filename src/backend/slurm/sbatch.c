@@ -1,0 +1,244 @@
+#include "sbatch.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "clusterstat/text.h"
+
+/* Those of all releases from 20.11 on. A name ends in = if it needs a value, and in ? if it may
+ * have one, which must then be attached. A short form comes first, before a colon. */
+static const char *const spellings[SBATCH_MEANING_COUNT] = {
+    [SBATCH_HARMLESS] =
+        "acctg-freq= D:chdir= comment= container= container-id= container-type= context= "
+        "cpu-freq= delay-boot= m:distribution= e:error= export= export-file= get-user-env? "
+        "gpu-bind= gpu-freq= h:help ignore-pbs i:input= J:job-name= kill-on-invalid-dep= "
+        "mail-type= mail-user= mem-bind= mem-update= nice? k:no-kill? no-requeue oom-kill-step? "
+        "open-mode= o:output= s:oversubscribe parsable power= prefer= priority= profile= "
+        "propagate? Q:quiet requeue? runtime= signal= spread-job stepmgr test-only tres-bind= "
+        "usage use-min-nodes v:verbose V:version W:wait wait-all-nodes= wckey= wrap=",
+    [SBATCH_UNEVALUATED] =
+        "batch= bb= bbf= cluster= cluster-constraint= M:clusters= consolidate-segments contiguous "
+        "S:core-spec= cores-per-socket= deadline= d:dependency= external extra= "
+        "B:extra-node-info= gid= gpus-per-socket= gres-flags= H:hold mcs-label= network= "
+        "F:nodefile= ntasks-per-gpu= ntasks-per-socket= ntasks-per-tres= O:overcommit reboot "
+        "resources= resv-ports? segment= sockets-per-node= spread-segments switches= "
+        "thread-spec= time-min= tmp= tres-per-task= uid=",
+    [SBATCH_THREADS] = "hint= ntasks-per-core= threads-per-core=",
+    [SBATCH_ACCOUNT] = "A:account=",
+    [SBATCH_ARRAY] = "a:array=",
+    [SBATCH_BEGIN] = "b:begin=",
+    [SBATCH_CONSTRAINT] = "C:constraint=",
+    [SBATCH_CPUS_PER_GPU] = "cpus-per-gpu=",
+    [SBATCH_CPUS_PER_TASK] = "c:cpus-per-task=",
+    [SBATCH_EXCLUDE] = "x:exclude=",
+    [SBATCH_EXCLUSIVE] = "exclusive?",
+    [SBATCH_GPUS] = "G:gpus=",
+    [SBATCH_GPUS_PER_NODE] = "gpus-per-node=",
+    [SBATCH_GPUS_PER_TASK] = "gpus-per-task=",
+    [SBATCH_GRES] = "gres=",
+    [SBATCH_LICENCES] = "L:licenses=",
+    [SBATCH_MEM] = "mem=",
+    [SBATCH_MEM_PER_CPU] = "mem-per-cpu=",
+    [SBATCH_MEM_PER_GPU] = "mem-per-gpu=",
+    [SBATCH_MIN_CPUS] = "mincpus=",
+    [SBATCH_NODE_LIST] = "w:nodelist=",
+    [SBATCH_NODES] = "N:nodes=",
+    [SBATCH_PARTITION] = "p:partition=",
+    [SBATCH_QOS] = "q:qos=",
+    [SBATCH_RESERVATION] = "reservation=",
+    [SBATCH_TASKS] = "n:ntasks=",
+    [SBATCH_TASKS_PER_NODE] = "ntasks-per-node= tasks-per-node=",
+    [SBATCH_TIME] = "t:time=",
+};
+
+struct known {
+    const char *name;
+    char letter;
+    char takes; /* '=', '?' or NUL */
+    enum sbatch_meaning meaning;
+};
+
+struct scanner {
+    struct cs_arena *arena, *scratch;
+    CS_LIST(struct known) known;
+    struct cs_names words;
+    size_t next, line;
+    struct sbatch_options *options;
+    struct cs_error *error;
+};
+
+static void list_known(struct scanner *scanner)
+{
+    for (int meaning = 0; meaning < SBATCH_MEANING_COUNT; meaning++) {
+        struct cs_names words = cs_names_split(scanner->scratch, spellings[meaning], " ");
+        CS_EACH (word, words) {
+            const char *name = (*word)[1] == ':' ? *word + 2 : *word;
+            size_t length = strcspn(name, "=?");
+            *CS_PUSH(scanner->scratch, scanner->known) = (struct known){
+                cs_intern_n(scanner->arena, name, length), *(name == *word ? "" : *word),
+                name[length], (enum sbatch_meaning)meaning};
+        }
+    }
+}
+
+static int add(struct scanner *scanner, const struct known *known, const char *value)
+{
+    if (value && !known->takes)
+        return cs_fail(scanner->error, "--%s takes no value", known->name);
+    if (!value && known->takes == '=') {
+        if (scanner->next == scanner->words.count)
+            return cs_fail(scanner->error, "--%s needs a value", known->name);
+        value = scanner->words.at[scanner->next++];
+    }
+    *CS_PUSH(scanner->arena, *scanner->options) =
+        (struct sbatch_option){known->meaning, known->name, value, scanner->line};
+    return 0;
+}
+
+static int scan_long(struct scanner *scanner, const char *word)
+{
+    const char *equals = strchr(word, '='), *value = equals ? equals + 1 : NULL;
+    const char *name = cs_copy_n(scanner->scratch, word, strcspn(word, "="));
+    const struct known *found = NULL;
+    struct cs_names all = {0}, begun = {0};
+    CS_EACH (known, scanner->known) {
+        if (cs_equal(known->name, name))
+            return add(scanner, known, value);
+        cs_names_add(scanner->scratch, &all, known->name);
+        if (*name && cs_starts_with(known->name, name)) {
+            cs_names_add(scanner->scratch, &begun, known->name);
+            found = known;
+        }
+    }
+    if (begun.count > 1)
+        return cs_fail(scanner->error, "--%s is ambiguous: it may be --%s", name,
+                       cs_names_join(scanner->scratch, begun, ", --"));
+    if (found)
+        return add(scanner, found, value);
+    const char *nearest = cs_nearest_name(all, name);
+    if (nearest)
+        return cs_fail(scanner->error, "unknown option --%s; did you mean --%s?", name, nearest);
+    return cs_fail(scanner->error, "unknown option --%.60s (those of plugins are not known)", name);
+}
+
+/* Letters that take no value may share a word: -HQn4. */
+static int scan_short(struct scanner *scanner, const char *letters)
+{
+    for (const char *at = letters; *at; at++) {
+        const struct known *found = NULL;
+        CS_EACH (known, scanner->known)
+            if (known->letter == *at)
+                found = known;
+        if (!found)
+            return cs_fail(scanner->error, "unknown option in -%.60s", letters);
+        if (found->takes)
+            return add(scanner, found, at[1] ? at + 1 : NULL);
+        add(scanner, found, NULL);
+    }
+    return 0;
+}
+
+static int scan_word(struct scanner *scanner, const char *word)
+{
+    static const struct known separator = {.name = "hetjob", .meaning = SBATCH_NEXT_COMPONENT};
+    if (cs_starts_with(word, "--"))
+        return scan_long(scanner, word + 2);
+    if (word[0] == '-' && word[1])
+        return scan_short(scanner, word + 1);
+    if (strcasecmp(word, "hetjob") == 0 || strcasecmp(word, "packjob") == 0)
+        return add(scanner, &separator, NULL);
+    return cs_fail(scanner->error, "'%.60s' is not an option, nor the value of one", word);
+}
+
+int cs_slurm_scan_options(struct cs_arena *arena, struct cs_names words, size_t line,
+                          struct sbatch_options *options, struct cs_error *error)
+{
+    struct scanner scanner = {arena, cs_arena_new(), {0}, words, 0, line, options, error};
+    list_known(&scanner);
+    int result = 0;
+    while (result == 0 && scanner.next < words.count)
+        result = scan_word(&scanner, words.at[scanner.next++]);
+    cs_arena_free(scanner.scratch);
+    return result < 0 ? cs_error_prefix(error, "line %zu", line) : 0;
+}
+
+bool cs_slurm_parse_time_limit(const char *text, int64_t *seconds)
+{
+    static const struct {
+        const char *marks;
+        int64_t units[4];
+    } forms[] = {
+        {"", {CS_MINUTE}},
+        {":", {CS_MINUTE, 1}},
+        {"::", {CS_HOUR, CS_MINUTE, 1}},
+        {"-", {CS_DAY, CS_HOUR}},
+        {"-:", {CS_DAY, CS_HOUR, CS_MINUTE}},
+        {"-::", {CS_DAY, CS_HOUR, CS_MINUTE, 1}},
+    };
+    if (!strcasecmp(text, "infinite") || !strcasecmp(text, "unlimited") || cs_equal(text, "-1"))
+        text = "0";
+    char marks[4] = "";
+    int64_t numbers[4] = {0};
+    for (size_t count = 0;; count++) {
+        size_t digits = strspn(text, "0123456789");
+        if (!digits || digits > 9 || (text[digits] && count == 3))
+            return false;
+        while (digits--)
+            numbers[count] = numbers[count] * 10 + (*text++ - '0');
+        if (!(marks[count] = *text++))
+            break;
+    }
+    for (size_t i = 0; i < CS_COUNT_OF(forms); i++)
+        if (cs_equal(marks, forms[i].marks)) {
+            int64_t total = CS_MINUTE - 1;
+            for (size_t part = 0; part < CS_COUNT_OF(numbers); part++)
+                total += numbers[part] * forms[i].units[part];
+            *seconds = total < CS_MINUTE ? CS_UNLIMITED : total - total % CS_MINUTE;
+            return total <= CS_MAX_TIME;
+        }
+    return false;
+}
+
+bool cs_slurm_parse_memory(const char *text, int64_t *bytes)
+{
+    const char *unit = text + strspn(text, "0123456789");
+    if ((*unit && !strchr("kKmMgGtT", *unit)) || !cs_parse_size(text, CS_MIB, bytes))
+        return false;
+    *bytes = (*bytes + CS_MIB - 1) / CS_MIB * CS_MIB;
+    return true;
+}
+
+void cs_slurm_ask_gres(struct cs_arena *arena, struct cs_request *request,
+                       const struct slurm_gres *gres, enum cs_per per)
+{
+    const char *name = cs_slurm_gres_name(arena, gres);
+    if (!gres->count)
+        return;
+    if (!cs_equal(gres->name, "gpu")) {
+        *CS_PUSH(arena, request->needs) = (struct cs_need){name, gres->amount, gres->count, per};
+    } else if (request->gpus) {
+        cs_names_add(arena, &request->unevaluated,
+                     cs_format(arena, "a second request for GPUs (%s:%s)", name, gres->amount));
+    } else {
+        request->gpus = gres->count;
+        request->gpu_type = gres->type;
+        request->gpus_per = per;
+    }
+}
+
+void cs_slurm_ask_cpus_per_gpu(struct cs_request *request, int64_t cpus)
+{
+    int64_t cores = CS_MIN(cs_product(cpus, request->gpus), CS_MAX_COUNT);
+    if (request->gpus_per == CS_PER_NODE)
+        request->cores_per_node = CS_MAX(request->cores_per_node, cores);
+    else if (request->gpus_per == CS_PER_TASK)
+        request->cores_per_task = cores;
+    else
+        request->cores_per_task = (cores + request->tasks - 1) / request->tasks;
+}
+
+void cs_slurm_ask_mem_per_gpu(struct cs_request *request, int64_t bytes)
+{
+    request->memory = CS_MIN(cs_product(bytes, request->gpus), CS_MAX_SIZE);
+    request->memory_per = request->gpus_per;
+}
