@@ -92,7 +92,7 @@ static bool can_verify(struct cs_collection *collection, const struct cs_job_det
 static void find_runnable(struct cs_collection *collection, struct cs_job_details *details)
 {
     struct cs_arena *scratch = collection->scratch;
-    const struct cs_request *requests[MOST_VERIFIED];
+    const struct cs_request *requests[MOST_VERIFIED] = {0};
     struct cs_names numbers = {0};
     CS_EACH (detail, details->jobs) {
         size_t i = 0;
