@@ -284,6 +284,7 @@ static const struct cs_field request_fields[] = {
     {TEXT(cs_request, reservation)},
     {LIST(cs_request, flags)},
     {LIST(cs_request, unevaluated)},
+    {LIST(cs_request, written)},
 };
 
 static const struct cs_field share_fields[] = {
