@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "clusterstat/text.h"
-#include "pbs.h"
+#include "dialect.h"
 
 /* A running member of an array, which only its nodes tell of. */
 struct subjob {
@@ -16,12 +16,13 @@ struct subjobs {
     size_t count;
 };
 
-struct listing {
+struct pbs_listing {
     struct pbs_site site;
     struct cs_jobs_part *part;
     struct cs_arena *arena, *scratch;
     struct cs_map requests; /* by all that they are made from */
-    char *key;              /* from malloc() */
+    bool for_matcher;
+    char *key;
     size_t key_capacity;
     bool nodes_read;
     struct cs_map arrays; /* struct subjobs, by the array's number */
@@ -30,10 +31,11 @@ struct listing {
 static bool shapes_request(const char *key)
 {
     return pbs_after(key, PBS_REQUESTED) || pbs_after(key, "req_information.") ||
-           pbs_list_has("queue,project,Account_Name,node_exclusive", key);
+           pbs_list_has("queue,project,Account_Name,node_exclusive,x", key);
 }
 
-static const struct pbs_request *request_of(struct listing *listing, const struct pbs_stanza *job)
+static const struct pbs_request *request_of(struct pbs_listing *listing,
+                                            const struct pbs_stanza *job)
 {
     size_t length = 0;
     CS_EACH (attribute, *job) {
@@ -42,7 +44,8 @@ static const struct pbs_request *request_of(struct listing *listing, const struc
         size_t needed = length + strlen(attribute->key) + strlen(attribute->value) + sizeof "=\n";
         if (needed > listing->key_capacity) {
             listing->key_capacity = 2 * needed;
-            listing->key = cs_realloc(listing->key, listing->key_capacity, 1);
+            char *larger = CS_NEW(listing->scratch, char, listing->key_capacity);
+            listing->key = length ? memcpy(larger, listing->key, length) : larger;
         }
         char *end = stpcpy(stpcpy(listing->key + length, attribute->key), "=");
         length = (size_t)(stpcpy(stpcpy(end, attribute->value), "\n") - listing->key);
@@ -51,7 +54,10 @@ static const struct pbs_request *request_of(struct listing *listing, const struc
     struct pbs_request *request = cs_map_get(&listing->requests, key);
     if (!request) {
         request = CS_NEW(listing->scratch, struct pbs_request, 1);
-        *request = pbs_request_read(&listing->site, job);
+        *request = pbs_request_read(&listing->site, listing->arena, job);
+        if (listing->for_matcher)
+            pbs_request_complete(&listing->site, listing->site.collection->snapshot, listing->arena,
+                                 job, request->request);
         cs_map_put(listing->scratch, &listing->requests, cs_copy_n(listing->scratch, key, length),
                    request);
     }
@@ -106,7 +112,7 @@ static int64_t take_chunk_cores(const char **cursor)
 
 /* Pro writes "a/0*16+b/3", and Torque "a/0-8,18-26+b/3". Pro's count is wrong for a chunk that
  * spans vnodes, so it is taken from exec_vnode, which has the same chunks in the same order. */
-static void read_exec_host(struct listing *listing, const struct pbs_stanza *stanza,
+static void read_exec_host(struct pbs_listing *listing, const struct pbs_stanza *stanza,
                            struct cs_job *job)
 {
     const char *vnodes = pbs_get(stanza, "exec_vnode");
@@ -126,7 +132,7 @@ static void read_exec_host(struct listing *listing, const struct pbs_stanza *sta
     hold_shares(job);
 }
 
-static void read_started(struct listing *listing, const struct pbs_stanza *stanza,
+static void read_started(struct pbs_listing *listing, const struct pbs_stanza *stanza,
                          struct cs_job *job)
 {
     const char *cards = pbs_get(stanza, "exec_gpus");
@@ -145,11 +151,15 @@ static void read_started(struct listing *listing, const struct pbs_stanza *stanz
     }
 }
 
-static void read_waiting(struct listing *listing, const struct pbs_stanza *stanza,
+static void read_waiting(struct pbs_listing *listing, const struct pbs_stanza *stanza,
                          struct cs_job *job)
 {
     struct cs_source *source = listing->site.collection->source;
     job->reason = cs_intern(listing->arena, pbs_get(stanza, "comment"));
+    int64_t most = pbs_count(pbs_get(stanza, "max_run_subjobs"), 0);
+    job->ineligible =
+        pbs_list_has("H,W", job->state_text) ||
+        (most > 0 && pbs_labelled_count(pbs_get(stanza, "array_state_count"), "Running:") >= most);
     /* An estimate lingers after its time has passed. */
     int64_t estimate = pbs_date(source, pbs_get(stanza, "estimated.start_time"));
     if (estimate <= cs_source_now(source))
@@ -165,7 +175,7 @@ static void read_waiting(struct listing *listing, const struct pbs_stanza *stanz
     merge_shares(job);
 }
 
-static void note_subjob(struct listing *listing, struct cs_map *known, const char *host,
+static void note_subjob(struct pbs_listing *listing, struct cs_map *known, const char *host,
                         struct pbs_slots slots)
 {
     const char *id = cs_intern_n(listing->arena, slots.job, slots.length);
@@ -185,7 +195,7 @@ static void note_subjob(struct listing *listing, struct cs_map *known, const cha
 }
 
 /* Asking qstat for them with -t would list every waiting subjob as well. */
-static struct subjobs running_subjobs(struct listing *listing, const char *array)
+static struct subjobs running_subjobs(struct pbs_listing *listing, const char *array)
 {
     struct pbs_stanzas nodes = {0};
     struct cs_map known = {0};
@@ -204,9 +214,22 @@ static struct subjobs running_subjobs(struct listing *listing, const char *array
     return found ? *found : (struct subjobs){0};
 }
 
+static bool count_waiting(const struct pbs_stanza *stanza, int64_t running, struct cs_job *array)
+{
+    const char *counts = pbs_get(stanza, "array_state_count");
+    int64_t waiting = counts ? pbs_labelled_count(counts, "Queued:")
+                             : pbs_range_size(pbs_get(stanza, "job_array_request")) - running;
+    /* Torque does not say how many members of a running array have ended. */
+    if (waiting <= 0 || (!counts && array->state != CS_JOB_PENDING))
+        return false;
+    array->state = CS_JOB_PENDING;
+    array->copies = waiting;
+    return true;
+}
+
 /* Adds the running subjobs, and turns `parent` into the row of those that wait. False if there
  * is no such row. */
-static bool split_array(struct listing *listing, const struct pbs_stanza *stanza,
+static bool split_array(struct pbs_listing *listing, const struct pbs_stanza *stanza,
                         struct cs_job *parent)
 {
     const char *counts = pbs_get(stanza, "array_state_count");
@@ -223,16 +246,7 @@ static bool split_array(struct listing *listing, const struct pbs_stanza *stanza
         job->shares.count = (*subjob)->shares.count;
         hold_shares(job);
     }
-    int64_t waiting =
-        counts ? pbs_labelled_count(counts, "Queued:")
-               : pbs_range_size(pbs_get(stanza, "job_array_request")) - (int64_t)running.count;
-    /* Torque does not say how many members of a running array have ended. */
-    if (waiting > 0 && (counts || parent->state == CS_JOB_PENDING)) {
-        parent->state = CS_JOB_PENDING;
-        parent->copies = waiting;
-        return true;
-    }
-    return !running.count;
+    return count_waiting(stanza, (int64_t)running.count, parent) || !running.count;
 }
 
 static enum cs_job_state state_of(const char *letter)
@@ -244,18 +258,10 @@ static enum cs_job_state state_of(const char *letter)
     return pbs_list_has("S,U", letter) ? CS_JOB_SUSPENDED : CS_JOB_OTHER;
 }
 
-static void add_job(struct listing *listing, const struct pbs_stanza *stanza)
+static struct cs_job job_of(struct pbs_listing *listing, const struct pbs_stanza *stanza)
 {
     struct cs_arena *arena = listing->arena;
     const char *state = pbs_get(stanza, "job_state"), *owner = pbs_get(stanza, "Job_Owner");
-    if (!state || !owner) {
-        cs_part_warn(listing->site.collection->snapshot, CS_JOB_LIST,
-                     "qstat -f, line %zu: cannot read job %s", stanza->line, stanza->name);
-        listing->part->partial = true;
-        return;
-    }
-    if (pbs_list_has("C,F,X,M", state))
-        return;
     const struct pbs_request *asked = request_of(listing, stanza);
     struct cs_job job = {
         .id = pbs_before(arena, stanza->name, "."),
@@ -278,17 +284,51 @@ static void add_job(struct listing *listing, const struct pbs_stanza *stanza)
     job.priority = priority ? (double)strtol(priority, NULL, 10) : 0;
     if (strchr(job.id, '['))
         job.array_id = pbs_before(arena, job.id, "[");
+    return job;
+}
+
+struct pbs_listing *pbs_listing_new(const struct pbs_site *site, struct cs_arena *arena)
+{
+    struct pbs_listing *listing = CS_NEW(site->scratch, struct pbs_listing, 1);
+    *listing = (struct pbs_listing){
+        .site = *site, .arena = arena, .scratch = site->scratch, .for_matcher = true};
+    return listing;
+}
+
+struct cs_job pbs_job_read(struct pbs_listing *listing, const struct pbs_stanza *stanza)
+{
+    struct cs_job job = job_of(listing, stanza);
+    if (job.state == CS_JOB_OTHER)
+        return job;
+    if (strstr(job.id, "[]"))
+        count_waiting(stanza, 0, &job);
+    (job.state == CS_JOB_PENDING ? read_waiting : read_started)(listing, stanza, &job);
+    return job;
+}
+
+static void add_job(struct pbs_listing *listing, const struct pbs_stanza *stanza)
+{
+    const char *state = pbs_get(stanza, "job_state");
+    if (!state || !pbs_get(stanza, "Job_Owner")) {
+        cs_part_warn(listing->site.collection->snapshot, CS_JOB_LIST,
+                     "qstat -f, line %zu: cannot read job %s", stanza->line, stanza->name);
+        listing->part->partial = true;
+        return;
+    }
+    if (pbs_list_has(PBS_ENDED, state))
+        return;
+    struct cs_job job = job_of(listing, stanza);
     if (strstr(job.id, "[]") && !split_array(listing, stanza, &job))
         return;
     if (job.state == CS_JOB_PENDING)
         read_waiting(listing, stanza, &job);
     else
         read_started(listing, stanza, &job);
-    *cs_job_add(arena, listing->part) = job;
+    *cs_job_add(listing->arena, listing->part) = job;
 }
 
 /* PBS gives no sign of hiding jobs, and exempts its managers and operators. */
-static void note_privacy(const struct listing *listing)
+static void note_privacy(const struct pbs_listing *listing)
 {
     struct cs_snapshot *snapshot = listing->site.collection->snapshot;
     if (!pbs_hides_jobs(&listing->site))
@@ -305,7 +345,7 @@ static void note_privacy(const struct listing *listing)
 
 int pbs_read_jobs(struct cs_collection *collection, struct cs_error *error)
 {
-    struct listing listing = {
+    struct pbs_listing listing = {
         .part = &collection->snapshot->jobs,
         .arena = collection->snapshot->info[CS_JOB_LIST].arena,
         .scratch = collection->scratch,
@@ -314,11 +354,12 @@ int pbs_read_jobs(struct cs_collection *collection, struct cs_error *error)
         return -1;
     struct cs_answer *answer = pbs_ask_jobs(&listing.site);
     struct pbs_reader reader;
-    if (pbs_reader_open(&reader, listing.scratch, answer, answer->out, "Job Id: ", error) < 0)
+    /* The details of single jobs may read the same answer. */
+    char *text = cs_copy_n(listing.scratch, answer->out, answer->out_length);
+    if (pbs_reader_open(&reader, listing.scratch, answer, text, "Job Id: ", error) < 0)
         return -1;
     for (const struct pbs_stanza *stanza; (stanza = pbs_reader_next(&reader));)
         add_job(&listing, stanza);
-    free(listing.key);
     note_privacy(&listing);
     return 0;
 }

@@ -90,13 +90,17 @@ static bool is_torque(const struct cs_collection *collection)
     return cs_record_find(&collection->snapshot->config, "family", "torque");
 }
 
+static const char *usual_gpu_resource(bool torque)
+{
+    return torque ? "gpus" : "ngpus";
+}
+
 static void start(struct cs_collection *collection, unsigned parts)
 {
     struct cs_source *source = collection->source;
     struct cs_error reported_when_read;
     cs_source_start(source, &server_query);
-    if (parts & ~CS_PART_BIT(CS_CONFIG))
-        cs_source_start(source, &queues_query);
+    cs_source_start(source, &queues_query);
     int torque = parts & CS_PART_BIT(CS_CONFIG) ? ask_family(source, &reported_when_read)
                                                 : is_torque(collection);
     if (torque < 0)
@@ -108,6 +112,17 @@ static void start(struct cs_collection *collection, unsigned parts)
         if (!torque)
             cs_source_start(source, &reservations_query);
     }
+}
+
+static void keep_defaults(struct cs_arena *arena, struct cs_config_part *config, const char *kind,
+                          const struct pbs_stanza *stanza)
+{
+    struct cs_record *record = cs_record_add(arena, config, kind, stanza->name);
+    CS_EACH (attribute, *stanza)
+        if (pbs_after(attribute->key, PBS_DEFAULT_CHUNK) ||
+            pbs_after(attribute->key, PBS_DEFAULT) || pbs_after(attribute->key, PBS_AVAILABLE) ||
+            pbs_after(attribute->key, PBS_LEAST))
+            cs_record_set(arena, record, attribute->key, attribute->value);
 }
 
 static int read_config(struct cs_collection *collection, struct cs_error *error)
@@ -122,7 +137,34 @@ static int read_config(struct cs_collection *collection, struct cs_error *error)
     config->cluster = cs_intern(arena, server->name);
     config->version = cs_intern(arena, pbs_get(server, "pbs_version"));
     cs_record_add(arena, config, "family", torque ? "torque" : "pro");
+    struct pbs_site site;
+    if (pbs_site_read(collection, &site, error) < 0)
+        return -1;
+    cs_record_add(arena, config, "gpu_resource", site.gpu_resource);
+    keep_defaults(arena, config, "server", server);
+    CS_EACH (queue, site.queues)
+        keep_defaults(arena, config, "queue", queue);
     return 0;
+}
+
+struct pbs_site pbs_site_recall(struct cs_arena *arena, const struct cs_snapshot *snapshot)
+{
+    struct pbs_site site = {
+        .scratch = arena,
+        .torque = cs_record_find(&snapshot->config, "family", "torque"),
+    };
+    site.gpu_resource = usual_gpu_resource(site.torque);
+    CS_EACH (record, snapshot->config.records) {
+        struct pbs_stanza *stanza = CS_NEW(arena, struct pbs_stanza, 1);
+        *stanza = (struct pbs_stanza){record->name, 0, record->settings.at, record->settings.count};
+        if (cs_equal(record->kind, "gpu_resource"))
+            site.gpu_resource = record->name;
+        else if (cs_equal(record->kind, "server"))
+            site.server = stanza;
+        else if (cs_equal(record->kind, "queue"))
+            cs_map_put(arena, &site.queues_by_name, record->name, stanza);
+    }
+    return site;
 }
 
 int pbs_site_read(struct cs_collection *collection, struct pbs_site *site, struct cs_error *error)
@@ -130,18 +172,28 @@ int pbs_site_read(struct cs_collection *collection, struct pbs_site *site, struc
     struct cs_arena *scratch = collection->scratch;
     *site = (struct pbs_site){
         .collection = collection,
+        .scratch = scratch,
         .torque = is_torque(collection),
         .gpu_resource = collection->options.gpu_resource,
         .server = parse_server(scratch, cs_source_ask(collection->source, &server_query), error),
     };
     if (!site->gpu_resource)
-        site->gpu_resource = site->torque ? "gpus" : "ngpus";
+        site->gpu_resource = usual_gpu_resource(site->torque);
     if (!site->server || pbs_read_all(scratch, cs_source_ask(collection->source, &queues_query),
                                       "Queue: ", &site->queues, error) < 0)
         return -1;
     CS_EACH (queue, site->queues)
         cs_map_put(scratch, &site->queues_by_name, queue->name, queue);
     return 0;
+}
+
+struct cs_answer *pbs_ask(const struct pbs_site *site, const char *name, struct cs_names arguments)
+{
+    const char **argv = CS_NEW(site->scratch, const char *, arguments.count + 1);
+    struct cs_query query = plain_jobs;
+    query.name = name;
+    query.argv = memcpy(argv, arguments.at, arguments.count * sizeof *argv);
+    return cs_source_ask(site->collection->source, &query);
 }
 
 bool pbs_hides_jobs(const struct pbs_site *site)
@@ -187,6 +239,7 @@ const struct cs_backend cs_pbs = {
     .name = "pbs",
     .title = "PBS",
     .identify = identify,
+    .dialect = &pbs_dialect,
     .probe = &server_query,
     .recognise = recognise,
     .start = start,

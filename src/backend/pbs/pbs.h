@@ -9,10 +9,13 @@
 #define PBS_ASSIGNED "resources_assigned."
 #define PBS_REQUESTED "Resource_List."
 #define PBS_DEFAULT_CHUNK "default_chunk."
+#define PBS_DEFAULT "resources_default."
+#define PBS_LEAST "resources_min."
 
 /* The server and its queues as they are now, in the collection's scratch arena. */
 struct pbs_site {
-    struct cs_collection *collection;
+    struct cs_collection *collection; /* NULL where it is recalled from a snapshot */
+    struct cs_arena *scratch;
     bool torque;
     const char *gpu_resource;
     const struct pbs_stanza *server;
@@ -22,6 +25,10 @@ struct pbs_site {
 
 /* pbs.c */
 int pbs_site_read(struct cs_collection *collection, struct pbs_site *site, struct cs_error *error);
+/* As much of it as bears on a new job's request. */
+struct pbs_site pbs_site_recall(struct cs_arena *arena, const struct cs_snapshot *snapshot);
+/* Runs a PBS client. Job environments are taken out of its answer. */
+struct cs_answer *pbs_ask(const struct pbs_site *site, const char *name, struct cs_names arguments);
 bool pbs_hides_jobs(const struct pbs_site *site);
 /* A queue's attribute, or else the server's. */
 const char *pbs_inherited(const struct pbs_site *site, const struct pbs_stanza *queue,
@@ -75,10 +82,20 @@ void pbs_add_reservations(const struct pbs_site *site, const struct cs_map *vnod
 
 /* request.c */
 struct pbs_request {
-    const struct cs_request *request;
+    struct cs_request *request;
     int64_t cores, gpus, memory; /* in all */
 };
-struct pbs_request pbs_request_read(const struct pbs_site *site, const struct pbs_stanza *job);
+struct pbs_request pbs_request_read(const struct pbs_site *site, struct cs_arena *arena,
+                                    const struct pbs_stanza *job);
+
+/* jobs.c */
+struct pbs_listing;
+/* For single jobs, whose requests are completed for the matcher and shared where they are equal. */
+struct pbs_listing *pbs_listing_new(const struct pbs_site *site, struct cs_arena *arena);
+/* An array is the row of its waiting members, if it has any. */
+struct cs_job pbs_job_read(struct pbs_listing *listing, const struct pbs_stanza *stanza);
+
+extern const struct cs_dialect pbs_dialect;
 
 int pbs_read_access(struct cs_collection *collection, struct cs_error *error);
 int pbs_read_hosts(struct cs_collection *collection, struct cs_error *error);

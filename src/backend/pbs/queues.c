@@ -76,6 +76,7 @@ static void add_queue(const struct pbs_site *site, const struct pbs_stanza *stan
     queue->state = cs_format(arena, "%s, %s", queue->accepting ? "enabled" : "disabled",
                              queue->dispatching ? "started" : "stopped");
     queue->is_default = cs_equal(pbs_get(site->server, "default_queue"), stanza->name);
+    queue->routed_only = pbs_is_true(pbs_get(stanza, "from_route_only"));
     int64_t priority = pbs_count(pbs_get(stanza, "Priority"), 0);
     queue->tier = CS_MAX(priority, 0);
     queue->time_limit =

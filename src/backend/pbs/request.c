@@ -1,5 +1,6 @@
 /* What a job asks for. A chunk of Pro's select, or a node of Torque's nodes, is a task. */
 #include <string.h>
+#include <strings.h>
 
 #include "clusterstat/text.h"
 #include "pbs.h"
@@ -10,6 +11,7 @@ struct builder {
     struct cs_arena *arena, *scratch;
     struct cs_request *request;
     struct pbs_request totals;
+    bool unequal; /* its chunks differ in more than their hosts */
 };
 
 static const char *requested(const struct builder *builder, const char *name)
@@ -17,8 +19,18 @@ static const char *requested(const struct builder *builder, const char *name)
     return pbs_get_in(builder->job, PBS_REQUESTED, name);
 }
 
+static void cannot_evaluate(struct builder *builder, const char *name)
+{
+    const char *value = requested(builder, name);
+    if (value)
+        cs_names_add_once(builder->arena, &builder->request->unevaluated,
+                          cs_format(builder->arena, "%s=%s", name, value));
+}
+
 static void add_need(struct builder *builder, const char *name, const char *text, enum cs_per per)
 {
+    if (pbs_is_true(text))
+        text = "True";
     *CS_PUSH(builder->arena, builder->request->needs) = (struct cs_need){
         cs_intern(builder->arena, name), cs_intern(builder->arena, text), pbs_amount(text), per};
 }
@@ -33,6 +45,8 @@ static void add_tasks(struct builder *builder, int64_t count, int64_t cores, int
     count = CS_MAX(count, 1);
     cores = CS_MAX(cores, 0);
     gpus = CS_MAX(gpus, 0);
+    builder->unequal |= !first && (cores != request->cores_per_task || gpus != request->gpus ||
+                                   memory != request->memory);
     request->tasks = CS_MIN(request->tasks + count, CS_MAX_COUNT);
     request->cores_per_task = first ? cores : CS_MIN(request->cores_per_task, cores);
     request->gpus = first ? gpus : CS_MIN(request->gpus, gpus);
@@ -67,6 +81,38 @@ static bool all_ask_for(struct pbs_stanzas chunks, const struct cs_setting *wish
     return true;
 }
 
+static size_t count_wishes(const struct pbs_site *site, const struct pbs_stanza *chunk)
+{
+    size_t count = 0;
+    CS_EACH (wish, *chunk)
+        count += !pbs_is_built_in(site, wish->key) && !cs_equal(wish->key, "ppn");
+    return count;
+}
+
+static void compare_wishes(struct builder *builder, struct pbs_stanzas chunks)
+{
+    size_t shared = 0;
+    CS_EACH (wish, *chunks.at)
+        shared += !pbs_is_built_in(builder->site, wish->key) && !cs_equal(wish->key, "ppn") &&
+                  all_ask_for(chunks, wish);
+    CS_EACH (chunk, chunks)
+        builder->unequal |= count_wishes(builder->site, chunk) != shared;
+}
+
+/* A default that is text chooses the queue's nodes, and so needs no need. A job that overrides it
+ * may run on others. A flag that must be false is met by nodes that do not list it at all. */
+static void add_wish(struct builder *builder, const struct cs_setting *wish)
+{
+    const char *usual = pbs_inherited(builder->site, builder->queue, PBS_DEFAULT_CHUNK, wish->key);
+    int64_t amount = pbs_amount(wish->value);
+    if (!amount || (amount < 0 && cs_equal(usual, wish->value)))
+        return;
+    if (amount < 0 && (usual || strcasecmp(wish->value, "false") == 0))
+        cannot_evaluate(builder, "select");
+    else
+        add_need(builder, wish->key, wish->value, CS_PER_TASK);
+}
+
 static void add_defaults(struct cs_arena *arena, struct pbs_stanza *chunk,
                          const struct pbs_stanza *from)
 {
@@ -91,13 +137,15 @@ static void read_select(struct builder *builder, struct pbs_stanzas chunks)
         const char *host = pbs_get(chunk, "host");
         if (host || (host = pbs_before(builder->scratch, pbs_get(chunk, "vnode"), "[")))
             cs_names_add(builder->scratch, &hosts, host);
+        if (!cs_equal(pbs_get(chunk, "vnode"), host) && pbs_get(chunk, "vnode"))
+            cannot_evaluate(builder, "select");
     }
     keep_to_hosts(builder, hosts, chunks.count);
     const char *gpu_type = builder->request->gpus ? pbs_gpu_type(chunks.at, "") : NULL;
     CS_EACH (wish, *chunks.at) {
         if (!wish->value || pbs_is_built_in(site, wish->key) || !all_ask_for(chunks, wish))
             continue;
-        add_need(builder, wish->key, wish->value, CS_PER_TASK);
+        add_wish(builder, wish);
         if (wish->value == gpu_type)
             builder->request->gpu_type = cs_intern(builder->arena, gpu_type);
         if (wish < chunks.at->at + written)
@@ -150,7 +198,8 @@ static void read_job_memory(struct builder *builder)
 {
     struct cs_request *request = builder->request;
     int64_t whole = pbs_size(requested(builder, "mem"), CS_UNKNOWN);
-    int64_t per_core = pbs_size(requested(builder, "pmem"), CS_UNKNOWN);
+    int64_t per_core =
+        builder->site->torque ? pbs_size(requested(builder, "pmem"), CS_UNKNOWN) : CS_UNKNOWN;
     if (request->memory >= 0)
         return;
     request->memory = whole >= 0 ? whole : per_core;
@@ -164,6 +213,10 @@ static void read_placement(struct builder *builder)
     struct cs_names words = cs_names_split(builder->scratch, requested(builder, "place"), ":");
     if (cs_names_has(words, "scatter"))
         request->nodes = request->tasks;
+    CS_EACH (word, words)
+        if (!pbs_list_has("free,pack,scatter,excl,exclhost,shared", *word) &&
+            (request->tasks > 1 || !cs_equal(*word, "vscatter")))
+            cannot_evaluate(builder, "place");
     if (cs_names_has(words, "pack"))
         request->nodes_max = 1;
     request->exclusive = cs_names_has(words, "excl") || cs_names_has(words, "exclhost") ||
@@ -181,9 +234,24 @@ static void read_pools(struct builder *builder)
     }
 }
 
-struct pbs_request pbs_request_read(const struct pbs_site *site, const struct pbs_stanza *job)
+/* What Torque only passes on to Moab or Maui. */
+static void read_extensions(struct builder *builder)
 {
-    struct cs_arena *arena = site->collection->snapshot->info[CS_JOB_LIST].arena;
+    static const char *const names[] = {"advres",  "feature",   "gres",     "hostlist", "mics",
+                                        "nodeset", "partition", "software", "tpn"};
+    for (size_t i = 0; i < CS_COUNT_OF(names); i++)
+        cannot_evaluate(builder, names[i]);
+    const char *extension = pbs_get(builder->job, "x");
+    if (extension)
+        cs_names_add(builder->arena, &builder->request->unevaluated,
+                     cs_format(builder->arena, "x=%s", extension));
+    if (pbs_get(builder->job, "req_information.task_count.1"))
+        cs_names_add(builder->arena, &builder->request->unevaluated, "several -L requests");
+}
+
+struct pbs_request pbs_request_read(const struct pbs_site *site, struct cs_arena *arena,
+                                    const struct pbs_stanza *job)
+{
     struct cs_request *request = cs_request_new(arena);
     const char *queue = cs_intern(arena, pbs_get(job, "queue"));
     struct builder builder = {
@@ -191,7 +259,7 @@ struct pbs_request pbs_request_read(const struct pbs_site *site, const struct pb
         .job = job,
         .queue = cs_map_get(&site->queues_by_name, queue),
         .arena = arena,
-        .scratch = site->collection->scratch,
+        .scratch = site->scratch,
         .request = request,
         .totals.request = request,
     };
@@ -200,10 +268,16 @@ struct pbs_request pbs_request_read(const struct pbs_site *site, const struct pb
     const char *select = requested(&builder, "select");
     struct pbs_stanzas chunks =
         pbs_chunks(builder.scratch, select ? select : requested(&builder, "nodes"));
-    if (chunks.count)
+    if (chunks.count) {
         (select ? read_select : read_nodes)(&builder, chunks);
-    else
+        compare_wishes(&builder, chunks);
+    } else {
         read_plain(&builder);
+    }
+    if (builder.unequal)
+        cannot_evaluate(&builder, select ? "select" : "nodes");
+    if (site->torque)
+        read_extensions(&builder);
     read_job_memory(&builder);
     read_placement(&builder);
     read_pools(&builder);
