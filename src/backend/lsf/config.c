@@ -37,8 +37,9 @@ int cs_lsf_parse_id(struct cs_arena *arena, const struct cs_answer *answer,
     return 0;
 }
 
-static void read_job_secrecy(struct cs_collection *collection, struct cs_record *site)
+static void read_parameters(struct cs_collection *collection, struct cs_record *site)
 {
+    struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
     const struct cs_answer *answer = cs_lsf_ask_extra(collection, LSF_PARAMETERS);
     struct cs_error ignored;
     char *text = answer ? cs_lsf_output(collection->scratch, answer, &ignored) : NULL;
@@ -47,10 +48,32 @@ static void read_job_secrecy(struct cs_collection *collection, struct cs_record 
         if (!equals)
             continue;
         *equals = '\0';
-        if (cs_equal(cs_trim(line), "SECURE_JOB_INFO_LEVEL"))
-            cs_record_set(collection->snapshot->info[CS_CONFIG].arena, site, "job_secrecy",
-                          cs_trim(equals + 1));
+        const char *key = cs_trim(line), *value = cs_trim(equals + 1);
+        if (cs_equal(key, "SECURE_JOB_INFO_LEVEL"))
+            cs_record_set(arena, site, "job_secrecy", value);
+        if (cs_starts_with(key, "RESOURCE_RESERVE_PER_") && (*value == 'Y' || *value == 'y'))
+            cs_record_set(arena, site, "per_task", "yes");
     }
+}
+
+/* No command prints it. It is megabytes unless set, and OpenLava has none smaller. */
+static void read_memory_unit(struct cs_collection *collection, struct cs_record *site)
+{
+    struct cs_arena *scratch = collection->scratch;
+    const struct cs_answer *answer =
+        cs_source_read_file(collection->source, "lsf.conf", cs_lsf_conf_path(scratch));
+    struct cs_error ignored;
+    if (cs_answer_check(answer, &ignored) < 0 && cs_equal(cs_record_get(site, "family"), "ibm"))
+        return;
+    const char *unit = "MB";
+    char *text = cs_copy_n(scratch, answer->out, answer->out_length);
+    for (char *line; (line = cs_next_line(&text));) {
+        struct cs_names words = cs_names_split(scratch, line, "= \t\"");
+        if (words.count > 1 && cs_equal(words.at[0], "LSF_UNIT_FOR_LIMITS"))
+            unit = words.at[1];
+    }
+    cs_record_set(collection->snapshot->info[CS_CONFIG].arena, site, "memory_unit",
+                  cs_format(scratch, "1%s", unit));
 }
 
 /* A row of bmgroup or bugroup, less the administrators that may trail in parentheses. */
@@ -162,7 +185,8 @@ int cs_lsf_read_config(struct cs_collection *collection, struct cs_error *error)
         return -1;
     read_hardware(collection);
     read_usergroups(collection);
-    read_job_secrecy(collection, &config->records.at[0]); /* lsid's */
+    read_parameters(collection, &config->records.at[0]);
+    read_memory_unit(collection, &config->records.at[0]); /* lsid's */
     return 0;
 }
 

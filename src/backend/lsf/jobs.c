@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "rows.h"
 
 static const char columns[] = "JOBID USER STAT QUEUE FROM_HOST EXEC_HOST JOB_NAME SUBMIT_TIME";
 static const char digits[] = "0123456789";
+static const int64_t mean_year = 31556952; /* seconds */
 
 /* A name from EXEC_HOST, and its share in the job that last had it. */
 struct place {
@@ -21,12 +21,11 @@ struct reader {
     struct cs_arena *arena;
     struct lsf_site site;
     struct cs_map places, requests;
-    int64_t now;
-    int year;
+    int64_t latest;    /* now, give or take a clock's error */
     bool name_runs_on; /* the last row had no date: its name holds a newline */
 };
 
-static int64_t parse_date(struct reader *reader, const char *text, int month)
+static int64_t parse_date(struct cs_source *source, const char *text, int month, int64_t latest)
 {
     int64_t fields[5] = {0}; /* day, hour, minute, second, year */
     size_t count = 0;
@@ -42,20 +41,19 @@ static int64_t parse_date(struct reader *reader, const char *text, int month)
     }
     if (*text || count < 3)
         return 0;
-    /* Without a year it is the latest that is not in the future, give or take a clock's error.
-     * The 29th of February may be four years back. */
-    int latest = fields[4] ? (int)fields[4] : reader->year;
-    for (int year = latest; year >= latest - 4; year--) {
-        int64_t time = cs_source_local_time(reader->collection->source, year, month, (int)fields[0],
-                                            (int)fields[1], (int)fields[2], (int)fields[3]);
-        if (fields[4] || (time && time <= reader->now + CS_HOUR))
+    /* Three days cover any zone and the drift of a mean year. The 29th of February may be four
+     * years back. */
+    int last_year = (int)(fields[4] ? fields[4] : 1970 + (latest + 3 * CS_DAY) / mean_year);
+    for (int year = last_year; year >= last_year - 5; year--) {
+        int64_t time = cs_source_local_time(source, year, month, (int)fields[0], (int)fields[1],
+                                            (int)fields[2], (int)fields[3]);
+        if (fields[4] || (time && time <= latest))
             return time;
     }
     return 0;
 }
 
-/* Cuts "Jan  2 14:51", perhaps with seconds and a year, off the end of `text`. 0 if none. */
-static int64_t take_date(struct reader *reader, char *text)
+int64_t cs_lsf_take_date(struct cs_source *source, char *text, int64_t latest)
 {
     static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
     size_t end = strlen(text);
@@ -63,7 +61,7 @@ static int64_t take_date(struct reader *reader, char *text)
         end--;
     for (size_t month = 0; end >= 3 && month < 12; month++)
         if (memcmp(text + end - 3, months + 3 * month, 3) == 0) {
-            int64_t time = parse_date(reader, text + end, (int)month + 1);
+            int64_t time = parse_date(source, text + end, (int)month + 1, latest);
             if (time)
                 text[end - 3] = '\0';
             return time;
@@ -71,7 +69,7 @@ static int64_t take_date(struct reader *reader, char *text)
     return 0;
 }
 
-static enum cs_job_state state_of(const char *word)
+enum cs_job_state cs_lsf_state_of(const char *word)
 {
     static const struct {
         const char *word;
@@ -164,7 +162,7 @@ static void set_id(struct cs_arena *arena, struct cs_job *job, const char *id)
 
 static bool read_row(struct reader *reader, char *line)
 {
-    int64_t submitted = take_date(reader, line);
+    int64_t submitted = cs_lsf_take_date(reader->collection->source, line, reader->latest);
     if (reader->name_runs_on && submitted && !isdigit((unsigned char)*line)) {
         reader->name_runs_on = false;
         return true;
@@ -183,7 +181,8 @@ static bool read_row(struct reader *reader, char *line)
     job->user = cs_intern(reader->arena, user);
     job->queue = cs_intern(reader->arena, queue);
     job->state_text = cs_intern(reader->arena, state);
-    job->state = state_of(state);
+    job->state = cs_lsf_state_of(state);
+    job->ineligible = cs_equal(state, "PSUSP");
     job->submitted = submitted;
     line = cs_trim(line);
     /* Some releases leave a waiting job's EXEC_HOST blank. A job that waits in a chunk has one. */
@@ -222,11 +221,7 @@ static int read_table(struct cs_collection *collection, const struct cs_answer *
     struct reader reader = {.collection = collection,
                             .arena = snapshot->info[CS_JOB_LIST].arena,
                             .site = cs_lsf_site(scratch, &snapshot->config),
-                            .now = cs_source_now(collection->source)};
-    time_t tomorrow = (time_t)(reader.now + CS_DAY); /* no zone is further ahead */
-    struct tm date = {0};
-    gmtime_r(&tomorrow, &date);
-    reader.year = date.tm_year + 1900;
+                            .latest = cs_source_now(collection->source) + CS_HOUR};
     for (char *line; snapshot->jobs.jobs.count <= CS_MAX_JOBS && (line = cs_lsf_next_line(&table));)
         if (!read_row(&reader, line)) {
             cs_lsf_warn_row(collection, CS_JOB_LIST, &table);

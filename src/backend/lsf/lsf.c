@@ -1,14 +1,18 @@
-#include "lsf.h"
-
 #include <stdlib.h>
+
+#include "dialect.h"
+
+const char *cs_lsf_conf_path(struct cs_arena *arena)
+{
+    const char *dir = getenv("LSF_ENVDIR");
+    return cs_format(arena, "%s/lsf.conf", dir && *dir ? dir : "/etc");
+}
 
 static void identify(struct cs_identity *identity)
 {
     static const char *const keys[] = {"LSF_MASTER_LIST", "LSF_LIM_PORT", "LSF_CONFDIR",
                                        "LSB_SHAREDIR", NULL};
-    const char *dir = getenv("LSF_ENVDIR");
-    const char *path = cs_format(identity->arena, "%s/lsf.conf", dir && *dir ? dir : "/etc");
-    if (!cs_identity_add_file(identity, path, keys))
+    if (!cs_identity_add_file(identity, cs_lsf_conf_path(identity->arena), keys))
         cs_identity_add_variable(identity, "LSF_ENVDIR");
     /* The environment overrides the file. */
     cs_identity_add_variable(identity, "LSF_MASTER_LIST");
@@ -29,6 +33,7 @@ const struct cs_backend cs_lsf = {
     .name = "lsf",
     .title = "LSF",
     .identify = identify,
+    .dialect = &cs_lsf_dialect,
     .probe = &cs_lsf_queries[LSF_ID],
     .recognise = recognise,
     .start = cs_lsf_start,

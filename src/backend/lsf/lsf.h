@@ -31,7 +31,7 @@ struct cs_answer *cs_lsf_ask_hosts(struct cs_collection *collection);
 struct cs_answer *cs_lsf_ask_extra(struct cs_collection *collection, enum lsf_command command);
 
 /* The kinds of CS_CONFIG record, with their settings. */
-#define LSF_SITE "site"           /* also its name; family, job_secrecy */
+#define LSF_SITE "site"           /* also its name; family, job_secrecy, memory_unit, per_task */
 #define LSF_QUEUE "queue"         /* hosts, users, status, default, run_limit, default_run_limit */
 #define LSF_USERGROUP "usergroup" /* members */
 #define LSF_HOST_KIND "host-kind" /* cpus, memory, resources, hosts */
@@ -47,6 +47,14 @@ struct lsf_site cs_lsf_site(struct cs_arena *scratch, const struct cs_config_par
 int cs_lsf_parse_id(struct cs_arena *arena, const struct cs_answer *answer,
                     struct cs_config_part *config, struct cs_error *error);
 int cs_lsf_parse_queue_details(struct cs_collection *collection, struct cs_error *error);
+
+/* The minutes, or "?", from a line of limits' names with RUNLIMIT and the line of their values. */
+const char *cs_lsf_run_limit(const char *names, char *values);
+const char *cs_lsf_conf_path(struct cs_arena *arena);
+enum cs_job_state cs_lsf_state_of(const char *word);
+/* Cuts "Jan  2 14:51", perhaps with seconds and a year, off the end of `text`. Without a year it is
+ * the last such time up to `latest`. 0 if there is none. */
+int64_t cs_lsf_take_date(struct cs_source *source, char *text, int64_t latest);
 
 /* A queue and what it may still start; hosts and queues of CS_HOSTS are joined by these. */
 struct lsf_queue_room {

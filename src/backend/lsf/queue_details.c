@@ -12,17 +12,14 @@ struct block {
 
 /* Limits are a line of names over a line of values of several words each. The only other that
  * is a time, CPULIMIT, comes first. */
-static void read_run_limit(struct block *block, const char *names, char *values)
+const char *cs_lsf_run_limit(const char *names, char *values)
 {
     size_t times_before = strstr(names, "CPULIMIT") != NULL;
-    const char *minutes = "?", *previous = "?";
+    const char *previous = "?";
     for (const char *word; values && (word = cs_next_word(&values)); previous = word)
-        if (cs_equal(word, "min") && times_before-- == 0) {
-            minutes = previous;
-            break;
-        }
-    cs_record_set(block->arena, block->record,
-                  block->in_defaults ? "default_run_limit" : "run_limit", minutes);
+        if (cs_equal(word, "min") && times_before-- == 0)
+            return previous;
+    return "?";
 }
 
 static void read_line(struct block *block, char *line, char **rest)
@@ -39,7 +36,9 @@ static void read_line(struct block *block, char *line, char **rest)
     } else if (strstr(line, " LIMITS:")) {
         block->in_defaults = cs_starts_with(line, "DEFAULT");
     } else if (strstr(line, " RUNLIMIT") && !strchr(line, ':')) {
-        read_run_limit(block, line, cs_next_line(rest));
+        cs_record_set(block->arena, block->record,
+                      block->in_defaults ? "default_run_limit" : "run_limit",
+                      cs_lsf_run_limit(line, cs_next_line(rest)));
     } else if (strstr(line, ":Inact_Win")) {
         cs_record_set(block->arena, block->record, "status", "Inact_Win");
     }

@@ -1,0 +1,315 @@
+/* Single jobs, from the long form of bjobs. */
+#include <ctype.h>
+#include <string.h>
+
+#include "dialect.h"
+#include "rows.h"
+
+enum {
+    MOST_AWAITED = 1000 /* ids on one command line */
+};
+
+/* Each round asks for the jobs that those so far depend on. */
+static const char *const rounds[] = {"lsf.details", "lsf.awaited", "lsf.awaited-2"};
+
+struct reader {
+    struct cs_collection *collection;
+    struct cs_arena *arena;
+    struct cs_job_details *details;
+    struct lsf_site site;
+    struct cs_map read;   /* the ids of the jobs so far */
+    struct cs_map drafts; /* by all the text that makes a request */
+    struct cs_map seen;   /* the ids of jobs and arrays that have been read or asked for */
+    const char *form;
+};
+
+bool cs_lsf_is_job_id(const char *text)
+{
+    static const char digits[] = "0123456789";
+    size_t length = strspn(text, digits);
+    if (!length || length > 18 || *text == '0') /* 0 means every job */
+        return false;
+    text += length;
+    length = *text == '[' && text[1] != '0' ? strspn(text + 1, digits) : 0;
+    return !*text || (length && length <= 10 && cs_equal(text + 1 + length, "]"));
+}
+
+/* "..., 4 Task(s), ..." or "..., 2-4 Processors Requested, ..."; absent for one slot. */
+static const char *slots_in(struct cs_arena *arena, const char *line)
+{
+    const char *end = strstr(line, " Task(s)");
+    if (!end && !(end = strstr(line, " Processors Requested")))
+        return "1";
+    const char *start = end;
+    while (start > line && (isdigit((unsigned char)start[-1]) || start[-1] == '-'))
+        start--;
+    return cs_copy_n(arena, start, (size_t)(end - start));
+}
+
+/* "Specified Hosts <a>, <b>, Next Field <c>" */
+static struct cs_names hosts_in(struct cs_arena *arena, const char *line)
+{
+    static const char label[] = "Specified Hosts ";
+    const char *start = strstr(line, label);
+    if (!start)
+        return (struct cs_names){0};
+    const char *end = start += strlen(label);
+    while (*end == '<') {
+        end += strcspn(end, ">");
+        end += strspn(end, ">, ");
+    }
+    return cs_names_split(arena, cs_copy_n(arena, start, (size_t)(end - start)), "<>, ");
+}
+
+static void read_request(struct lsf_draft *draft, const struct lsf_job_text *text)
+{
+    struct cs_arena *arena = draft->arena;
+    const char *line = text->submission;
+    const char *resources =
+        text->resources ? text->resources : cs_lsf_field(arena, line, "Requested Resources");
+    const char *gpus = text->gpus ? text->gpus : cs_lsf_field(arena, line, "Requested GPU");
+    const char *reservation = cs_lsf_field(arena, line, "Reservation");
+    if (!cs_lsf_read_slots(draft, slots_in(arena, line)))
+        cs_lsf_leave_unevaluated(draft, "its number of slots");
+    if (resources && !cs_lsf_read_resources(draft, resources))
+        cs_lsf_leave_unevaluated(draft, resources);
+    if (gpus && !cs_lsf_read_gpu_option(draft, gpus))
+        cs_lsf_leave_unevaluated(draft, gpus);
+    if (reservation)
+        cs_lsf_leave_unevaluated(draft, cs_format(arena, "-U %s", reservation));
+    cs_lsf_read_host_list(draft, hosts_in(arena, line));
+    cs_parse_duration(text->run_limit, CS_MINUTE, &draft->request->time_limit);
+    draft->request->exclusive = strstr(line, ", Exclusive Execution") != NULL;
+    cs_lsf_finish_request(draft);
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static const struct lsf_draft *draft_of(struct reader *reader, const struct lsf_job_text *text,
+                                        const char *queue)
+{
+    struct cs_arena *scratch = reader->collection->scratch;
+    const char *key =
+        cs_format(scratch, "%s\n%s\n%s\n%s\n%s", queue, strstr(text->submission, ": "),
+                  or_empty(text->resources), or_empty(text->gpus), or_empty(text->run_limit));
+    struct lsf_draft *draft = cs_map_get(&reader->drafts, key);
+    if (!draft) {
+        cs_map_put(scratch, &reader->drafts, key, draft = CS_NEW(scratch, struct lsf_draft, 1));
+        *draft = (struct lsf_draft){.arena = reader->arena,
+                                    .snapshot = reader->collection->snapshot,
+                                    .hostgroups = &reader->site.hostgroups,
+                                    .request = cs_request_new(reader->arena)};
+        cs_names_add(reader->arena, &draft->request->queues, queue);
+        read_request(draft, text);
+    }
+    return draft;
+}
+
+static int64_t time_of_event(struct reader *reader, const char *line)
+{
+    struct cs_source *source = reader->collection->source;
+    char *date = cs_copy_n(reader->arena, line, (size_t)(strstr(line, ": ") - line));
+    return cs_lsf_take_date(source, date, cs_source_now(source) + CS_HOUR);
+}
+
+static const char *outcome_of(struct cs_arena *arena, const char *state, const char *ending)
+{
+    static const char *const known[][2] = {
+        {"TERM_MEMLIMIT", "out of memory"},       {"TERM_RUNLIMIT", "time limit"},
+        {"TERM_CPULIMIT", "CPU time limit"},      {"TERM_PREEMPT", "preempted"},
+        {"TERM_OWNER", "cancelled by its owner"}, {"TERM_ADMIN", "cancelled by an administrator"}};
+    if (!cs_equal(state, "EXIT"))
+        return cs_equal(state, "DONE") ? "exit status 0" : NULL;
+    ending = or_empty(ending);
+    for (size_t i = 0; i < CS_COUNT_OF(known); i++)
+        if (strstr(ending, known[i][0]))
+            return known[i][1];
+    const char *part = strstr(ending, "TERM_");
+    if (part)
+        return cs_copy_n(arena, part, strcspn(part, ".;"));
+    if ((part = strstr(ending, "exit code "))) {
+        part += strlen("exit code ");
+        return cs_format(arena, "exit status %.*s", (int)strcspn(part, ". "), part);
+    }
+    if ((part = strstr(ending, "signal ")))
+        return cs_format(arena, "killed by %.*s", (int)strcspn(part, "."), part);
+    return "failed or cancelled";
+}
+
+/* "Started 3 Task(s) on Host(s) <2*a> <b>, Allocated ..." */
+static void read_placement(struct reader *reader, struct cs_job *job, const char *line)
+{
+    struct cs_arena *arena = reader->arena;
+    const char *list = line + strcspn(line, "<");
+    struct cs_names words =
+        cs_names_split(arena, cs_copy_n(arena, list, strcspn(list, ",;")), "<> ");
+    job->start = time_of_event(reader, line);
+    if (job->start && job->request->time_limit > 0)
+        job->end = job->start + job->request->time_limit;
+    CS_EACH (word, words) {
+        const char *star = strchr(*word, '*'), *host = star ? star + 1 : *word;
+        int64_t slots = 1;
+        if (star)
+            cs_parse_count(cs_copy_n(arena, *word, (size_t)(star - *word)), &slots);
+        if (!job->shares.count || !cs_equal(job->shares.at[job->shares.count - 1].host, host))
+            CS_PUSH(arena, job->shares)->host = host;
+        job->shares.at[job->shares.count - 1].cores += slots;
+    }
+    job->nodes = (int64_t)job->shares.count;
+}
+
+static void read_wait(struct reader *reader, const struct lsf_job_text *text,
+                      struct cs_job_detail *detail, struct lsf_native *native)
+{
+    struct cs_source *source = reader->collection->source;
+    char *begin = cs_lsf_field(reader->arena, text->submission, "Specified Start Time");
+    /* It has no year, and follows the submission. */
+    if (begin)
+        detail->not_before = cs_lsf_take_date(source, begin, detail->job.submitted + 364 * CS_DAY);
+    native->dependency = cs_lsf_field(reader->arena, text->submission, "Dependency Condition");
+    cs_lsf_read_reasons(reader->arena, text->reasons, detail, native);
+    detail->job.ineligible = detail->held_by_owner || detail->held_by_admin ||
+                             detail->not_before > cs_source_now(source);
+}
+
+static bool read_job(struct reader *reader, const struct lsf_job_text *text)
+{
+    struct cs_arena *arena = reader->arena;
+    const char *fields = strstr(text->head, ", User <"); /* behind the name, which is anybody's */
+    const char *name = cs_lsf_field(arena, text->head, "Job Name");
+    struct cs_jobs_part one = {0};
+    struct cs_job *job = cs_job_add(arena, &one);
+    job->id = text->id;
+    job->user = cs_lsf_field(arena, fields, "User");
+    job->queue = cs_lsf_field(arena, fields, "Queue");
+    job->state_text = cs_lsf_field(arena, fields, "Status");
+    if (!job->user || !job->queue || !job->state_text || !text->submission)
+        return false;
+    if (strchr(job->id, '['))
+        job->array_id = cs_intern_n(arena, job->id, strcspn(job->id, "["));
+    job->name = or_empty(name ? name : cs_lsf_field(arena, fields, "Command"));
+    job->state = cs_lsf_state_of(job->state_text);
+    job->submitted = time_of_event(reader, text->submission);
+    const struct lsf_draft *draft = draft_of(reader, text, job->queue);
+    job->request = draft->request;
+    job->cores = job->request->tasks;
+
+    struct lsf_native *native = CS_NEW(arena, struct lsf_native, 1);
+    native->resources_lossy = draft->resources_lossy;
+    native->gpus_lossy = draft->gpus_lossy;
+    struct cs_job_detail *detail = CS_PUSH(arena, reader->details->jobs);
+    *detail = (struct cs_job_detail){.job = *job, .native = native};
+    detail->outcome = outcome_of(arena, job->state_text, text->ending);
+    if (job->state == CS_JOB_PENDING)
+        read_wait(reader, text, detail, native);
+    else if (text->start)
+        read_placement(reader, &detail->job, text->start);
+    if (job->array_id)
+        cs_map_put(arena, &reader->seen, job->array_id, native);
+    cs_map_put(arena, &reader->seen, job->id, native);
+    cs_map_put(arena, &reader->read, job->id, native);
+    return true;
+}
+
+static struct cs_answer *ask(struct reader *reader, const char *name, struct cs_names arguments)
+{
+    const char **argv = CS_NEW(reader->collection->scratch, const char *, arguments.count + 3);
+    argv[0] = "bjobs";
+    argv[1] = reader->form;
+    memcpy(argv + 2, arguments.at, arguments.count * sizeof *argv);
+    struct cs_query query = cs_lsf_queries[LSF_JOBS];
+    query.name = name;
+    query.argv = argv;
+    return cs_source_ask(reader->collection->source, &query);
+}
+
+/* The exit status for a job that is not found varies by release and by site. */
+static bool is_answer(const struct cs_answer *answer)
+{
+    const char *streams[] = {answer->out, answer->err};
+    for (size_t i = 0; answer->outcome == CS_EXITED && i < CS_COUNT_OF(streams); i++)
+        if (strstr(streams[i], "> is not found") || strstr(streams[i], " job found"))
+            return true;
+    return false;
+}
+
+static int read_round(struct reader *reader, const char *name, struct cs_names arguments,
+                      struct cs_error *error)
+{
+    const struct cs_answer *answer = ask(reader, name, arguments);
+    if (answer->outcome == CS_EXITED && answer->status && strcasestr(answer->err, "usage")) {
+        reader->form = "-l";
+        answer = ask(reader, cs_format(reader->arena, "%s-wrapped", name), arguments);
+    }
+    if (!is_answer(answer) && !cs_lsf_output(reader->collection->scratch, answer, error))
+        return -1;
+    struct lsf_job_texts texts = {0};
+    cs_lsf_split_jobs(reader->arena, cs_copy_n(reader->arena, answer->out, answer->out_length),
+                      &texts);
+    if (!texts.count && !is_answer(answer))
+        return cs_fail(error, "%s: it describes no job", answer->command);
+    CS_EACH (text, texts)
+        if (!cs_map_get(&reader->read, text->id) && !read_job(reader, text))
+            return cs_fail(error, "%s: job %s cannot be read", answer->command, text->id);
+    return 0;
+}
+
+/* The answer may hold more than was asked for, as a recording does. */
+static void mark_asked(struct reader *reader, const struct cs_inquiry *inquiry)
+{
+    struct cs_map asked = {0};
+    CS_EACH (id, inquiry->ids)
+        cs_map_put(reader->collection->scratch, &asked, *id, *id);
+    CS_EACH (detail, reader->details->jobs) {
+        const struct cs_job *job = &detail->job;
+        detail->asked = cs_map_get(&asked, job->id);
+        if (!detail->asked)
+            detail->asked = cs_map_get(&asked, job->array_id);
+        if (!inquiry->ids.count && job->state == CS_JOB_PENDING &&
+            cs_equal(job->user, inquiry->user))
+            detail->asked = job->id;
+    }
+}
+
+static struct cs_names unread_awaited(struct reader *reader)
+{
+    struct cs_names unread = {0};
+    CS_EACH (detail, reader->details->jobs) {
+        const struct lsf_native *native = detail->native;
+        struct cs_names ids = cs_lsf_awaited(reader->arena, native->dependency);
+        CS_EACH (id, ids)
+            if (unread.count < MOST_AWAITED && !cs_map_get(&reader->seen, *id)) {
+                cs_map_put(reader->arena, &reader->seen, *id, native);
+                cs_names_add(reader->arena, &unread, *id);
+            }
+    }
+    return unread;
+}
+
+int cs_lsf_read_details(struct cs_collection *collection, const struct cs_inquiry *inquiry,
+                        struct cs_arena *arena, struct cs_job_details *details,
+                        struct cs_error *error)
+{
+    struct reader reader = {.collection = collection,
+                            .arena = arena,
+                            .details = details,
+                            .site = cs_lsf_site(collection->scratch, &collection->snapshot->config),
+                            .form = "-UF"};
+    const char *by_user[] = {"-u", inquiry->user};
+    if (read_round(&reader, rounds[0],
+                   inquiry->ids.count ? inquiry->ids : (struct cs_names){by_user, 2}, error) < 0)
+        return -1;
+    mark_asked(&reader, inquiry);
+    for (size_t round = 1; round < CS_COUNT_OF(rounds); round++) {
+        struct cs_names ids = unread_awaited(&reader);
+        struct cs_error why;
+        if (ids.count && read_round(&reader, rounds[round], ids, &why) < 0)
+            cs_names_add(arena, &details->warnings,
+                         cs_format(arena, "awaited jobs are not known: %s", why.text));
+    }
+    cs_lsf_read_dependencies(arena, details);
+    return 0;
+}
