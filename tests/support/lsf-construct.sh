@@ -101,6 +101,13 @@ EOF
 
 printf '\t%s\n' 'DEFAULT_QUEUE = normal' 'SECURE_JOB_INFO_LEVEL = 3' >'bparams -a.out'
 
+cat >'busers all.out' <<'EOF'
+USER/GROUP          JL/P    MAX  NJOBS   PEND    RUN  SSUSP  USUSP    RSV
+default                -      -      -      -      -      -      -      -
+EOF
+
+echo 'No resource usage found.' >blimits.out
+
 describe | awk '
 function rest(from,    text) {
     for (; from <= NF; from++) text = text $from " "
@@ -121,6 +128,29 @@ function list_job(copy, waits,    name) {
     printf "%-7d %-7s %-5s %-10s %-11s %-11s %-10s Dec 25 %02d:%02d\n", 480000 + 37 * NR, $3, $4, $5,
         "login01", (waits ? "   -" : $6 > 1 ? $6 "*" $7 : $7), name ($2 > 1 ? "[" copy "]" : ""),
         NR / 8, NR % 8 * 7 > jobs
+}
+function detail_job(copy, waits,    name, suffix, date, gpus, card) {
+    name = $9
+    suffix = $2 > 1 ? "[" copy "]" : ""
+    date = sprintf("Fri Dec 25 %02d:%02d:00", NR / 8, NR % 8 * 7)
+    if ($5 == "gpu_shared") gpus = "num=1:mode=shared"
+    else if ($5 ~ /^gpu/) gpus = "num=" (waits ? 2 : split($8, card, ",")) ":j_exclusive=yes"
+    if (detailed++) print rule > details
+    printf "\nJob <%d%s>, Job Name <%s%s>, User <%s>, Project <default>, Status <%s>, ",
+        480000 + 37 * NR, suffix, name, suffix, $3, $4 > details
+    print "Queue <" $5 ">, Command <./" name ".sh>" > details
+    print date ": Submitted from host <login01>, CWD <$HOME>" ($6 > 1 ? ", " $6 " Task(s)" : "") \
+        ", Requested Resources <span[hosts=1]>" (gpus ? ", Requested GPU <" gpus ">" : "") ";" > details
+    if (!waits)
+        print date ": Started " $6 " Task(s) on Host(s) <" ($6 > 1 ? $6 "*" : "") $7 ">;" > details
+    else if ($5 == "night")
+        print " PENDING REASONS:\n The queue is inactivated by its time windows;" > details
+    else
+        print " PENDING REASONS:\n Job requirements for reserving resource (ngpus_physical) not " \
+            "satisfied: 2 hosts;\n Closed by LSF administrator: 1 host;" > details
+    print "\n RUNLIMIT\n 480.0 min\n\n RESOURCE REQUIREMENT DETAILS:" > details
+    print " Combined: select[" (gpus ? "(ngpus>0) && " : "") "(type == local)] order[r15s:pg] " \
+        "span[hosts=1]" > details
 }
 function print_host(name, f,    card, key) {
     printf "%-18s %-15s %6s %6d %6d %6d %6d %6d %6d\n", name, f[3], "-", f[4], all(on_host, name),
@@ -159,6 +189,7 @@ BEGIN {
     hosts = "bhosts -w -X.out"; cards = "bhosts -gpu -w.out"; sizes = "lshosts -w.out"
     queues = "bqueues -w.out"; long = "bqueues -l.out"
     groups = "bmgroup -w -r.out"; jobs = "bjobs -u all -w.out"
+    details = "bjobs -UF -u alice.out"
     loads = "  -     -     -     -       -     -    -     -     -      -      -  "
     while (length(rule) < 79) rule = rule "-"
     print "HOST_NAME          STATUS            JL/U    MAX  NJOBS    RUN  SSUSP  USUSP    RSV " > hosts
@@ -186,6 +217,7 @@ $1 == "job" {
             hold($4, $7, $6, $8 == "each" ? copy - 1 : $8)
         }
         if ($3 != "-") list_job(copy, waits)
+        if ($3 == "alice") detail_job(copy, waits)
     }
 }
 END {

@@ -1,4 +1,7 @@
-/* The access part: the slot limits that bqueues and bhosts show. */
+/* The access part: the slot limits that bqueues, bhosts and busers show. */
+#include <string.h>
+
+#include "dialect.h"
 #include "rows.h"
 
 static struct cs_limit *add_limit(struct cs_snapshot *snapshot, const char *label, int64_t most)
@@ -54,6 +57,59 @@ static void add_host_limits(struct cs_collection *collection, struct lsf_table *
     }
 }
 
+/* A user's own row replaces the default one, even where it sets no limit. */
+static void add_user_limit(struct cs_snapshot *snapshot, const struct lsf_site *site,
+                           const char *name, int64_t most)
+{
+    struct cs_arena *arena = snapshot->info[CS_ACCESS].arena;
+    struct cs_limit *limit = add_limit(snapshot, cs_format(arena, "busers %s MAX", name), most);
+    bool is_group = cs_map_get(&site->usergroups, name) != NULL;
+    limit->each_user = !is_group;
+    limit->set = is_group ? NULL : "busers";
+    limit->rank = cs_equal(name, "default");
+    if (!limit->rank)
+        limit->who = cs_lsf_rules_of(arena, site, is_group ? cs_format(arena, "%s/", name) : name);
+}
+
+/* False where some may be missing. */
+static bool add_user_limits(struct cs_collection *collection)
+{
+    const struct cs_answer *answer = cs_lsf_ask_extra(collection, LSF_USERS);
+    struct lsf_site site = cs_lsf_site(collection->scratch, &collection->snapshot->config);
+    struct lsf_table table;
+    struct cs_error ignored;
+    struct cs_names unlimited = {0};
+    int64_t by_default = CS_UNKNOWN;
+    bool understood = true;
+    if (!answer ||
+        cs_lsf_table_open(collection->scratch, answer, "USER/GROUP JL/P MAX", &table, &ignored) < 0)
+        return false;
+    while (cs_lsf_next_row(&table)) {
+        int64_t most = cs_lsf_limit(&table, "MAX");
+        understood &= most >= 0 && cs_equal(cs_lsf_cell(&table, "JL/P"), "-");
+        if (cs_equal(table.cells[0], "default"))
+            by_default = most;
+        if (is_set(most))
+            add_user_limit(collection->snapshot, &site, table.cells[0], most);
+        else if (!cs_map_get(&site.usergroups, table.cells[0]))
+            cs_names_add(collection->scratch, &unlimited, table.cells[0]);
+    }
+    if (is_set(by_default))
+        CS_EACH (name, unlimited)
+            add_user_limit(collection->snapshot, &site, *name, CS_UNLIMITED);
+    return understood && by_default != CS_UNKNOWN;
+}
+
+/* The table of blimits is not read, only whether there is one. */
+static bool lacks_resource_limits(struct cs_collection *collection)
+{
+    static const char none[] = "No resource usage found";
+    const struct cs_answer *answer = cs_lsf_wait_briefly(collection, LSF_LIMITS);
+    if (answer && answer->outcome == CS_NOT_FOUND)
+        return !cs_equal(cs_lsf_site_setting(collection->snapshot, "family"), "ibm");
+    return answer && (strstr(answer->out, none) || strstr(answer->err, none));
+}
+
 int cs_lsf_read_access(struct cs_collection *collection, struct cs_error *error)
 {
     struct cs_snapshot *snapshot = collection->snapshot;
@@ -70,6 +126,7 @@ int cs_lsf_read_access(struct cs_collection *collection, struct cs_error *error)
             limit->each_user = true;
     }
     add_host_limits(collection, &hosts);
-    snapshot->access.limits_hidden = true; /* those of blimits and busers */
+    bool has_all = add_user_limits(collection);
+    snapshot->access.limits_hidden = !lacks_resource_limits(collection) || !has_all;
     return 0;
 }

@@ -23,6 +23,8 @@ const struct cs_query cs_lsf_queries[LSF_COMMAND_COUNT] = {
     [LSF_QUEUES] = QUERY("lsf.queues", "bqueues", "-w"),
     [LSF_GPUS] = QUERY("lsf.gpus", "bhosts", "-gpu", "-w"),
     [LSF_JOBS] = QUERY("lsf.jobs", "bjobs", "-u", "all", "-w"),
+    [LSF_USERS] = QUERY("lsf.users", "busers", "all"),
+    [LSF_LIMITS] = QUERY("lsf.limits", "blimits"),
 };
 
 void cs_lsf_start(struct cs_collection *collection, unsigned parts)
@@ -38,6 +40,8 @@ void cs_lsf_start(struct cs_collection *collection, unsigned parts)
         [LSF_QUEUES] = CS_PART_BIT(CS_HOSTS) | CS_PART_BIT(CS_ACCESS) | CS_PART_BIT(CS_JOB_LIST),
         [LSF_GPUS] = CS_PART_BIT(CS_HOSTS),
         [LSF_JOBS] = CS_PART_BIT(CS_JOB_LIST),
+        [LSF_USERS] = CS_PART_BIT(CS_ACCESS),
+        [LSF_LIMITS] = CS_PART_BIT(CS_ACCESS),
     };
     for (size_t command = 0; command < LSF_COMMAND_COUNT; command++)
         if (needed_by[command] & parts)
@@ -58,13 +62,18 @@ struct cs_answer *cs_lsf_ask_hosts(struct cs_collection *collection)
     return plain->outcome == CS_NOT_FOUND ? expanded : plain;
 }
 
-struct cs_answer *cs_lsf_ask_extra(struct cs_collection *collection, enum lsf_command command)
+struct cs_answer *cs_lsf_wait_briefly(struct cs_collection *collection, enum lsf_command command)
 {
     const char *name = cs_lsf_queries[command].name;
     if (cs_source_wait_any_for(collection->source, &name, 1, extra_patience) != 0) {
         cs_source_cancel(collection->source, name);
         return NULL;
     }
-    struct cs_answer *answer = cs_source_wait(collection->source, name);
-    return answer->outcome == CS_EXITED && !answer->status ? answer : NULL;
+    return cs_source_wait(collection->source, name);
+}
+
+struct cs_answer *cs_lsf_ask_extra(struct cs_collection *collection, enum lsf_command command)
+{
+    struct cs_answer *answer = cs_lsf_wait_briefly(collection, command);
+    return answer && answer->outcome == CS_EXITED && !answer->status ? answer : NULL;
 }

@@ -18,6 +18,8 @@ enum lsf_command {
     LSF_QUEUES,
     LSF_GPUS,
     LSF_JOBS,
+    LSF_USERS,
+    LSF_LIMITS,
     LSF_COMMAND_COUNT
 };
 
@@ -27,7 +29,9 @@ void cs_lsf_start(struct cs_collection *collection, unsigned parts);
 struct cs_answer *cs_lsf_ask(struct cs_collection *collection, enum lsf_command command);
 /* With or without -X, as this LSF takes it. */
 struct cs_answer *cs_lsf_ask_hosts(struct cs_collection *collection);
-/* For a started command that we can do without: NULL if it fails or dawdles. */
+/* For a started command that we can do without: NULL if it dawdles. */
+struct cs_answer *cs_lsf_wait_briefly(struct cs_collection *collection, enum lsf_command command);
+/* The same, and NULL if it fails. */
 struct cs_answer *cs_lsf_ask_extra(struct cs_collection *collection, enum lsf_command command);
 
 /* The kinds of CS_CONFIG record, with their settings. */
@@ -72,6 +76,9 @@ struct lsf_queue_rooms {
 
 int cs_lsf_read_queues(struct cs_collection *collection, struct lsf_queue_rooms *rooms,
                        struct cs_error *error);
+/* From names as in a queue's USERS: line. */
+struct cs_rules cs_lsf_rules_of(struct cs_arena *arena, const struct lsf_site *site,
+                                const char *users);
 void cs_lsf_describe_queue(struct cs_arena *arena, const struct lsf_site *site,
                            struct cs_queue *queue);
 /* `hosts` leads from a name to its cs_host in both. */

@@ -112,7 +112,7 @@ static void add_users(struct cs_arena *arena, const struct lsf_site *site,
         add_user(arena, audience, *name);
 }
 
-static struct cs_rules rules_of(struct cs_arena *arena, const struct lsf_site *site,
+struct cs_rules cs_lsf_rules_of(struct cs_arena *arena, const struct lsf_site *site,
                                 const char *users)
 {
     struct audience admitted = {0}, refused = {0};
@@ -141,5 +141,5 @@ void cs_lsf_describe_queue(struct cs_arena *arena, const struct lsf_site *site,
     queue->is_default = cs_record_get(record, "default") != NULL;
     queue->time_limit = minutes_of(record, "run_limit", record ? CS_UNLIMITED : CS_UNKNOWN);
     queue->default_time = minutes_of(record, "default_run_limit", CS_UNKNOWN);
-    queue->access = rules_of(arena, site, cs_record_get(record, "users"));
+    queue->access = cs_lsf_rules_of(arena, site, cs_record_get(record, "users"));
 }
