@@ -36,6 +36,7 @@ include src/backend/pbs/module.am
 include src/cache/module.am
 include src/config/module.am
 include src/analysis/module.am
+include src/analysis/match/module.am
 include src/report/module.am
 include src/tui/module.am
 include src/cli/module.am

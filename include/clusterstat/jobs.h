@@ -14,12 +14,17 @@ enum cs_per {
     CS_PER_COUNT
 };
 
+#define CS_MIRRORS_EXCLUSIVE "exclusive"
+#define CS_MIRRORS_GPU_TYPE "gpu_type"
+
 /* A request for a cs_resource. */
 struct cs_need {
     const char *name;
     const char *text; /* the value as written */
     int64_t amount;   /* CS_UNKNOWN where the value is not a number */
     enum cs_per per;
+    /* The field of the request that says the same, or NULL: CS_MEMORY, CS_GPUS or CS_MIRRORS_... */
+    const char *mirrors;
 };
 
 /* Jobs that ask for the same share one request, so it holds nothing of a single job's. */

@@ -16,17 +16,27 @@ struct cs_near_host {
     const char *lacks; /* "1 GPU and 150G short" */
 };
 
+struct cs_host_uses {
+    const struct cs_host_use **at;
+    size_t count;
+};
+
 struct cs_match {
     const struct cs_queue_use *queue; /* the one in which it gets furthest; may be NULL */
     enum cs_outlook outlook;
     struct cs_blockers blockers; /* the one that matters most first */
     CS_LIST(struct cs_funnel_step) funnel;
-    CS_LIST(const struct cs_host_use *) hosts; /* on which it can start now */
+    struct cs_host_uses hosts; /* on which it can start now */
+    struct cs_host_uses could_hold;
     CS_LIST(struct cs_near_host) closest;
     bool preempts;                  /* only by suspending or cancelling other jobs */
     const struct cs_charge *charge; /* the account and QOS under which it was judged */
-    int64_t room_at;        /* when room appears if running jobs use their limits; 0: not known */
-    bool idle_cores_beside; /* it lacks only GPUs, on hosts that have the cores */
+    int64_t room_at; /* when room appears if running jobs use their limits; 0: not known */
+    struct cs_host_uses room_on; /* where it would go then */
+    const char *forced;          /* the resource for want of which its queue refuses it, or NULL */
+    const char *doubt;           /* why we cannot tell whether it could ever run, or NULL */
+    int progress;                /* how far it got, for comparing */
+    bool idle_cores_beside;      /* it lacks only GPUs, on hosts that have the cores */
 };
 
 struct cs_fit {

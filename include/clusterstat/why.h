@@ -16,8 +16,9 @@ struct cs_advice {
 
 struct cs_explanation {
     const struct cs_job_detail *detail;
-    const char *verdict; /* "wait", "action", "never", "unknown" or "not_pending" */
-    const char *summary; /* a sentence that starts "Job 47 " */
+    const struct cs_job *listed; /* its pending row in the job list, or NULL */
+    const char *verdict;         /* "wait", "action", "never", "unknown" or "not_pending" */
+    const char *summary;         /* a sentence that starts "Job 47 " */
     /* The rest is for a pending job. Jobs with equal `cause` wait for the same reasons. */
     size_t cause;
     enum cs_outlook outlook;

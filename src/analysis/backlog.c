@@ -14,32 +14,24 @@ struct demand {
 };
 
 struct demands {
-    struct demand *at; /* a hash table by the request's address */
+    struct demand *at;
     size_t count;
 };
 
 static struct demands gather_demands(struct cs_arena *scratch, const struct cs_jobs_part *part)
 {
-    struct demands table = {.count = 2 * part->jobs.count + 1};
-    table.at = CS_NEW(scratch, struct demand, table.count);
-    CS_LIST(struct demand *) used = {0};
+    struct demands demands = {0};
+    struct cs_numbering requests = {0};
     CS_EACH (job, part->jobs) {
         if (job->state != CS_JOB_PENDING)
             continue;
-        size_t at = ((uintptr_t)job->request / sizeof *job->request) % table.count;
-        while (table.at[at].request && table.at[at].request != job->request)
-            at = (at + 1) % table.count;
-        struct demand *demand = &table.at[at];
-        if (!demand->request) {
-            demand->request = job->request;
-            *CS_PUSH(scratch, used) = demand;
-        }
+        size_t number = cs_number_of(scratch, &requests, job->request);
+        struct demand *demand =
+            number < demands.count ? &demands.at[number] : CS_PUSH(scratch, demands);
+        demand->request = job->request;
         demand->jobs = cs_sum(demand->jobs, job->copies);
         demand->slots = cs_sum(demand->slots, cs_product(job->cores, job->copies));
     }
-    struct demands demands = {0};
-    CS_EACH (each, used)
-        *CS_PUSH(scratch, demands) = **each;
     return demands;
 }
 

@@ -91,3 +91,32 @@ void cs_map_put(struct cs_arena *arena, struct cs_map *map, const char *key, con
 {
     *cs_map_slot(arena, map, key) = (void *)value;
 }
+
+struct cs_numbered {
+    const void *item;
+    size_t number;
+};
+
+static struct cs_numbered *find_item(const struct cs_numbering *numbering, const void *item)
+{
+    size_t mask = numbering->capacity - 1, at = mix(0, (uintptr_t)item) & mask;
+    while (numbering->entries[at].item && numbering->entries[at].item != item)
+        at = (at + 1) & mask;
+    return &numbering->entries[at];
+}
+
+size_t cs_number_of(struct cs_arena *arena, struct cs_numbering *numbering, const void *item)
+{
+    if (2 * numbering->count >= numbering->capacity) {
+        struct cs_numbering old = *numbering;
+        numbering->capacity = old.capacity ? 4 * old.capacity : 64;
+        numbering->entries = CS_NEW(arena, struct cs_numbered, numbering->capacity);
+        for (size_t i = 0; i < old.capacity; i++)
+            if (old.entries[i].item)
+                *find_item(numbering, old.entries[i].item) = old.entries[i];
+    }
+    struct cs_numbered *entry = find_item(numbering, item);
+    if (!entry->item)
+        *entry = (struct cs_numbered){item, numbering->count++};
+    return entry->number;
+}

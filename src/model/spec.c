@@ -142,7 +142,7 @@ static const char *add_need(struct draft *draft, const char *value, enum cs_per 
 {
     size_t length = strcspn(value, ":=");
     struct cs_need need = {cs_copy_n(draft->arena, value, length),
-                           value[length] ? value + length + 1 : usual, CS_UNKNOWN, per};
+                           value[length] ? value + length + 1 : usual, CS_UNKNOWN, per, NULL};
     if (!length || !*need.text)
         return "write NAME or NAME:VALUE";
     CS_EACH (earlier, draft->request->needs)

@@ -255,6 +255,7 @@ static const struct cs_field need_fields[] = {
     {TEXT(cs_need, text)},
     {QUANTITY(cs_need, amount)},
     {ENUM(cs_need, per, CS_PER_COUNT)},
+    {TEXT(cs_need, mirrors)},
 };
 
 static const struct cs_field request_fields[] = {

@@ -31,8 +31,9 @@ static void add_need(struct builder *builder, const char *name, const char *text
 {
     if (pbs_is_true(text))
         text = "True";
-    *CS_PUSH(builder->arena, builder->request->needs) = (struct cs_need){
-        cs_intern(builder->arena, name), cs_intern(builder->arena, text), pbs_amount(text), per};
+    *CS_PUSH(builder->arena, builder->request->needs) =
+        (struct cs_need){cs_intern(builder->arena, name), cs_intern(builder->arena, text),
+                         pbs_amount(text), per, NULL};
 }
 
 /* The model has one size of task. Chunks that differ get the least, so that no job is called
@@ -146,8 +147,11 @@ static void read_select(struct builder *builder, struct pbs_stanzas chunks)
         if (!wish->value || pbs_is_built_in(site, wish->key) || !all_ask_for(chunks, wish))
             continue;
         add_wish(builder, wish);
-        if (wish->value == gpu_type)
+        if (wish->value == gpu_type) {
             builder->request->gpu_type = cs_intern(builder->arena, gpu_type);
+            builder->request->needs.at[builder->request->needs.count - 1].mirrors =
+                CS_MIRRORS_GPU_TYPE;
+        }
         if (wish < chunks.at->at + written)
             cs_names_add_once(builder->arena, &builder->request->flags,
                               cs_intern(builder->arena, wish->key));

@@ -163,6 +163,10 @@ static void add_need(struct sge_site *site, const struct sge_complex *complex, c
         .name = complex->name,
         .text = cs_intern(site->arena, text),
         .amount = amount,
+        .mirrors = sge_memory_rank(complex->name)       ? CS_MEMORY
+                   : cs_equal(complex->name, site->gpu) ? CS_GPUS
+                   : complex->exclusive                 ? CS_MIRRORS_EXCLUSIVE
+                                                        : NULL,
         .per = complex->consumable && !complex->exclusive ? complex->per : CS_PER_NODE,
     };
     bool is_flag = amount == 1 && (cs_equal(complex->type, "BOOL") || !strcasecmp(text, "true"));

@@ -1,0 +1,22 @@
+/* The parts of an explanation that have files of their own. */
+#ifndef CLUSTERSTAT_ANALYSIS_EXPLAIN_H
+#define CLUSTERSTAT_ANALYSIS_EXPLAIN_H
+
+#include "clusterstat/why.h"
+#include "trial.h"
+
+/* advice.c. `first` are the changes that it needs whatever it asks for. */
+void cs_find_advice(struct cs_matcher *matcher, struct cs_applicant applicant, unsigned first,
+                    struct cs_explanation *explanation);
+
+/* rivals.c */
+struct cs_queue_order; /* the pending jobs, best placed first */
+struct cs_rivals;      /* those of them that compete for some hosts */
+const struct cs_queue_order *cs_queue_order_of(struct cs_arena *arena,
+                                               const struct cs_occupancy *occupancy);
+const struct cs_rivals *cs_rivals_for(struct cs_arena *arena, const struct cs_queue_order *order,
+                                      const struct cs_match *match);
+void cs_count_jobs_ahead(struct cs_arena *arena, const struct cs_rivals *rivals,
+                         struct cs_explanation *explanation);
+
+#endif
