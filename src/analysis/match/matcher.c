@@ -79,7 +79,7 @@ static void conclude(struct cs_trial *trial)
     match->blockers = (struct cs_blockers){0};
     CS_EACH (blocker, found)
         cs_blockers_add(trial->arena, &match->blockers, *blocker);
-    match->outlook = found.count ? match->blockers.at[0].outlook : CS_NOW;
+    match->outlook = match->blockers.count ? match->blockers.at[0].outlook : CS_NOW;
     match->progress = trial->progress;
     if (found.count)
         match->hosts.count = 0;
