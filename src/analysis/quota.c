@@ -100,6 +100,20 @@ enum cs_tristate cs_quota_binds(const struct cs_quotas *quotas, const struct cs_
     return binds;
 }
 
+/* A quota counts a MIG slice as a GPU, where `job->gpus` has only whole cards. */
+static int64_t gpus_and_slices(const struct cs_job *job)
+{
+    const struct cs_request *request = job->request;
+    bool may_be_slices = !request->gpu_type || cs_gpu_type_is_slice(request->gpu_type);
+    if (job->gpus != 0 || !request->gpus || !may_be_slices || job->state == CS_JOB_SUSPENDED)
+        return job->gpus;
+    const int64_t times[CS_PER_COUNT] = {[CS_PER_NODE] = job->nodes,
+                                         [CS_PER_CORE] = job->cores,
+                                         [CS_PER_TASK] = request->tasks,
+                                         [CS_PER_JOB] = 1};
+    return cs_product(request->gpus, times[request->gpus_per]);
+}
+
 static int64_t job_amount(const struct cs_job *job, const char *resource)
 {
     if (cs_equal(resource, CS_JOBS))
@@ -107,15 +121,16 @@ static int64_t job_amount(const struct cs_job *job, const char *resource)
     if (cs_equal(resource, CS_CORES))
         return job->cores;
     if (cs_equal(resource, CS_GPUS))
-        return job->gpus;
+        return gpus_and_slices(job);
     if (cs_equal(resource, CS_MEMORY))
         return job->memory;
     if (cs_equal(resource, CS_NODES))
         return job->nodes;
     if (cs_starts_with(resource, CS_GPUS ":")) {
-        if (job->gpus != 0 && !job->request->gpu_type)
+        int64_t gpus = gpus_and_slices(job);
+        if (gpus != 0 && !job->request->gpu_type)
             return CS_UNKNOWN;
-        return cs_equal(job->request->gpu_type, resource + strlen(CS_GPUS ":")) ? job->gpus : 0;
+        return cs_equal(job->request->gpu_type, resource + strlen(CS_GPUS ":")) ? gpus : 0;
     }
     CS_EACH (need, job->request->needs)
         if (cs_equal(need->name, resource))
