@@ -19,7 +19,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/stand-ins.sh"
 
 USERS_GROUP=54321
 # Configuration, partitions and associations; nodes, their names, reservations and licences; jobs.
-ALL_COMMANDS=8
+ALL_COMMANDS=10
 
 # Other users must reach the program, wherever it was built.
 umask 022

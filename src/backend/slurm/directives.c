@@ -27,7 +27,7 @@ struct reader {
 static bool parse_nodes(struct cs_arena *arena, const char *text, struct choice *choice)
 {
     const char *dash = strchr(text, '-');
-    if (strpbrk(text, ",:"))
+    if (strpbrk(text, ",:") || cs_equal(text, "0"))
         return choice->unevaluated = !text[strspn(text, "0123456789-,:")];
     return cs_parse_count(cs_copy_n(arena, text, strcspn(text, "-")), &choice->number) &&
            cs_parse_count(dash ? dash + 1 : text, &choice->most) && choice->number > 0 &&
@@ -170,6 +170,18 @@ static int refuse_both(const struct reader *reader, enum sbatch_meaning one,
                   : 0;
 }
 
+/* --gpus beside --gpus-per-task only gives the number of tasks. 0 where it does not. */
+static int64_t tasks_for_gpus(const struct reader *reader)
+{
+    struct slurm_gres_list all = reader->chosen[SBATCH_GPUS].gres;
+    struct slurm_gres_list each = reader->chosen[SBATCH_GPUS_PER_TASK].gres;
+    if (all.count != 1 || each.count != 1 || !each.at->count || all.at->count % each.at->count ||
+        !cs_equal(all.at->type, each.at->type))
+        return 0;
+    int64_t tasks = all.at->count / each.at->count, given = reader->chosen[SBATCH_TASKS].number;
+    return !given || given == tasks ? tasks : 0;
+}
+
 static void read_resources(struct reader *reader)
 {
     static const struct {
@@ -182,17 +194,19 @@ static void read_resources(struct reader *reader)
                 {SBATCH_LICENCES, CS_PER_JOB}};
     for (size_t i = 0; i < CS_COUNT_OF(ways); i++)
         CS_EACH (gres, reader->chosen[ways[i].meaning].gres)
-            cs_slurm_ask_gres(reader->arena, reader->request, gres, ways[i].per);
+            if (ways[i].meaning != SBATCH_GPUS || !tasks_for_gpus(reader))
+                cs_slurm_ask_gres(reader->arena, reader->request, gres, ways[i].per);
 }
 
 static void read_layout(struct reader *reader)
 {
     const struct choice *chosen = reader->chosen, *nodes = &chosen[SBATCH_NODES];
     struct cs_request *request = reader->request;
+    int64_t tasks = CS_MAX(chosen[SBATCH_TASKS].number, tasks_for_gpus(reader));
     int64_t named = (int64_t)chosen[SBATCH_NODE_LIST].names.count;
     request->hosts_excluded = chosen[SBATCH_EXCLUDE].names;
     /* Releases differ on a list with more nodes than the job may have. */
-    if (nodes->most && named > nodes->most) {
+    if ((nodes->most && named > nodes->most) || (tasks && named > tasks)) {
         leave_unevaluated(reader, chosen[SBATCH_NODE_LIST].option);
         named = 0;
     } else {
@@ -203,7 +217,7 @@ static void read_layout(struct reader *reader)
     request->tasks_per_node = chosen[SBATCH_TASKS_PER_NODE].number;
     request->cores_per_task = CS_MAX(chosen[SBATCH_CPUS_PER_TASK].number, 1);
     request->cores_per_node = chosen[SBATCH_MIN_CPUS].number;
-    request->tasks = chosen[SBATCH_TASKS].number;
+    request->tasks = tasks;
     if (request->tasks && request->tasks < nodes->number) {
         cs_names_add(reader->arena, &reader->script->notes,
                      cs_format(reader->arena, "It has fewer tasks than nodes, so it gets only %s.",
@@ -243,7 +257,7 @@ static void read_memory(struct reader *reader)
             request->memory = CS_UNLIMITED;
     }
     int64_t cores = CS_MAX(request->tasks * request->cores_per_task, request->cores_per_node);
-    if (per_cpu->number && cores > 1)
+    if (per_cpu->option && per_cpu->number && cores > 1)
         cs_names_add(arena, &reader->script->notes,
                      cs_format(arena,
                                "Line %zu: --mem-per-cpu=%s counts for each of %s: %s in all.",

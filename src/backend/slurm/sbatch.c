@@ -202,7 +202,8 @@ bool cs_slurm_parse_time_limit(const char *text, int64_t *seconds)
 bool cs_slurm_parse_memory(const char *text, int64_t *bytes)
 {
     const char *unit = text + strspn(text, "0123456789");
-    if ((*unit && !strchr("kKmMgGtT", *unit)) || !cs_parse_size(text, CS_MIB, bytes))
+    if ((*unit && (!strchr("kKmMgGtT", *unit) || (unit[1] && strcasecmp(unit + 1, "B") != 0))) ||
+        !cs_parse_size(text, CS_MIB, bytes))
         return false;
     *bytes = (*bytes + CS_MIB - 1) / CS_MIB * CS_MIB;
     return true;
