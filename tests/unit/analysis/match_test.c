@@ -1,0 +1,212 @@
+/* The matcher and the explanations, on clusters small enough to work out by hand. */
+#include "analysis/match/trial.h"
+#include "clusterstat/why.h"
+#include "expect.h"
+
+static struct cs_request *request;
+static struct cs_job_details details;
+
+/* Of 16 cores and 64G each, n1 has 4 cores free, n2 10, and n3 all. */
+static void begin(void)
+{
+    cluster_begin();
+    cluster_partition("work")->time_limit = 2 * CS_DAY;
+    cluster_host("n1", 16, 12, "work");
+    cluster_host("n2", 16, 6, "work");
+    cluster_host("n3", 16, 0, "work");
+    request = cs_request_new(test_arena());
+    request->queues = test_names("work");
+    request->time_limit = CS_DAY;
+}
+
+TestSuite(match, .init = begin, .fini = cluster_end);
+
+static struct cs_host *host(size_t number)
+{
+    return &cluster.snapshot->hosts.hosts.at[number - 1];
+}
+
+static struct cs_match fit_in(const struct cs_occupancy *occupancy, const char *queue)
+{
+    struct cs_fit one = {.queue = queue, .request = request};
+    cs_fit_all(test_arena(), occupancy, (struct cs_fits){&one, 1});
+    return one.match;
+}
+
+/* "now n2 n3", or "later resources". */
+static const char *fit(void)
+{
+    struct cs_match match = fit_in(cluster_analyse(), "work");
+    struct cs_names words = test_names(cs_fit_verdict(match.outlook));
+    CS_EACH (use, match.hosts)
+        cs_names_add(test_arena(), &words, (*use)->host->name);
+    CS_EACH (blocker, match.blockers)
+        cs_names_add(test_arena(), &words, cs_blocker_kind_name(blocker->kind));
+    return cs_names_join(test_arena(), words, " ");
+}
+
+static struct cs_job_detail *pending(const char *id)
+{
+    struct cs_job_detail *detail = CS_PUSH(test_arena(), details.jobs);
+    detail->asked = id;
+    detail->job =
+        (struct cs_job){.id = id, .user = "alice", .state = CS_JOB_PENDING, .request = request};
+    return detail;
+}
+
+static const struct cs_explanation *why(void)
+{
+    return cs_explain(test_arena(), cluster_analyse(), &details, NULL).at;
+}
+
+Test(match, features)
+{
+    struct cs_names has = test_names("ib big");
+    cr_expect(cs_features_match("ib&big", has) && cs_features_match("x|ib", has));
+    cr_expect(cs_features_match("x&y|big", has) && cs_features_match("(x|ib)&(big|y)", has));
+    cr_expect(!cs_features_match("x&(y|big)", has) && !cs_features_match("i", has));
+}
+
+Test(match, a_task_stays_on_one_node_and_tasks_spread)
+{
+    request->cores_per_task = 10;
+    EXPECT_TEXT(fit(), "now n2 n3");
+    request->cores_per_task = 17;
+    EXPECT_TEXT(fit(), "never impossible");
+    request->cores_per_task = 1;
+    request->tasks = 30;
+    EXPECT_TEXT(fit(), "now n1 n2 n3");
+    request->nodes_max = 2;
+    EXPECT_TEXT(fit(), "later resources");
+    request->tasks = 33;
+    EXPECT_TEXT(fit(), "never impossible");
+}
+
+Test(match, memory_per_core_counts_every_thread)
+{
+    request->hosts_allowed = test_names("n3");
+    request->memory = 40 * CS_GIB;
+    request->memory_per = CS_PER_CORE;
+    EXPECT_TEXT(fit(), "now n3");
+    host(3)->threads_per_core = 2;
+    EXPECT_TEXT(fit(), "never impossible");
+}
+
+Test(match, what_cannot_be_evaluated_is_neither_now_nor_never)
+{
+    request->unevaluated = test_names("--switches=1");
+    EXPECT_TEXT(fit(), "unknown unknown");
+    request->cores_per_task = 99;
+    EXPECT_TEXT(fit(), "unknown unknown impossible");
+    request->cores_per_task = 1;
+    request->unevaluated.count = 0;
+    request->gpus = 1;
+    EXPECT_TEXT(fit(), "never impossible");
+    host(3)->gpus_unknown = true;
+    EXPECT_TEXT(fit(), "unknown unknown");
+}
+
+Test(match, a_coming_reservation_admits_what_ends_in_time)
+{
+    request->exclusive = true;
+    cluster_reservation("later", CLUSTER_NOW + 10 * CS_HOUR + 30, CLUSTER_NOW + 9 * CS_DAY, "n3",
+                        CS_UNLIMITED);
+    EXPECT_TEXT(fit(), "later reservation");
+    pending("1");
+    EXPECT_NUMBER(why()->advice.at[0].request->time_limit, 10 * CS_HOUR);
+    request->time_limit = 10 * CS_HOUR;
+    EXPECT_TEXT(fit(), "now n3");
+}
+
+Test(match, a_quota_on_some_hosts_leaves_the_others)
+{
+    struct cs_limit *limit = cluster_limit("small", CS_CORES, 2);
+    limit->hosts = test_names("n2");
+    request->cores_per_task = 8;
+    EXPECT_TEXT(fit(), "now n3");
+    limit->hosts.count = 0;
+    EXPECT_TEXT(fit(), "never limit");
+}
+
+Test(match, room_appears_when_enough_jobs_have_ended)
+{
+    cluster_job("bob", "work", 12, "n1")->end = CLUSTER_NOW + 5 * CS_HOUR;
+    cluster_job("bob", "work", 2, "n2")->end = CLUSTER_NOW + CS_HOUR;
+    cluster_job("bob", "work", 4, "n2")->end = CLUSTER_NOW + 3 * CS_HOUR;
+    request->tasks = request->nodes = request->nodes_max = 2;
+    request->cores_per_task = 12;
+    pending("1");
+    EXPECT_NUMBER(why()->start, CLUSTER_NOW + CS_HOUR);
+    request->cores_per_task = 13;
+    EXPECT_NUMBER(why()->start, CLUSTER_NOW + 3 * CS_HOUR);
+}
+
+Test(match, a_hold_does_not_hide_an_impossible_request)
+{
+    request->time_limit = 3 * CS_DAY;
+    pending("1")->held_by_owner = true;
+    const struct cs_explanation *answer = why();
+    EXPECT_TEXT(answer->verdict, "never");
+    EXPECT_NUMBER(answer->blockers.at[1].kind, CS_BLOCKER_HOLD);
+    EXPECT_NUMBER(answer->advice.at[0].changes, CS_CHANGE_RELEASE | CS_CHANGE_TIME);
+    EXPECT_NUMBER(answer->advice.at[0].request->time_limit, 2 * CS_DAY);
+}
+
+Test(match, a_dependency_leads_to_the_job_that_is_stuck_and_a_loop_ends)
+{
+    struct cs_job_detail *detail = pending("3");
+    CS_PUSH(test_arena(), detail->dependencies)->job = "2";
+    detail = pending("2");
+    CS_PUSH(test_arena(), detail->dependencies)->job = "1";
+    detail = pending("1");
+    detail->held_by_admin = true;
+    EXPECT_TEXT(why()->verdict, "action");
+    EXPECT_CONTAINS(why()->summary, "job 1, which is stuck: an administrator holds it");
+    detail->held_by_admin = false;
+    CS_PUSH(test_arena(), detail->dependencies)->job = "3";
+    EXPECT_NUMBER(why()->blockers.at[0].kind, CS_BLOCKER_DEPENDENCY);
+}
+
+Test(match, only_jobs_that_want_the_same_hosts_are_ahead)
+{
+    const char *const hosts[] = {"n1", "n2", "n1", "n1"};
+    for (size_t i = 0; i < CS_COUNT_OF(hosts); i++) {
+        struct cs_job *job = cluster_job("bob", "work", 16, NULL);
+        cluster_request(job)->hosts_allowed = test_names(hosts[i]);
+        job->priority = i == 2 ? 1 : 9;
+        job->ineligible = i == 3;
+    }
+    request->hosts_allowed = test_names("n1");
+    request->cores_per_task = 8;
+    pending("99")->job.priority = 5;
+    EXPECT_NUMBER(why()->jobs_ahead, 1);
+}
+
+Test(match, now_is_only_ever_on_what_is_available_and_less_never_starts_later)
+{
+    int nows = 0;
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        cluster_generate(seed, 1 + seed % 23, seed % 3 == 0);
+        CS_EACH (queue, cluster.snapshot->hosts.queues)
+            queue->yields_to.count = 0;
+        const struct cs_occupancy *occupancy = cluster_analyse();
+        CS_EACH (queue, occupancy->queues) {
+            request = cs_request_new(test_arena());
+            request->cores_per_task = 2 + test_below(24);
+            request->gpus = test_below(3) / 2;
+            struct cs_match match = fit_in(occupancy, queue->queue->name);
+            cr_assert((match.outlook == CS_NOW) == (match.hosts.count > 0), "seed %d", (int)seed);
+            CS_EACH (use, match.hosts)
+                cr_assert((*use)->cores.available >= request->cores_per_task &&
+                              (!request->gpus || (*use)->gpus.available != 0) &&
+                              (*use)->access == CS_YES,
+                          "seed %d", (int)seed);
+            nows += match.outlook == CS_NOW;
+            request->cores_per_task--;
+            cr_assert(match.outlook != CS_NOW ||
+                          fit_in(occupancy, queue->queue->name).outlook == CS_NOW,
+                      "seed %d", (int)seed);
+        }
+    }
+    cr_expect(nows > 50);
+}
