@@ -2,9 +2,12 @@
 #include "clusterstat/text.h"
 #include "details.h"
 
+#define SLURM_GRES_SLASH_RELEASE 2311
+
 struct command {
     struct cs_arena *arena;
     struct cs_names words;
+    int release;
 };
 
 static void set_text(struct command *command, const char *key, const char *value)
@@ -35,29 +38,36 @@ static bool set_memory(struct command *command, const struct cs_request *request
            (per_core || request->memory_per == CS_PER_NODE);
 }
 
-/* Slurm works none of these out from the others, and keeps the largest. */
-static void set_shape(struct command *command, const struct cs_request *old,
+/* Slurm works none of these out from the others. Only an administrator may set TasksPerNode. */
+static bool set_shape(struct command *command, const struct cs_request *old,
                       const struct cs_request *new)
 {
-    if (new->nodes != old->nodes || new->nodes_max != old->nodes_max)
-        set_count(command, "NumNodes", CS_MAX(new->nodes, 1));
+    long long least = CS_MAX(new->nodes, 1), most = new->nodes_max;
+    if (most && (new->nodes != old->nodes || most != old->nodes_max))
+        set_text(command, "NumNodes", cs_format(command->arena, "%lld-%lld", least, most));
+    else if (new->nodes != old->nodes)
+        set_count(command, "NumNodes", least);
     set_count(command, "NumTasks", new->tasks);
     set_count(command, "NumCPUs", cs_product(new->tasks, new->cores_per_task));
     if (new->cores_per_task != old->cores_per_task)
         set_count(command, "CPUsPerTask", new->cores_per_task);
-    if (new->tasks_per_node != old->tasks_per_node)
-        set_count(command, "TasksPerNode", new->tasks_per_node);
     if (new->cores_per_task != old->cores_per_task || new->cores_per_node != old->cores_per_node)
         set_count(command, "MinCPUsNode", CS_MAX(new->cores_per_node, new->cores_per_task));
+    return new->tasks_per_node == old->tasks_per_node &&new->tasks >= least * old->tasks_per_node;
 }
 
-/* Gres= replaces all that the job asks of each node. */
+/* Gres= replaces all that the job asks of each node. A job whose GPUs are set to 0 never starts. */
 static bool set_gpus(struct command *command, const struct cs_request *request)
 {
     const char *type = request->gpu_type;
-    set_text(command, "Gres",
-             cs_format(command->arena, "gpu:%s%s%lld", type ? type : "", type ? ":" : "",
-                       (long long)request->gpus));
+    const char *gpus = cs_format(command->arena, "gpu:%s%s%lld", type ? type : "", type ? ":" : "",
+                                 (long long)request->gpus);
+    if (request->gpus_per == CS_PER_JOB) {
+        char mark = command->release >= SLURM_GRES_SLASH_RELEASE ? '/' : ':';
+        set_text(command, "TresPerJob", cs_format(command->arena, "gres%c%s", mark, gpus));
+        return request->gpus > 0;
+    }
+    set_text(command, "Gres", gpus);
     CS_EACH (need, request->needs)
         if (need->per == CS_PER_NODE)
             return false;
@@ -78,9 +88,9 @@ static bool set_all(struct command *command, const struct cs_job_detail *detail,
         set_text(command, "ReqNodeList", "");
     if (changes & CS_CHANGE_DROP_FEATURES)
         set_text(command, "Features", "");
-    if (changes & (CS_CHANGE_CORES | CS_CHANGE_NODES))
-        set_shape(command, detail->job.request, changed);
-    return (!(changes & CS_CHANGE_TIME) || set_time(command, changed->time_limit)) &&
+    return (!(changes & (CS_CHANGE_CORES | CS_CHANGE_NODES)) ||
+            set_shape(command, detail->job.request, changed)) &&
+           (!(changes & CS_CHANGE_TIME) || set_time(command, changed->time_limit)) &&
            (!(changes & CS_CHANGE_MEMORY) || set_memory(command, changed)) &&
            (!(changes & CS_CHANGE_GPUS) || (native->has_plain_gpus && set_gpus(command, changed)));
 }
@@ -90,11 +100,11 @@ struct cs_names cs_slurm_spell_change(struct cs_arena *arena, const struct cs_sn
                                       const struct cs_request *changed)
 {
     const unsigned releases = CS_CHANGE_RELEASE | CS_CHANGE_CLEAR_ERROR;
-    /* After a change of GPU type a job needs both types, and nothing undoes --exclusive. */
+    /* After a change of GPU type a job needs both types, and its owner cannot undo --exclusive. */
     const unsigned impossible = CS_CHANGE_GPU_TYPE | CS_CHANGE_DROP_EXCLUSIVE | CS_CHANGE_ADD_FLAG;
     const struct slurm_native *native = detail->native;
-    struct command command = {.arena = arena};
-    (void)snapshot;
+    struct command command = {.arena = arena,
+                              .release = cs_slurm_site(arena, &snapshot->config).release};
     if (!native || !changes || changes & impossible || (changes & releases && changes & ~releases))
         return command.words;
     cs_names_add(arena, &command.words, "scontrol");

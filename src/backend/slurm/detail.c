@@ -144,21 +144,23 @@ static void read_hint(struct slurm_details *details, struct cs_job_detail *detai
     detail->hint_is_proof = reason->is_proof;
 }
 
-/* An array's own number would change its running tasks too, and scontrol takes no %N. */
-static const char *target_of(struct cs_arena *arena, const struct slurm_entry *entry)
+/* An array's own number would change its running tasks too, and scontrol takes no step or %N. */
+static const char *target_of(struct cs_arena *arena, const struct slurm_entry *entry,
+                             const char *asked, const struct slurm_family *array)
 {
-    const char *tasks = entry->row.at[COLUMN_ARRAY_TASKS];
-    if (entry->asked && strchr(entry->asked, '_') && !strchr(entry->asked, '['))
-        return entry->asked;
-    if (!tasks || !strchr(entry->job.id, '['))
+    if (asked && strchr(asked, '_') && !strchr(asked, '['))
+        return asked;
+    if (!array || !strchr(entry->job.id, '['))
         return entry->job.id;
-    return cs_format(arena, "%s_[%.*s]", entry->job.array_id, (int)strcspn(tasks, "%"), tasks);
+    if (array->members.count == 1)
+        return entry->job.array_id;
+    return cs_format(arena, "%s_[%s]", entry->job.array_id,
+                     cs_slurm_plain_tasks(arena, entry->row.at[COLUMN_ARRAY_TASKS]));
 }
 
 void cs_slurm_fill_detail(struct slurm_details *details, const struct slurm_entry *entry,
                           struct cs_job_detail *detail)
 {
-    detail->asked = entry->asked;
     detail->job = entry->job;
     detail->outcome = entry->outcome;
     if (entry->job.state != CS_JOB_PENDING)
@@ -176,7 +178,7 @@ void cs_slurm_fill_detail(struct slurm_details *details, const struct slurm_entr
         detail->array_running = array->running;
 
     struct slurm_native *native = CS_NEW(details->arena, struct slurm_native, 1);
-    native->target = target_of(details->arena, entry);
+    native->target = target_of(details->arena, entry, detail->asked, array);
     native->has_plain_gpus = has_plain_gpus(details->scratch, &entry->row);
     detail->native = native;
 }

@@ -195,10 +195,13 @@ static void read_history(struct slurm_details *details, struct cs_names numbers)
 
 static void choose(struct slurm_details *details, struct slurm_entry *entry, const char *asked)
 {
+    if (asked) {
+        entry->is_asked = true;
+        *CS_PUSH(details->scratch, details->questions) = (struct slurm_question){asked, entry};
+    }
     if (entry->is_chosen)
         return;
     entry->is_chosen = true;
-    entry->asked = cs_intern(details->arena, asked);
     *CS_PUSH(details->scratch, details->chosen) = entry;
 }
 
@@ -262,7 +265,11 @@ static int choose_asked(struct slurm_details *details, const struct cs_inquiry *
         read_rows(details, cs_slurm_jobs_query(collection, &details->site), false, error) < 0)
         return -1;
     read_history(details, unknown_numbers(details, inquiry->ids));
+    struct cs_map seen = {0};
     CS_EACH (id, inquiry->ids) {
+        if (cs_map_get(&seen, *id))
+            continue;
+        cs_map_put(details->scratch, &seen, *id, *id);
         struct slurm_entries named = entries_named(details, *id);
         CS_EACH (entry, named)
             choose(details, *entry, *id);
@@ -290,6 +297,16 @@ static void add_dependencies(struct slurm_details *details, const struct slurm_e
     }
 }
 
+static void add_detail(struct slurm_details *details, const struct slurm_entry *entry,
+                       const char *asked)
+{
+    struct cs_job_detail *detail = CS_PUSH(details->arena, details->result->jobs);
+    detail->asked = cs_intern(details->arena, asked);
+    cs_slurm_fill_detail(details, entry, detail);
+    if (detail->job.state == CS_JOB_PENDING)
+        add_dependencies(details, entry, detail);
+}
+
 int cs_slurm_read_details(struct cs_collection *collection, const struct cs_inquiry *inquiry,
                           struct cs_arena *arena, struct cs_job_details *result,
                           struct cs_error *error)
@@ -308,11 +325,10 @@ int cs_slurm_read_details(struct cs_collection *collection, const struct cs_inqu
         return -1;
     read_chains(&details, !inquiry->ids.count);
     cs_slurm_read_supplements(&details, inquiry->ids.count ? NULL : inquiry->user);
-    CS_EACH (entry, details.chosen) {
-        struct cs_job_detail *detail = CS_PUSH(arena, result->jobs);
-        cs_slurm_fill_detail(&details, *entry, detail);
-        if (detail->job.state == CS_JOB_PENDING)
-            add_dependencies(&details, *entry, detail);
-    }
+    CS_EACH (question, details.questions)
+        add_detail(&details, question->entry, question->id);
+    CS_EACH (entry, details.chosen)
+        if (!(*entry)->is_asked)
+            add_detail(&details, *entry, NULL);
     return 0;
 }

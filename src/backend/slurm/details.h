@@ -9,8 +9,7 @@ struct slurm_entry {
     struct slurm_row row;
     struct cs_job job;
     const char *outcome;
-    bool is_chosen;
-    const char *asked;
+    bool is_chosen, is_asked;
     /* From other commands than the row's; NULL or 0 where they told nothing. */
     const char *excluded, *priority;
     int64_t nodes_max;
@@ -28,6 +27,11 @@ struct slurm_family {
     int64_t running;
 };
 
+struct slurm_question {
+    const char *id;
+    const struct slurm_entry *entry;
+};
+
 struct slurm_details {
     struct cs_collection *collection;
     struct cs_arena *arena, *scratch;
@@ -37,6 +41,8 @@ struct slurm_details {
     bool has_threads; /* some host has several to a core */
 
     struct slurm_entries all, chosen;
+    /* Two ids can name one entry: the waiting tasks of an array share a row. */
+    CS_LIST(struct slurm_question) questions;
     struct cs_map by_number; /* struct slurm_entry, by its own JobID */
     struct cs_map by_id;     /* the same, by the id that users see */
     struct cs_map families;  /* struct slurm_family */
@@ -65,7 +71,7 @@ void cs_slurm_read_supplements(struct slurm_details *details, const char *user);
 /* A job's unmet dependencies, each `job` as an id that cs_slurm_parse_id() reads. */
 void cs_slurm_read_dependencies(struct cs_arena *arena, const char *text,
                                 struct cs_job_detail *detail);
-/* Fills in all but the dependencies. */
+/* Fills in all but `asked` and the dependencies. */
 void cs_slurm_fill_detail(struct slurm_details *details, const struct slurm_entry *entry,
                           struct cs_job_detail *detail);
 

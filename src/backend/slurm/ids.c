@@ -80,3 +80,20 @@ bool cs_slurm_tasks_meet(const char *a, const char *b)
     }
     return false;
 }
+
+const char *cs_slurm_plain_tasks(struct cs_arena *arena, const char *tasks)
+{
+    struct cs_names parts = {0};
+    while (tasks) {
+        struct range range;
+        tasks = read_range(tasks, &range);
+        if (range.step == 1 && range.last > range.first) {
+            cs_names_add(arena, &parts, cs_format(arena, "%lld-%lld", range.first, range.last));
+            continue;
+        }
+        for (long long task = range.first; task <= CS_MIN(range.last, MOST_TASKS);
+             task += range.step)
+            cs_names_add(arena, &parts, cs_format(arena, "%lld", task));
+    }
+    return cs_names_join(arena, parts, ",");
+}

@@ -16,4 +16,7 @@ bool cs_slurm_is_job_id(const char *text);
 /* Whether two lists that cs_slurm_indexes() reads have a task in common. */
 bool cs_slurm_tasks_meet(const char *a, const char *b);
 
+/* Such a list without its steps and its %N. */
+const char *cs_slurm_plain_tasks(struct cs_arena *arena, const char *tasks);
+
 #endif
