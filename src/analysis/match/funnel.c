@@ -57,10 +57,26 @@ static void settle_shape(struct cs_trial *trial)
         trial->time = CS_UNLIMITED;
 }
 
+/* On its fullest host, with the tasks spread as thinly as it allows. */
+static int64_t least_memory_on_a_host(const struct cs_trial *trial)
+{
+    const struct cs_request *request = trial->request;
+    int64_t hosts = CS_MAX(trial->hosts_max, 1), tasks = (trial->tasks + hosts - 1) / hosts;
+    if (request->memory <= 0 || request->memory == CS_UNLIMITED)
+        return 0;
+    if (request->memory_per == CS_PER_JOB)
+        return request->memory / hosts;
+    if (request->memory_per == CS_PER_CORE)
+        return cs_product(request->memory, CS_MAX(cs_product(tasks, request->cores_per_task),
+                                                  request->cores_per_node));
+    return cs_product(request->memory, request->memory_per == CS_PER_TASK ? tasks : 1);
+}
+
 static bool has_possible_shape(struct cs_trial *trial)
 {
     const struct cs_request *request = trial->request;
     const struct cs_queue *queue = trial->queue->queue;
+    int64_t memory = least_memory_on_a_host(trial);
     if (trial->tasks_fixed && trial->tasks > CS_MAX(request->tasks, request->tasks_max))
         cs_trial_block(trial, CS_BLOCKER_IMPOSSIBLE, CS_NEVER,
                        "%s takes multiples of %" PRId64 " slots, and it asks for %" PRId64,
@@ -73,6 +89,16 @@ static bool has_possible_shape(struct cs_trial *trial)
                 trial->hosts_max == queue->max_nodes || !trial->pe ? queue->name : trial->pe_name,
                 trial->hosts_max),
             "nodes", trial->hosts_min, trial->hosts_max);
+    else if (trial->hosts_max < queue->min_nodes)
+        cs_trial_block(trial, CS_BLOCKER_IMPOSSIBLE, CS_NEVER,
+                       "%s takes only jobs of %" PRId64 " nodes or more", queue->name,
+                       queue->min_nodes);
+    else if (queue->max_node_memory > 0 && memory > queue->max_node_memory)
+        cs_blocker_quantify(cs_trial_block(trial, CS_BLOCKER_IMPOSSIBLE, CS_NEVER,
+                                           "it asks for %s on a node, and %s allows %s",
+                                           cs_size_text(trial->arena, memory), queue->name,
+                                           cs_size_text(trial->arena, queue->max_node_memory)),
+                            "memory", memory, queue->max_node_memory);
     else
         return true;
     return false;
