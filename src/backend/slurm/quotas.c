@@ -172,11 +172,10 @@ static void add_tres_limits(const struct context *context, const struct key *key
 {
     const char *tres;
     for (const char *value; (value = next_limited(context->scratch, &list, &tres));) {
-        bool is_weighed = cs_equal(tres, "billing") && key->kind != CS_LIMIT_BUDGET;
-        if (is_weighed) {
+        if (cs_equal(tres, "billing")) {
             struct key billed = *key;
             billed.title = billed.set = cs_format(context->scratch, "%s billing", key->title);
-            add_limit(context, &billed, CS_JOBS, NULL);
+            add_limit(context, &billed, CS_JOBS, key->kind == CS_LIMIT_BUDGET ? value : NULL);
         } else {
             add_limit(context, key, resource_of(context->scratch, tres),
                       can_be_stated ? value : NULL);

@@ -98,12 +98,14 @@ Test(slurm_access, the_nearest_max_limit_wins_and_grp_limits_all_apply)
 
 Test(slurm_access, a_limit_that_cannot_be_stated_binds_only_its_holder)
 {
-    add(ASSOCIATION "a UserName= ParentAccount=root(1) GrpTRESRunMins=cpu=99(0)"
-                    " GrpTRES=billing=10(2)\nQOS Records\n" UNUSED_QOS("q"));
+    add(ASSOCIATION
+        "a UserName= ParentAccount=root(1) GrpTRESRunMins=cpu=99(0)"
+        " GrpTRES=billing=10(2) GrpTRESMins=billing=7(7)\nQOS Records\n" UNUSED_QOS("q"));
     cr_expect(!collect()->access.limits_hidden);
     const struct cs_limit *limit = limit_of("account a GrpTRESRunMins", CS_CORES);
     cr_expect(limit->most == CS_UNKNOWN && cs_equal(limit->who.at[0].who.at[0].name, "a"));
     cr_expect_eq(limit_of("account a GrpTRES billing", CS_JOBS)->most, CS_UNKNOWN);
+    cr_expect_eq(limit_of("account a GrpTRESMins billing", CS_JOBS)->used, 7);
     limit = limit_of("QOS q (its limits per user are not told)", CS_JOBS);
     cr_expect(limit->most == CS_UNKNOWN && limit->who.at[0].who.at[0].kind == CS_QOS);
 }
