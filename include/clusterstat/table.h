@@ -51,6 +51,8 @@ struct cs_column {
     size_t offset;
     union cs_value (*get)(const struct cs_cell_context *context, const void *row);
     enum cs_role (*role)(const void *row); /* NULL: plain */
+    /* For a number whose unit differs from row to row: its text. NULL: by its type. */
+    const char *(*text)(const struct cs_cell_context *context, const void *row, int64_t number);
 };
 
 /* A row passes if it matches one name of every list that is not empty. */
@@ -83,6 +85,8 @@ struct cs_table_kind {
 /* Their rows are cs_host_use, cs_queue_use, cs_gpu_row, cs_job, cs_user_use and cs_reservation. */
 extern const struct cs_table_kind cs_nodes_table, cs_queues_table, cs_gpus_table, cs_jobs_table,
     cs_users_table, cs_reservations_table;
+
+extern const struct cs_table_kind cs_limits_table; /* of cs_limit_use */
 
 /* For cs_table_of_rows() only, with cs_ranked_queue. */
 extern const struct cs_table_kind cs_ranking_table;

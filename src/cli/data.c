@@ -19,19 +19,28 @@ static int collect(struct cs_session *session, struct cs_source *source, unsigne
     return 0;
 }
 
+int cs_session_stop_recording(struct cs_session *session, struct cs_error *error)
+{
+    if (!session->recording)
+        return 0;
+    const struct cs_backend *backend = session->cache.backend;
+    int result =
+        cs_source_finish_capture(session->recording, backend ? backend->name : NULL, error);
+    cs_source_free(session->recording);
+    session->recording = NULL;
+    return result;
+}
+
 static int capture(struct cs_session *session, struct cs_snapshot *snapshot, struct cs_error *error)
 {
     struct cs_source_options options = session->cache.source;
     options.capture_dir = session->options.capture;
-    struct cs_source *source = cs_source_live(&options, error);
-    if (!source)
+    if (!(session->recording = cs_source_live(&options, error)))
         return -1;
-    int result = collect(session, source, CS_ALL_PARTS, snapshot, error);
-    const struct cs_backend *backend = session->cache.backend;
+    int result = collect(session, session->recording, CS_ALL_PARTS, snapshot, error);
     /* A capture of a failure is what a bug report needs. */
-    if (cs_source_finish_capture(source, backend ? backend->name : NULL, error) < 0)
-        result = -1;
-    cs_source_free(source);
+    if (!session->keep_recording && cs_session_stop_recording(session, error) < 0)
+        return -1;
     return result;
 }
 

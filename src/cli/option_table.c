@@ -18,9 +18,15 @@ static const struct cs_option options[] = {
     {"show-jobs", NULL, "running and waiting jobs", TABLE(cs_jobs_table, CS_ALL_PARTS)},
     {"show-users", NULL, "what each user holds and waits for", TABLE(cs_users_table, CS_ALL_PARTS)},
     {"show-reservations", NULL, "reservations and maintenance", TABLE(cs_reservations_table, HOSTS)},
+    {"show-limits", NULL, "your quotas with the room left, and your fair share",
+     .run = cs_mode_limits, .table = &cs_limits_table, .parts = CS_ALL_PARTS},
     {"node", "NAME", "one node: resources, queues, jobs, and why it is closed", .run = cs_mode_node, .parts = CS_ALL_PARTS},
 
-    {"rank-queues", "LIST", "the order in which to try GPU queues", "Jobs", .argument_optional = true,
+    {"why", "JOBID...", "why these jobs wait, and what to change; with none, yours", "Jobs", .argument_optional = true,
+     .run = cs_mode_why, .parts = CS_ALL_PARTS, .takes_operands = true},
+    {"fit", "SPEC", "where a request would start now", .run = cs_mode_fit, .parts = CS_ALL_PARTS, .takes_operands = true},
+    {"check", "SCRIPT", "the same for a job script; - reads standard input", .run = cs_mode_check, .parts = CS_ALL_PARTS},
+    {"rank-queues", "LIST", "the order in which to try GPU queues", .argument_optional = true,
      .run = cs_mode_rank, .table = &cs_ranking_table, .parts = HOSTS, .takes_operands = true},
     {"no-cycle", NULL, "give only the first queue named", VALUE(no_cycle), .only_with = "rank-queues"},
 

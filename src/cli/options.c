@@ -90,3 +90,9 @@ int cs_options_parse(struct cs_arena *arena, int argc, char **argv, struct cs_op
                                                         : "");
     return 0;
 }
+
+const char *cs_options_words(struct cs_arena *arena, const struct cs_options *options)
+{
+    return cs_format(arena, "%s %s", options->mode_argument ? options->mode_argument : "",
+                     cs_names_join(arena, options->operands, " "));
+}

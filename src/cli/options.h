@@ -50,5 +50,7 @@ const struct cs_option *cs_option_at(size_t index);
 const struct cs_option *cs_option_find(const char *name);
 int cs_options_parse(struct cs_arena *arena, int argc, char **argv, struct cs_options *options,
                      struct cs_error *error);
+/* The mode's argument and the operands, with blanks between. */
+const char *cs_options_words(struct cs_arena *arena, const struct cs_options *options);
 
 #endif

@@ -7,9 +7,7 @@ static struct cs_names named_queues(const struct cs_session *session)
 {
     static const char separators[] = ", \t\r\n";
     struct cs_arena *arena = session->arena;
-    const char *argument = session->options.mode_argument;
-    const char *list = cs_format(arena, "%s %s", argument ? argument : "",
-                                 cs_names_join(arena, session->options.operands, " "));
+    const char *list = cs_options_words(arena, &session->options);
     struct cs_names names = cs_names_split(arena, list, separators);
     return names.count
                ? names

@@ -111,6 +111,7 @@ static int open_replay(struct cs_session *session, struct cs_error *error)
     }
     if (!directory)
         return 0;
+    session->replay_dir = directory;
     if (!(session->replay = cs_source_replay(directory, error)))
         return -1;
     const char *recorded = cs_source_scheduler(session->replay);

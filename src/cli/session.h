@@ -15,6 +15,7 @@ struct cs_session {
     struct cs_settings settings;
     struct cs_cache_options cache; /* how to reach the scheduler, with or without the cache */
     struct cs_source *replay;      /* NULL: the scheduler is asked */
+    const char *replay_dir;
     struct cs_viewer viewer;
     bool colour;
 
@@ -22,6 +23,10 @@ struct cs_session {
     struct cs_snapshot *snapshot;
     struct cs_occupancy *occupancy;
     struct cs_names warnings;
+
+    /* For a mode that adds to a capture: it stays open until cs_session_stop_recording(). */
+    bool keep_recording;
+    struct cs_source *recording;
 };
 
 /* Checks the options and settles what follows from them, without asking the scheduler. */
@@ -31,6 +36,8 @@ void cs_session_end(struct cs_session *session);
 /* Adds parts to a snapshot. What the report can do without becomes a warning of the session. */
 int cs_session_fill(struct cs_session *session, struct cs_cache_request request,
                     struct cs_snapshot *snapshot, struct cs_error *error);
+/* Completes a capture, if one is open. */
+int cs_session_stop_recording(struct cs_session *session, struct cs_error *error);
 struct cs_occupancy *cs_session_analyse(const struct cs_session *session,
                                         const struct cs_snapshot *snapshot);
 /* Analyses the session's snapshot anew, and takes over its warnings. */

@@ -109,7 +109,7 @@ int cs_table_options_filter(const struct cs_session *session, struct cs_filter *
                    error);
 }
 
-void cs_table_options_print(struct cs_session *session, struct cs_table *table)
+void cs_table_options_apply(const struct cs_session *session, struct cs_table *table)
 {
     struct cs_error unused; /* the names have been checked */
     struct cs_names sort = words_of(session->arena, session->options.sort);
@@ -122,6 +122,11 @@ void cs_table_options_print(struct cs_session *session, struct cs_table *table)
         CS_EACH (name, columns)
             *CS_PUSH(session->arena, table->columns) = cs_column_find(table->kind, *name, &unused);
     }
+}
+
+void cs_table_options_print(struct cs_session *session, struct cs_table *table)
+{
+    cs_table_options_apply(session, table);
     if (session->options.json) {
         cs_session_print_json(session, json_pack("{so}", table->kind->name, cs_json_table(table)));
         return;

@@ -14,5 +14,7 @@ int cs_table_options_filter(const struct cs_session *session, struct cs_filter *
                             struct cs_error *error);
 /* Sorts the table, picks its columns and prints it as text or JSON. */
 void cs_table_options_print(struct cs_session *session, struct cs_table *table);
+/* Only sorts it and chooses its columns. */
+void cs_table_options_apply(const struct cs_session *session, struct cs_table *table);
 
 #endif

@@ -61,6 +61,8 @@ const char *cs_cell_text(const struct cs_table *table, const struct cs_column *c
     static const char *const answers[] = {[CS_NO] = "no", [CS_MAYBE] = "-", [CS_YES] = "yes"};
     struct cs_arena *arena = table->context.arena;
     union cs_value value = cs_cell_value(table, column, row);
+    if (column->text)
+        return column->text(&table->context, row, value.number);
     switch (column->type) {
     case CS_TYPE_TEXT:
         return value.text ? value.text : "-";

@@ -1,0 +1,106 @@
+/* --why, --fit and --check for programs. */
+#include "clusterstat/text.h"
+#include "clusterstat/why_report.h"
+#include "match_parts.h"
+
+static json_t *blockers_json(struct cs_arena *arena, struct cs_blockers blockers)
+{
+    json_t *array = json_array();
+    CS_EACH (blocker, blockers) {
+        json_t *object =
+            json_pack("{sssosb}", "kind", cs_blocker_kind_name(blocker->kind), "text",
+                      cs_json_text(arena, blocker->text), "inferred", blocker->inferred);
+        if (blocker->is_quantity) {
+            json_object_set_new(object, "need", cs_json_number(blocker->need));
+            json_object_set_new(object, "have", cs_json_number(blocker->have));
+        }
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static void add_funnel(struct cs_arena *arena, json_t *object, const struct cs_match *match)
+{
+    json_t *funnel = json_array(), *closest = json_array();
+    CS_EACH (step, match->funnel)
+        json_array_append_new(funnel, json_pack("{sssoso}", "step", step->step, "hosts",
+                                                cs_json_number(step->hosts), "text",
+                                                cs_json_text(arena, step->text)));
+    CS_EACH (near, match->closest)
+        json_array_append_new(closest, json_pack("{soso}", "host",
+                                                 cs_json_text(arena, near->host->host->short_name),
+                                                 "lacks", cs_json_text(arena, near->lacks)));
+    json_object_set_new(object, "funnel", funnel);
+    json_object_set_new(object, "closest", closest);
+}
+
+static json_t *words_or_null(struct cs_arena *arena, struct cs_names words)
+{
+    return words.count ? cs_json_names(arena, words) : json_null();
+}
+
+static json_t *advice_json(struct cs_arena *arena, const struct cs_explanation *why)
+{
+    json_t *array = json_array();
+    CS_EACH (advice, why->advice) {
+        const char *text = advice->submit.count
+                               ? cs_format(arena, "%s: submit again with %s", advice->text,
+                                           cs_shell_command(arena, advice->submit))
+                               : advice->text;
+        json_array_append_new(array, json_pack("{sososo}", "text", cs_json_text(arena, text),
+                                               "command", words_or_null(arena, advice->command),
+                                               "submit", words_or_null(arena, advice->submit)));
+    }
+    return array;
+}
+
+static json_t *explanation_json(struct cs_arena *arena, const struct cs_explanation *why)
+{
+    static const struct cs_match none;
+    const struct cs_job *job = &why->detail->job;
+    bool pending = !cs_equal(why->verdict, "not_pending");
+    const char *source = !why->start ? NULL : why->start_is_schedulers ? "scheduler" : "inferred";
+    json_t *object = json_object();
+    json_object_set_new(object, "id", cs_json_text(arena, job->id));
+    json_object_set_new(object, "asked", cs_json_text(arena, why->detail->asked));
+    json_object_set_new(object, "verdict", json_string(why->verdict));
+    json_object_set_new(object, "summary", cs_json_text(arena, why->summary));
+    json_object_set_new(object, "scheduler_reason", cs_json_text(arena, job->reason));
+    json_object_set_new(object, "blockers", blockers_json(arena, why->blockers));
+    add_funnel(arena, object, why->match ? why->match : &none);
+    json_object_set_new(object, "jobs_ahead",
+                        cs_json_number(pending ? why->jobs_ahead : CS_UNKNOWN));
+    json_object_set_new(object, "priority", cs_json_text(arena, why->priority));
+    json_object_set_new(object, "start", cs_json_time(arena, why->start));
+    json_object_set_new(object, "start_source", cs_json_text(arena, source));
+    json_object_set_new(object, "advice", advice_json(arena, why));
+    json_object_set_new(object, "hints", cs_json_names(arena, why->hints));
+    return object;
+}
+
+json_t *cs_why_json(struct cs_arena *arena, struct cs_explanations explanations)
+{
+    json_t *array = json_array();
+    CS_EACH (why, explanations)
+        json_array_append_new(array, explanation_json(arena, why));
+    return array;
+}
+
+json_t *cs_fit_json(struct cs_arena *arena, struct cs_fits fits)
+{
+    json_t *array = json_array();
+    CS_EACH (fit, fits) {
+        const struct cs_match *match = &fit->match;
+        json_t *object = json_pack("{sosssosososbso}", "name", cs_json_text(arena, fit->queue),
+                                   "verdict", cs_fit_verdict(match->outlook), "hosts",
+                                   cs_json_names(arena, match->outlook == CS_NOW
+                                                            ? cs_match_host_names(arena, match)
+                                                            : (struct cs_names){0}),
+                                   "blockers", blockers_json(arena, match->blockers), "submit",
+                                   cs_json_names(arena, fit->submit), "preempts", match->preempts,
+                                   "room_at", cs_json_time(arena, match->room_at));
+        add_funnel(arena, object, match);
+        json_array_append_new(array, object);
+    }
+    return array;
+}
