@@ -47,7 +47,7 @@ int sge_read_job_rows(struct cs_collection *collection, const char *name, struct
     sge_site_open(&site, &apart, CS_JOB_LIST);
     rows->gpu = site.gpu;
     rows->warnings = view.info[CS_JOB_LIST].warnings;
-    for (size_t i = rows->rows.count; i-- > 0;) {
+    for (size_t i = view.jobs.jobs.count; i-- > 0;) {
         struct sge_job_row *row = &rows->rows.at[i];
         const struct cs_job *job = row->job = &view.jobs.jobs.at[i];
         row->number = job->array_id ? job->array_id : job->id;
