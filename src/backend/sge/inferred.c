@@ -36,6 +36,7 @@ static void note_names(struct cs_collection *collection, const struct sge_listin
 {
     struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
     struct cs_map complexes = {0}, queues = {0};
+    note_consumables(collection, &complexes, listing->global);
     CS_EACH (host, listing->hosts) {
         note_consumables(collection, &complexes, (*host)->values);
         CS_EACH (row, (*host)->rows) {
