@@ -89,6 +89,15 @@ static enum cs_per per_of(const struct cs_trial *trial, struct measure measure)
                                                : measure.need->per;
 }
 
+/* GPUs without a core beside them are not free. */
+static struct cs_supply supply_of(const struct cs_candidate *candidate, bool for_ever)
+{
+    struct cs_supply supply = for_ever ? candidate->ever : candidate->now;
+    if (!supply.cores.most)
+        supply.gpus = (struct cs_range){0};
+    return supply;
+}
+
 /* The hosts' answer to one measure. */
 struct survey {
     const struct cs_candidate *best;
@@ -102,7 +111,8 @@ static struct survey survey_hosts(const struct cs_trial *trial, struct measure m
     CS_EACH (candidate, trial->candidates) {
         if (!for_ever && !cs_trial_can_use(trial, candidate, CS_STAGE_SERVICE))
             continue;
-        int64_t has = supplied(candidate, for_ever ? &candidate->ever : &candidate->now, measure);
+        struct cs_supply supply = supply_of(candidate, for_ever);
+        int64_t has = supplied(candidate, &supply, measure);
         survey.sum = cs_sum(survey.sum, has);
         survey.enough += has >= needed(trial, candidate, measure, tasks_per_host(trial));
         if (has >= survey.most) {
@@ -119,11 +129,43 @@ static struct cs_blocker *block(struct cs_trial *trial, bool for_ever, const cha
                           for_ever ? CS_NEVER : CS_WAIT, "%s", text);
 }
 
-static bool explain_measure(struct cs_trial *trial, struct measure measure, bool for_ever)
+static const char *topic_of(struct measure measure)
 {
     static const char *const topics[] = {
         [CS_BY_CORES] = "cores", [CS_BY_GPUS] = "GPUs", [CS_BY_MEMORY] = "memory"};
+    return measure.need ? measure.need->name : topics[measure.dimension];
+}
+
+/* Where a host that it insists on can take none of it, what the others have is beside the point. */
+static bool explain_required_host(struct cs_trial *trial, struct measure measure, bool for_ever)
+{
+    CS_EACH (candidate, trial->candidates) {
+        if (!candidate->required)
+            continue;
+        struct cs_supply supply = supply_of(candidate, for_ever);
+        int64_t tasks = trial->hosts_max == 1 ? trial->tasks : 1;
+        int64_t need = needed(trial, candidate, measure, tasks),
+                have = supplied(candidate, &supply, measure);
+        if (need <= have)
+            continue;
+        const char *text = cs_format(trial->arena, "it needs %s on %s, which has %s%s",
+                                     need == 1 && measure.dimension == CS_BY_MEMORY
+                                         ? "memory"
+                                         : amount_text(trial, candidate, measure, need),
+                                     candidate->use->host->short_name,
+                                     have ? amount_text(trial, candidate, measure, have) : "none",
+                                     for_ever ? "" : " free");
+        cs_blocker_quantify(block(trial, for_ever, text), topic_of(measure), need, have);
+        return true;
+    }
+    return false;
+}
+
+static bool explain_measure(struct cs_trial *trial, struct measure measure, bool for_ever)
+{
     struct cs_arena *arena = trial->arena;
+    if (explain_required_host(trial, measure, for_ever))
+        return true;
     struct survey survey = survey_hosts(trial, measure, for_ever);
     int64_t need = needed(trial, survey.best, measure, tasks_per_host(trial)), have = survey.most;
     if (measure.need && survey.enough >= trial->hosts_min)
@@ -156,16 +198,15 @@ static bool explain_measure(struct cs_trial *trial, struct measure measure, bool
     } else {
         text = cs_format(arena, "it needs %s on one node, and none has any%s", wanted, free);
     }
-    cs_blocker_quantify(block(trial, for_ever, text),
-                        measure.need ? measure.need->name : topics[measure.dimension], need, have);
+    cs_blocker_quantify(block(trial, for_ever, text), topic_of(measure), need, have);
     return true;
 }
 
 static bool fits_by(struct cs_trial *trial, unsigned dimensions, bool for_ever)
 {
     CS_EACH (candidate, trial->candidates) {
-        struct cs_offer offer = cs_trial_offer(
-            trial, candidate, for_ever ? &candidate->ever : &candidate->now, dimensions);
+        struct cs_supply supply = supply_of(candidate, for_ever);
+        struct cs_offer offer = cs_trial_offer(trial, candidate, &supply, dimensions);
         candidate->offers[CS_STAGE_PROBE] =
             for_ever ? offer : cs_offer_least(offer, candidate->offers[CS_STAGE_SERVICE]);
     }
@@ -179,6 +220,14 @@ static void explain_exclusive(struct cs_trial *trial)
         idle += candidate->now.idle && cs_trial_can_use(trial, candidate, CS_STAGE_SERVICE);
     cs_trial_place(trial, CS_STAGE_SERVICE, false);
     int64_t need = (int64_t)trial->chosen.count;
+    CS_EACH (candidate, trial->candidates)
+        if (candidate->required && !candidate->now.idle) {
+            block(trial, false,
+                  cs_format(trial->arena, "it needs %s to itself, and other jobs are on it",
+                            candidate->use->host->short_name))
+                ->topic = "empty nodes";
+            return;
+        }
     const char *text = cs_format(
         trial->arena, "it needs %s to itself, and %" PRId64 " of those that it can use %s empty",
         cs_counted(trial->arena, need, "node"), idle, idle == 1 ? "is" : "are");
@@ -285,7 +334,7 @@ void cs_trial_find_closest(struct cs_trial *trial)
         double far = cs_trial_can_use(trial, candidate, CS_STAGE_EVER)
                          ? distance(trial, candidate, NULL)
                          : 0;
-        if (far <= 0)
+        if (far <= 0 || (trial->required && !candidate->required))
             continue;
         size_t at = count;
         for (; at && nearest[at - 1].far > far; at--)
