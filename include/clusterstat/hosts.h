@@ -97,6 +97,7 @@ struct cs_host {
     int64_t memory_installed; /* these three may be CS_UNKNOWN */
     int64_t memory_total;     /* what jobs can be given */
     int64_t memory_free;      /* of that, not given out; unknown where memory is not scheduled */
+    bool memory_hidden;       /* it is scheduled, but what is free of it is not told */
     double load;              /* negative: not known */
 
     bool gpus_unknown; /* it may have GPUs that the scheduler does not tell us of */

@@ -216,6 +216,7 @@ static const struct cs_field host_fields[] = {
     {SIZE(cs_host, memory_installed)},
     {SIZE(cs_host, memory_total)},
     {SIZE(cs_host, memory_free)},
+    {BOOL(cs_host, memory_hidden)},
     {REAL(cs_host, load)},
     {BOOL(cs_host, gpus_unknown)},
     {LIST(cs_host, gpus)},

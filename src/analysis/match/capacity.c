@@ -48,6 +48,16 @@ static void supply_memory(const struct cs_trial *trial, struct cs_candidate *can
         candidate->ever.memory.sure = CS_MAX(candidate->ever.memory.sure, host->memory_free);
         return;
     }
+    if (host->memory_hidden && trial->request->memory > 0) {
+        candidate->now.memory = candidate->ever.memory = known_or_any(host->memory_total);
+        if (!candidate->use->empty)
+            candidate->now.memory.sure = 0;
+        if (!candidate->doubt)
+            candidate->doubt = host->memory_total < 0
+                                   ? "the memory of some nodes is not known"
+                                   : "the free memory of busy nodes is not known";
+        return;
+    }
     /* The scheduler would start a job that is larger than the node, but the job could not work. */
     int64_t installed = CS_MAX(host->memory_total, host->memory_installed);
     candidate->now.memory = candidate->ever.memory =

@@ -20,6 +20,7 @@ struct reader {
     struct cs_map read;   /* the ids of the jobs so far */
     struct cs_map drafts; /* by all the text that makes a request */
     struct cs_map seen;   /* the ids of jobs and arrays that have been read or asked for */
+    struct cs_map sizes;  /* by queue */
     const char *form;
 };
 
@@ -161,6 +162,53 @@ static void read_placement(struct reader *reader, struct cs_job *job, const char
     job->nodes = (int64_t)job->shares.count;
 }
 
+struct sizes {
+    int64_t largest, untold;
+};
+
+static const struct sizes *sizes_in(struct cs_arena *arena, const struct cs_hosts_part *part,
+                                    const char *queue)
+{
+    struct sizes *sizes = CS_NEW(arena, struct sizes, 1);
+    CS_EACH (host, part->hosts)
+        CS_EACH (instance, host->instances)
+            if (cs_equal(part->queues.at[instance->queue].name, queue)) {
+                sizes->largest = CS_MAX(sizes->largest, host->memory_total);
+                sizes->untold += host->memory_total < 0;
+            }
+    return sizes;
+}
+
+/* A host that is down tells no size. Where LSF refuses a job for more memory than any other host
+ * of its queue has, those are taken to be no larger. */
+static void infer_oversize(struct reader *reader, struct cs_job_detail *detail)
+{
+    const struct cs_hosts_part *part = &reader->collection->snapshot->hosts;
+    const struct cs_job *job = &detail->job;
+    if (job->request->memory <= 0 || !strstr(or_empty(job->reason), "not satisfied"))
+        return;
+    const struct sizes *sizes = cs_map_get(&reader->sizes, job->queue);
+    if (!sizes)
+        cs_map_put(reader->arena, &reader->sizes, job->queue,
+                   sizes = sizes_in(reader->arena, part, job->queue));
+    if (!sizes->untold || !sizes->largest || job->request->memory <= sizes->largest)
+        return;
+    detail->hint_is_proof = true;
+    detail->hint = (struct cs_blocker){
+        .kind = CS_BLOCKER_IMPOSSIBLE,
+        .outlook = CS_NEVER,
+        .text = cs_format(reader->arena,
+                          "it needs %s on one node, and the largest in %s has %s, leaving aside %s "
+                          "of unknown size",
+                          cs_size_text(reader->arena, job->request->memory), job->queue,
+                          cs_size_text(reader->arena, sizes->largest),
+                          cs_counted(reader->arena, sizes->untold, "node")),
+        .inferred = true,
+        .is_quantity = true,
+        .need = job->request->memory,
+        .have = sizes->largest};
+}
+
 static void read_wait(struct reader *reader, const struct lsf_job_text *text,
                       struct cs_job_detail *detail, struct lsf_native *native)
 {
@@ -171,6 +219,7 @@ static void read_wait(struct reader *reader, const struct lsf_job_text *text,
         detail->not_before = cs_lsf_take_date(source, begin, detail->job.submitted + 364 * CS_DAY);
     native->dependency = cs_lsf_field(reader->arena, text->submission, "Dependency Condition");
     cs_lsf_read_reasons(reader->arena, text->reasons, detail, native);
+    infer_oversize(reader, detail);
     detail->job.ineligible = detail->held_by_owner || detail->held_by_admin ||
                              detail->not_before > cs_source_now(source);
 }

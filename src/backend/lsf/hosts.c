@@ -80,6 +80,7 @@ static void add_hardware(struct cs_collection *collection, const struct cs_recor
     if (memory && *memory && isalpha((unsigned char)memory[strlen(memory) - 1]) &&
         cs_parse_size(memory, 1, &host->memory_installed))
         host->memory_total = host->memory_installed;
+    host->memory_hidden = true;
 
     const char *resources = cs_record_get(kind, "resources");
     const struct cs_host *twin = cs_map_get(features, resources);

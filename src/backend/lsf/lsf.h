@@ -35,10 +35,13 @@ struct cs_answer *cs_lsf_wait_briefly(struct cs_collection *collection, enum lsf
 struct cs_answer *cs_lsf_ask_extra(struct cs_collection *collection, enum lsf_command command);
 
 /* The kinds of CS_CONFIG record, with their settings. */
-#define LSF_SITE "site"           /* also its name; family, job_secrecy, memory_unit, per_task */
-#define LSF_QUEUE "queue"         /* hosts, users, status, default, run_limit, default_run_limit */
+#define LSF_SITE "site"   /* also its name; family, job_secrecy, memory_unit, per_task */
+#define LSF_QUEUE "queue" /* hosts, users, status, default, exclusive, [default_]run_limit */
 #define LSF_USERGROUP "usergroup" /* members */
 #define LSF_HOST_KIND "host-kind" /* cpus, memory, resources, hosts */
+
+/* A queue without this policy refuses -x. It is a resource of those with it. */
+#define LSF_EXCLUSIVE "EXCLUSIVE"
 
 /* The configuration, indexed in the collection's scratch arena. */
 struct lsf_site {

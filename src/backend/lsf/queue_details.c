@@ -33,6 +33,8 @@ static void read_line(struct block *block, char *line, char **rest)
         cs_record_set(block->arena, block->record, "hosts", cs_trim(line + strlen("HOSTS:")));
     } else if (cs_starts_with(line, "USERS:")) {
         cs_record_set(block->arena, block->record, "users", cs_trim(line + strlen("USERS:")));
+    } else if (cs_starts_with(line, "SCHEDULING POLICIES:") && strstr(line, " " LSF_EXCLUSIVE)) {
+        cs_record_set(block->arena, block->record, "exclusive", "yes");
     } else if (strstr(line, " LIMITS:")) {
         block->in_defaults = cs_starts_with(line, "DEFAULT");
     } else if (strstr(line, " RUNLIMIT") && !strchr(line, ':')) {
@@ -141,5 +143,8 @@ void cs_lsf_describe_queue(struct cs_arena *arena, const struct lsf_site *site,
     queue->is_default = cs_record_get(record, "default") != NULL;
     queue->time_limit = minutes_of(record, "run_limit", record ? CS_UNLIMITED : CS_UNKNOWN);
     queue->default_time = minutes_of(record, "default_run_limit", CS_UNKNOWN);
+    if (cs_record_get(record, "exclusive"))
+        *CS_PUSH(arena, queue->resources) =
+            (struct cs_resource){.name = LSF_EXCLUSIVE, .kind = CS_RESOURCE_TEXT, .text = "true"};
     queue->access = cs_lsf_rules_of(arena, site, cs_record_get(record, "users"));
 }

@@ -319,6 +319,9 @@ void cs_lsf_finish_request(struct lsf_draft *draft)
     struct cs_request *request = draft->request;
     if (draft->asks_for_cards && request->gpus <= 0)
         leave(draft, "select", "ngpus>0");
+    if (request->exclusive)
+        *CS_PUSH(draft->arena, request->needs) = (struct cs_need){
+            .name = LSF_EXCLUSIVE, .text = "true", .amount = 1, .mirrors = CS_MIRRORS_EXCLUSIVE};
     if (request->tasks_per_node)
         request->nodes = request->nodes_max = (request->tasks - 1) / request->tasks_per_node + 1;
 }

@@ -162,6 +162,11 @@ static void shape_spec(struct lsf_draft *draft, const struct cs_queue *queue)
     if (request->nodes)
         request->tasks_per_node =
             CS_MAX(request->tasks_per_node, divided_up(request->tasks, request->nodes));
+    request->unevaluated = (struct cs_names){0};
+    CS_EACH (need, request->needs) /* shared resources are not read */
+        cs_lsf_leave_unevaluated(draft, need->name);
+    request->needs.count = 0;
+    request->needs.at = NULL;
     cs_lsf_finish_request(draft);
     if (request->memory > 0 && request->memory != CS_UNLIMITED && request->tasks_per_node &&
         cs_lsf_reserves_per_task(draft->snapshot)) {
@@ -170,11 +175,6 @@ static void shape_spec(struct lsf_draft *draft, const struct cs_queue *queue)
     }
     if (request->gpu_type)
         request->gpu_type = model_in(draft->snapshot, queue, request->gpu_type);
-    request->unevaluated = (struct cs_names){0};
-    CS_EACH (need, request->needs) /* shared resources are not read */
-        cs_lsf_leave_unevaluated(draft, need->name);
-    request->needs.count = 0;
-    request->needs.at = NULL;
 }
 
 static struct cs_names shape(struct cs_arena *arena, const struct cs_snapshot *snapshot,
