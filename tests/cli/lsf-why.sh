@@ -88,7 +88,7 @@ test_without_an_id_it_takes_the_viewers_pending_jobs() {
 test_advice_is_bmod_or_bresume() {
     volclava --why 16
     assert_advice 'bresume 16'
-    volclava --why 15
+    volclava --as user2 --why 15
     assert_advice 'bmod -bn 15'
     volclava --why 21
     assert_advice 'bmod -mn 21'
@@ -176,14 +176,14 @@ test_a_spec_becomes_bsubs_options() {
 
 test_quotas_that_cannot_be_read_leave_it_unknown() {
     serve_lsf lsf
-    live --fit cores=8,queue=normal
+    live --as alice --fit cores=8,queue=normal
     assert_json '.queues[0].verdict' '"now"'
     echo 'alice - 4 0 0 0 0 0 0' >>'lsf/busers all.out'
-    live --fit cores=8,queue=normal
+    live --as alice --fit cores=8,queue=normal
     assert_json '.queues[0] | [.verdict, .blockers[0].kind]' '["never", "limit"]'
     serve_lsf lsf
     echo 'INTERNAL RESOURCE LIMITS:' >lsf/blimits.out
-    live --fit cores=8,queue=normal
+    live --as alice --fit cores=8,queue=normal
     assert_json '.queues[0].verdict' '"unknown"'
 }
 
@@ -205,7 +205,8 @@ unknown -R "select[ut < 0.1]"
 unknown -R "rusage[matlab=1]"
 unknown -app fluent
 now -R "rusage[mem=200GB]"
-never -R "rusage[mem=3TB]"
+never -m cpu03 -R "rusage[mem=3TB]"
+unknown -R "rusage[mem=3TB]" # two hosts that are down tell no size
 unknown -m cpu02 -R "rusage[mem=1000]"
 never -x
 EOF
