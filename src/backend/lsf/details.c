@@ -185,7 +185,8 @@ static void infer_oversize(struct reader *reader, struct cs_job_detail *detail)
 {
     const struct cs_hosts_part *part = &reader->collection->snapshot->hosts;
     const struct cs_job *job = &detail->job;
-    if (job->request->memory <= 0 || !strstr(or_empty(job->reason), "not satisfied"))
+    if (job->request->memory <= 0 || job->request->features || job->request->hosts_allowed.count ||
+        !strstr(or_empty(job->reason), "not satisfied"))
         return;
     const struct sizes *sizes = cs_map_get(&reader->sizes, job->queue);
     if (!sizes)
@@ -219,6 +220,11 @@ static void read_wait(struct reader *reader, const struct lsf_job_text *text,
         detail->not_before = cs_lsf_take_date(source, begin, detail->job.submitted + 364 * CS_DAY);
     native->dependency = cs_lsf_field(reader->arena, text->submission, "Dependency Condition");
     cs_lsf_read_reasons(reader->arena, text->reasons, detail, native);
+    /* Where every limit has been read, the figures say the same with numbers. */
+    const struct cs_snapshot *snapshot = reader->collection->snapshot;
+    if (detail->hint.kind == CS_BLOCKER_LIMIT && cs_snapshot_has(snapshot, CS_ACCESS) &&
+        !snapshot->access.limits_hidden)
+        detail->hint_is_proof = false;
     infer_oversize(reader, detail);
     detail->job.ineligible = detail->held_by_owner || detail->held_by_admin ||
                              detail->not_before > cs_source_now(source);
