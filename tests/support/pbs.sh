@@ -7,7 +7,8 @@
 #     refuse_pbs_options      make serve_sge's qstat answer --version as Grid Engine's does
 #
 # The answers are ./pbs/{version,server,queues,nodes,jobs,jobs-plain,reservations}, which a case
-# may edit. Besides the files that stand-ins.sh describes, these steer the commands:
+# may edit; `qstat -x` also finds the jobs in ./pbs/history.
+# Besides the files that stand-ins.sh describes, these steer the commands:
 #     stopped                 the server refuses connections
 #     frozen                  the server accepts them, and does not answer until the file is gone
 #     old                     qstat lacks the option that keeps it from wrapping lines
@@ -32,6 +33,19 @@ answer() {
     fi
     exec cat "pbs/\$1"
 }
+describe() {
+    local id status=0 lists=(pbs/jobs)
+    [[ -e stopped ]] && answer jobs
+    [[ \$1 == -x && -e pbs/history ]] && lists+=(pbs/history)
+    for id; do
+        [[ \$id == -* ]] && continue
+        awk -v RS= -v ORS='\n\n' -v id="\$id." 'index(\$3, id) == 1 { print; n++ } END { exit !n }' \\
+            "\${lists[@]}" && continue
+        echo "qstat: Unknown Job Id \$id" >&2
+        status=153
+    done
+    exit "\$status"
+}
 $(cat)
 EOF
 }
@@ -51,6 +65,7 @@ case $* in
 '-f -w') [[ -e old ]] || answer jobs ;;
 -f) answer jobs-plain ;;
 '-f -1') echo 'qstat: conflicting options.' >&2 ;;
+'-f -w '* | '-x -f -w '*) [[ -e old ]] || describe "$@" ;;
 esac
 printf '%s\n' 'usage: ' 'qstat [-f] [-J] [-p] [-t] [-x] [-E] [-F format | -w]' 'qstat --version' >&2
 exit 2
@@ -80,6 +95,7 @@ case $* in
 -Bf) answer server ;;
 -Qf) answer queues ;;
 '-f -1') [[ -e old ]] || answer jobs ;;
+'-f -1 '*) [[ -e old ]] || describe "$@" ;;
 -f) answer jobs-plain ;;
 esac
 printf '%s\n' 'qstat: invalid option' 'usage: ' 'qstat [-f [-1]] [-W site_specific] [-x]' >&2

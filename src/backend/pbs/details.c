@@ -21,7 +21,8 @@ struct search {
     struct pbs_listing *listing;
     struct cs_job_details *details;
     struct cs_names found; /* ids without the server, in the order read */
-    struct cs_map stanzas, added, listed;
+    struct cs_map stanzas, added;
+    struct cs_map listed, running; /* the job list's members of arrays; how many run, by array */
     bool has_all;
 };
 
@@ -140,6 +141,10 @@ static struct cs_job_detail *add(struct search *search, const struct pbs_stanza 
     detail->job = pbs_job_read(search->listing, stanza);
     pbs_read_status(&search->site, search->arena, stanza,
                     cs_map_get(&search->stanzas, array_of(search, stanza->name)), detail);
+    /* Torque's arrays do not count their members. */
+    const int64_t *running = cs_map_get(&search->running, detail->job.array_id);
+    if (search->site.torque && running)
+        detail->array_running = *running;
     cs_map_put(search->scratch, &search->added, detail->job.id, stanza);
     return detail;
 }
@@ -244,6 +249,15 @@ static int follow_dependencies(struct search *search, struct cs_error *error)
     return 0;
 }
 
+static void note_member(struct search *search, const struct cs_job *job)
+{
+    cs_map_put(search->scratch, &search->listed, job->id, job);
+    void **count = cs_map_slot(search->scratch, &search->running, job->array_id);
+    if (!*count)
+        *count = CS_NEW(search->scratch, int64_t, 1);
+    *(int64_t *)*count += job->state == CS_JOB_RUNNING;
+}
+
 int pbs_read_details(struct cs_collection *collection, const struct cs_inquiry *inquiry,
                      struct cs_arena *arena, struct cs_job_details *details, struct cs_error *error)
 {
@@ -254,7 +268,7 @@ int pbs_read_details(struct cs_collection *collection, const struct cs_inquiry *
     search.listing = pbs_listing_new(&search.site, arena);
     CS_EACH (job, collection->snapshot->jobs.jobs)
         if (job->array_id)
-            cs_map_put(search.scratch, &search.listed, job->id, job);
+            note_member(&search, job);
 
     if ((inquiry->ids.count ? fetch(&search, "pbs.details", inquiry->ids, true, error)
                             : fetch_users(&search, inquiry->user, error)) < 0)

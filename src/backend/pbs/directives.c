@@ -43,7 +43,7 @@ static bool is_valid_amount(const struct pbs_site *site, const char *name, const
         cs_equal(name, site->gpu_resource))
         return pbs_count(value, CS_UNKNOWN) >= 0;
     if (pbs_list_has("mem,pmem,vmem,pvmem", name))
-        return pbs_size(value, CS_UNKNOWN) >= 0 && !strchr(value, '.');
+        return pbs_size(value, CS_UNKNOWN) >= 0 && (site->torque || !strchr(value, '.'));
     return !pbs_list_has("walltime,cput", name) || pbs_duration(value, CS_UNKNOWN) >= 0;
 }
 
@@ -76,6 +76,8 @@ static int read_resource(struct reading *reading, const char *text, struct cs_er
     struct cs_arena *arena = reading->arena;
     const char *name = pbs_before(arena, text, "="), *value = pbs_after(strchr(text, '='), "=");
     bool is_select = cs_equal(name, "select");
+    if (!value && reading->site.torque && cs_equal(name, "advres"))
+        value = "any";
     if (!*name || !value || !*value)
         return cs_fail(error, "-l %s: a resource is written as NAME=VALUE", text);
     if (!is_valid_amount(&reading->site, name, value) ||

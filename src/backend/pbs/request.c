@@ -11,7 +11,7 @@ struct builder {
     struct cs_arena *arena, *scratch;
     struct cs_request *request;
     struct pbs_request totals;
-    bool unequal; /* its chunks differ in more than their hosts */
+    bool inexact; /* the request cannot hold all that its chunks ask for */
 };
 
 static const char *requested(const struct builder *builder, const char *name)
@@ -46,7 +46,7 @@ static void add_tasks(struct builder *builder, int64_t count, int64_t cores, int
     count = CS_MAX(count, 1);
     cores = CS_MAX(cores, 0);
     gpus = CS_MAX(gpus, 0);
-    builder->unequal |= !first && (cores != request->cores_per_task || gpus != request->gpus ||
+    builder->inexact |= !first && (cores != request->cores_per_task || gpus != request->gpus ||
                                    memory != request->memory);
     request->tasks = CS_MIN(request->tasks + count, CS_MAX_COUNT);
     request->cores_per_task = first ? cores : CS_MIN(request->cores_per_task, cores);
@@ -97,7 +97,7 @@ static void compare_wishes(struct builder *builder, struct pbs_stanzas chunks)
         shared += !pbs_is_built_in(builder->site, wish->key) && !cs_equal(wish->key, "ppn") &&
                   all_ask_for(chunks, wish);
     CS_EACH (chunk, chunks)
-        builder->unequal |= count_wishes(builder->site, chunk) != shared;
+        builder->inexact |= count_wishes(builder->site, chunk) != shared;
 }
 
 /* A default that is text chooses the queue's nodes, and so needs no need. A job that overrides it
@@ -109,7 +109,7 @@ static void add_wish(struct builder *builder, const struct cs_setting *wish)
     if (!amount || (amount < 0 && cs_equal(usual, wish->value)))
         return;
     if (amount < 0 && (usual || strcasecmp(wish->value, "false") == 0))
-        cannot_evaluate(builder, "select");
+        builder->inexact = true;
     else
         add_need(builder, wish->key, wish->value, CS_PER_TASK);
 }
@@ -138,8 +138,7 @@ static void read_select(struct builder *builder, struct pbs_stanzas chunks)
         const char *host = pbs_get(chunk, "host");
         if (host || (host = pbs_before(builder->scratch, pbs_get(chunk, "vnode"), "[")))
             cs_names_add(builder->scratch, &hosts, host);
-        if (!cs_equal(pbs_get(chunk, "vnode"), host) && pbs_get(chunk, "vnode"))
-            cannot_evaluate(builder, "select");
+        builder->inexact |= pbs_get(chunk, "vnode") && !cs_equal(pbs_get(chunk, "vnode"), host);
     }
     keep_to_hosts(builder, hosts, chunks.count);
     const char *gpu_type = builder->request->gpus ? pbs_gpu_type(chunks.at, "") : NULL;
@@ -278,7 +277,7 @@ struct pbs_request pbs_request_read(const struct pbs_site *site, struct cs_arena
     } else {
         read_plain(&builder);
     }
-    if (builder.unequal)
+    if (builder.inexact)
         cannot_evaluate(&builder, select ? "select" : "nodes");
     if (site->torque)
         read_extensions(&builder);

@@ -106,7 +106,8 @@ static void read_holds(const struct pbs_site *site, struct cs_arena *arena,
 
 static void read_throttle(const struct pbs_stanza *array, struct cs_job_detail *detail)
 {
-    int64_t most = pbs_count(pbs_get(array, "max_run_subjobs"), 0);
+    int64_t most = pbs_count(pbs_get(array, "max_run_subjobs"),
+                             pbs_labelled_count(pbs_get(array, "job_array_request"), "%"));
     int64_t running = pbs_labelled_count(pbs_get(array, "array_state_count"), "Running:");
     detail->array_limit = CS_MAX(most, 0);
     detail->array_running = CS_MAX(running, 0);
