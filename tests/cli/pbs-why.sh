@@ -168,6 +168,10 @@ test_a_spec_becomes_chunks() {
     replay --fit queue=batch,nodes=2,cores=32,time=1h,exclusive
     assert_queue batch now \
         '-q batch -l select=2:ncpus=32 -l place=scatter:exclhost -l walltime=01:00:00'
+    # Its destinations' nodes have 32 cores, though others have more.
+    replay --fit queue=submit,tasks=40,mem=8G,time=1h
+    assert_queue submit now \
+        '-q submit -l select=2:ncpus=20:mpiprocs=20:mem=8gb -l place=scatter -l walltime=01:00:00'
     replay --fit queue=batch,cores=33
     assert_queue batch never
     replay --fit queue=batch,licence=matlab

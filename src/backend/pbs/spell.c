@@ -182,14 +182,21 @@ static void add_options(const struct speller *speller, struct cs_names *words)
         cs_names_add(arena, words, "-n");
 }
 
-static int64_t largest_host(const struct cs_snapshot *snapshot, const struct cs_queue *queue)
+static int64_t largest_host(const struct speller *speller, const struct cs_queue *queue)
 {
+    const struct cs_hosts_part *part = &speller->snapshot->hosts;
+    struct cs_names reached = {0};
     int64_t most = 1;
-    CS_EACH (host, snapshot->hosts.hosts)
+    cs_names_add(speller->arena, &reached, queue->name);
+    for (size_t i = 0; i < reached.count; i++) {
+        const struct cs_queue *next = cs_queue_find(part, reached.at[i]);
+        for (size_t j = 0; next && j < next->routes_to.count; j++)
+            cs_names_add_once(speller->arena, &reached, next->routes_to.at[j]);
+    }
+    CS_EACH (host, part->hosts)
         CS_EACH (instance, host->instances)
-            if (queue->routes_to.count ||
-                cs_equal(snapshot->hosts.queues.at[instance->queue].name, queue->name))
-                most = CS_MAX(most, host->cores);
+            if (host->cores > most && cs_names_has(reached, part->queues.at[instance->queue].name))
+                most = host->cores;
     return most;
 }
 
@@ -202,7 +209,7 @@ static void spec_to_chunks(struct speller *speller, const struct cs_queue *queue
     CS_EACH (need, request->needs)
         per_node |= need->per == CS_PER_NODE && need->amount > 0 && !pbs_is_true(need->text);
     if (!nodes && (each || per_node)) {
-        int64_t most = each ? each : largest_host(speller->snapshot, queue);
+        int64_t most = each ? each : largest_host(speller, queue);
         nodes = (request->tasks + most - 1) / most;
     }
     request->memory_per = request->gpus_per = CS_PER_TASK;
