@@ -179,9 +179,12 @@ static struct cs_candidate *check_quota(struct cs_trial *trial, const struct led
     if (blockers->count == before)
         return NULL;
     struct cs_blocker *blocker = &blockers->at[before];
+    if (by_host)
+        blocker->text =
+            cs_format(trial->arena, "on %s, %s", at->use->host->short_name, blocker->text);
     if (binds == CS_MAYBE) {
         blocker->outlook = CS_UNSURE;
-        blocker->text = cs_format(trial->arena, "if that applies to it: %s", blocker->text);
+        blocker->text = cs_format(trial->arena, "%s, if that quota applies to it", blocker->text);
     }
     return at;
 }
