@@ -100,7 +100,8 @@ struct cs_host {
     bool memory_hidden;       /* it is scheduled, but what is free of it is not told */
     double load;              /* negative: not known */
 
-    bool gpus_unknown; /* it may have GPUs that the scheduler does not tell us of */
+    bool gpus_unknown;   /* it may have GPUs that the scheduler does not tell us of */
+    bool in_maintenance; /* closed only by a reservation for that, so it reopens by itself */
     CS_LIST(struct cs_gpus) gpus;
     struct cs_names features;
     struct cs_resources resources;

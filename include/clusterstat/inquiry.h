@@ -23,6 +23,7 @@ struct cs_job_detail {
     CS_LIST(struct cs_dependency) dependencies; /* those not yet met */
     bool any_dependency;                        /* one of them is enough */
     int64_t not_before;
+    bool is_component;                  /* it starts only together with other jobs */
     int64_t array_limit, array_running; /* the limit is 0 where there is none */
 
     /* The scheduler confirms that it would run on an idle cluster, whatever rules are hidden. */

@@ -219,6 +219,7 @@ static const struct cs_field host_fields[] = {
     {BOOL(cs_host, memory_hidden)},
     {REAL(cs_host, load)},
     {BOOL(cs_host, gpus_unknown)},
+    {BOOL(cs_host, in_maintenance)},
     {LIST(cs_host, gpus)},
     {LIST(cs_host, features)},
     {LIST(cs_host, resources)},

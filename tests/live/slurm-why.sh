@@ -61,6 +61,16 @@ test_every_staged_job_gets_its_true_verdict_and_first_blocker() {
     [[ -z $wrong ]] || fail "$wrong"
 }
 
+test_a_full_node_that_a_job_must_have_is_the_one_counted() {
+    run_as carol --json --why "$(id_of multi-partition)"
+    assert_json '.jobs[0] | [.blockers[0].have, (.closest | length)]' '[0, 1]'
+}
+
+test_one_component_is_not_promised_a_start() {
+    run_as dave --json --why "$(id_of pending-het)"
+    assert_json '[.jobs[].advice[]]' '[]'
+}
+
 test_without_an_id_all_of_the_viewers_waiting_jobs() {
     run_as dave --json --why
     assert_equal "$(in_lab root squeue -ah -t PD -u dave -o %i | sort)" "$(json '.jobs[].id' | sort)"

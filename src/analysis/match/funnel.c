@@ -184,7 +184,8 @@ static enum cs_cause closure_of(const struct cs_trial *trial, const struct cs_ca
         if (!is_own && (causes[i] > CS_CAUSE_FULL || causes[i] == CS_CAUSE_LOAD))
             closure = CS_MAX(closure, causes[i]);
     }
-    return closure;
+    bool reopens = closure == CS_CAUSE_ADMIN && candidate->use->host->in_maintenance;
+    return reopens ? CS_CAUSE_RESERVED : closure;
 }
 
 static bool stands_in_the_way(const struct cs_trial *trial, const struct cs_claim *claim,

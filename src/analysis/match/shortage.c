@@ -98,6 +98,15 @@ static struct cs_supply supply_of(const struct cs_candidate *candidate, bool for
     return supply;
 }
 
+/* Room elsewhere is beside the point while a host that it must have has none. */
+static bool lacks_a_required_host(const struct cs_trial *trial)
+{
+    CS_EACH (candidate, trial->candidates)
+        if (candidate->required && !cs_trial_can_use(trial, candidate, CS_STAGE_ROOM))
+            return true;
+    return false;
+}
+
 /* The hosts' answer to one measure. */
 struct survey {
     const struct cs_candidate *best;
@@ -108,7 +117,10 @@ static struct survey survey_hosts(const struct cs_trial *trial, struct measure m
                                   bool for_ever)
 {
     struct survey survey = {.best = trial->candidates.at};
+    bool only_required = !for_ever && lacks_a_required_host(trial);
     CS_EACH (candidate, trial->candidates) {
+        if (only_required && !candidate->required)
+            continue;
         if (!for_ever && !cs_trial_can_use(trial, candidate, CS_STAGE_SERVICE))
             continue;
         struct cs_supply supply = supply_of(candidate, for_ever);
@@ -330,7 +342,10 @@ void cs_trial_find_closest(struct cs_trial *trial)
         double far;
     } nearest[CLOSEST_HOSTS + 1];
     size_t count = 0;
+    bool only_required = lacks_a_required_host(trial);
     CS_EACH (candidate, trial->candidates) {
+        if (only_required && !candidate->required)
+            continue;
         double far = cs_trial_can_use(trial, candidate, CS_STAGE_EVER)
                          ? distance(trial, candidate, NULL)
                          : 0;

@@ -279,6 +279,10 @@ static void advise(struct explainer *explainer, const struct judgement *judgemen
     if (detail->error)
         cs_names_add(arena, &explanation->hints,
                      "Mend the cause of the error, then clear the error state or submit again.");
+    if (detail->is_component) {
+        cs_names_add(arena, &explanation->hints, "It starts only when all of its components can.");
+        return;
+    }
     if (judgement->applicant.credentials != &explainer->occupancy->credentials) {
         const char *words[] = {"--as", detail->job.user};
         cs_names_add(arena, &explanation->hints,

@@ -168,6 +168,7 @@ void cs_slurm_fill_detail(struct slurm_details *details, const struct slurm_entr
     detail->job.request = complete_request(details, entry);
     detail->not_before = cs_slurm_not_before(details->collection->source, &entry->row);
     detail->priority = entry->priority;
+    detail->is_component = entry->row.at[COLUMN_HET_OFFSET] != NULL;
     read_hint(details, detail);
     read_hold(entry, detail);
 

@@ -103,6 +103,9 @@ static bool read_gres(struct draft *draft, enum slurm_column column, enum cs_per
 {
     struct cs_request *request = draft->request;
     struct slurm_demand *demand = draft->demand, before = *demand;
+    /* This is what an update with an empty Gres= leaves. */
+    if (cs_equal(draft->row->at[column], "gres:"))
+        return true;
     struct slurm_gres_list list;
     if (!cs_slurm_parse_gres(draft->demands->scratch, draft->row->at[column], &list))
         return false;

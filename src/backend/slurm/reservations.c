@@ -74,6 +74,7 @@ static void hold(struct slurm_hosts *hosts, const struct cs_reservation *reserva
     if (cause < host->cause || (cause == host->cause && host->closed_by))
         return;
     host->cause = cause;
+    host->in_maintenance = reservation->maintenance && reservation->end;
     host->detail =
         cs_intern(hosts->arena, cs_format(hosts->scratch, "%s %s",
                                           reservation->maintenance ? "maintenance" : "reservation",
