@@ -14,7 +14,7 @@ enum {
  */
 struct ledger {
     struct cs_quotas quotas;
-    int64_t *used;
+    int64_t *used; /* NULL: as if nothing were in use */
 };
 
 static struct ledger *ledger_of(const struct cs_trial *trial)
@@ -41,6 +41,8 @@ static struct ledger *ledger_of(const struct cs_trial *trial)
 static int64_t used_of(const struct ledger *ledger, const struct cs_quota *quota,
                        struct cs_quota_place place)
 {
+    if (!ledger->used)
+        return 0;
     const struct cs_occupancy *occupancy = ledger->quotas.occupancy;
     size_t queue = quota->limit->each_queue ? (size_t)(place.queue - occupancy->queues.at) : 0;
     int64_t *used =
@@ -189,8 +191,39 @@ static struct cs_candidate *check_quota(struct cs_trial *trial, const struct led
     return at;
 }
 
-/* False if other hosts may do, with those that a quota rules out withdrawn from `stage`. */
-static bool check_quotas(struct cs_trial *trial, const struct ledger *ledger, enum cs_stage stage)
+/* The most tasks, fewer than it was given there, that `room` in a quota leaves it on a host. */
+static int64_t tasks_within(const struct cs_trial *trial, const struct cs_limit *limit,
+                            struct cs_candidate candidate, int64_t room)
+{
+    int64_t fits = 0, fails = trial->hosts_max > 1 && !trial->tasks_fixed ? candidate.given : 0;
+    while (fails - fits > 1) {
+        candidate.given = (fits + fails) / 2;
+        if (share_of(trial, limit->resource, &candidate, true) <= room)
+            fits = candidate.given;
+        else
+            fails = candidate.given;
+    }
+    return fits;
+}
+
+static void withdraw(struct cs_trial *trial, const struct ledger *ledger,
+                     const struct cs_quota *quota, struct cs_candidate *at)
+{
+    const struct cs_limit *limit = quota->limit;
+    if (!limit->each_host) {
+        CS_EACH (candidate, trial->candidates)
+            if (quota->on_host[candidate->use - trial->occupancy->hosts.at])
+                candidate->offers[CS_STAGE_ALLOWED] = (struct cs_offer){0};
+        return;
+    }
+    int64_t used = used_of(ledger, quota, place_of(trial, at));
+    int64_t tasks = used < 0 ? 0 : tasks_within(trial, limit, *at, limit->most - used);
+    struct cs_range *offered = &at->offers[CS_STAGE_ALLOWED].tasks;
+    *offered = (struct cs_range){CS_MIN(offered->sure, tasks), tasks};
+}
+
+/* False if other hosts may do, with what a quota rules out withdrawn from CS_STAGE_ALLOWED. */
+static bool check_quotas(struct cs_trial *trial, const struct ledger *ledger)
 {
     bool settled = true;
     CS_EACH (quota, ledger->quotas.all) {
@@ -198,11 +231,7 @@ static bool check_quotas(struct cs_trial *trial, const struct ledger *ledger, en
         if (!at || (!quota->on_host && !quota->limit->each_host))
             continue;
         settled = false;
-        CS_EACH (candidate, trial->candidates)
-            if (quota->limit->each_host
-                    ? candidate == at
-                    : quota->on_host[candidate->use - trial->occupancy->hosts.at])
-                candidate->offers[stage] = (struct cs_offer){0};
+        withdraw(trial, ledger, quota, at);
     }
     return settled;
 }
@@ -249,6 +278,29 @@ static void check_pe(struct cs_trial *trial)
     judge(trial, &limit, trial->tasks, *(int64_t *)*slot);
 }
 
+/* Looks for a placement that the quotas allow. True if those in the way can never be met by it. */
+static bool place_within_quotas(struct cs_trial *trial, const struct ledger *ledger,
+                                enum cs_stage stage)
+{
+    struct cs_blockers *blockers = &trial->match.blockers;
+    size_t before = blockers->count;
+    CS_EACH (candidate, trial->candidates)
+        candidate->offers[CS_STAGE_ALLOWED] = candidate->offers[stage];
+    for (int tries = 1;
+         !check_quotas(trial, ledger) && cs_trial_place(trial, CS_STAGE_ALLOWED, false); tries++) {
+        blockers->count = before;
+        if (tries == MOST_PLACEMENTS) {
+            cs_trial_block(trial, CS_BLOCKER_LIMIT, CS_UNSURE,
+                           "quotas rule out the first %d nodes that were tried", tries);
+            break;
+        }
+    }
+    for (size_t i = before; i < blockers->count; i++)
+        if (blockers->at[i].outlook == CS_NEVER)
+            return true;
+    return false;
+}
+
 void cs_trial_check_allowances(struct cs_trial *trial, enum cs_stage stage)
 {
     struct cs_blockers *blockers = &trial->match.blockers;
@@ -259,23 +311,14 @@ void cs_trial_check_allowances(struct cs_trial *trial, enum cs_stage stage)
 
     const struct ledger *ledger = ledger_of(trial);
     size_t before = blockers->count;
-    CS_EACH (candidate, trial->candidates)
-        candidate->offers[CS_STAGE_ALLOWED] = candidate->offers[stage];
-    int tries = 1;
-    for (; !check_quotas(trial, ledger, CS_STAGE_ALLOWED) &&
-           cs_trial_place(trial, CS_STAGE_ALLOWED, false);
-         tries++) {
-        blockers->count = before;
-        if (tries == MOST_PLACEMENTS) {
-            cs_trial_block(trial, CS_BLOCKER_LIMIT, CS_UNSURE,
-                           "quotas rule out the first %d nodes that were tried", tries);
-            return;
-        }
-    }
-    /* A quota on the hosts that have room says nothing of those that will have. */
-    for (size_t i = before; i < blockers->count; i++)
-        if (blockers->at[i].outlook == CS_NEVER && stage != CS_STAGE_EVER &&
-            !cs_trial_place(trial, CS_STAGE_ALLOWED, false) &&
-            !trial->request->hosts_required.count && !trial->request->hosts_allowed.count)
+    if (!place_within_quotas(trial, ledger, stage))
+        return;
+    /* It is impossible only if it would be so on an empty cluster. */
+    size_t found = blockers->count;
+    cs_trial_place(trial, CS_STAGE_EVER, false);
+    bool never = place_within_quotas(trial, &(struct ledger){ledger->quotas, NULL}, CS_STAGE_EVER);
+    blockers->count = found;
+    for (size_t i = before; i < found && !never; i++)
+        if (blockers->at[i].outlook == CS_NEVER)
             blockers->at[i].outlook = CS_WAIT;
 }

@@ -202,13 +202,36 @@ static bool stands_in_the_way(const struct cs_trial *trial, const struct cs_clai
                      (own->start > trial->occupancy->now && own->start <= claim->at));
 }
 
+static int64_t time_on(const struct cs_trial *trial, const struct cs_candidate *candidate)
+{
+    return trial->request->time_limit < 0 && candidate->instance->time_limit >= 0
+               ? CS_MIN(trial->time, candidate->instance->time_limit)
+               : trial->time;
+}
+
+/* The most cores of a host that reservations take at one time before the job would end. */
+static int64_t peak_reserved(const struct cs_trial *trial, const struct cs_candidate *candidate)
+{
+    size_t host = (size_t)(candidate->use - trial->occupancy->hosts.at);
+    int64_t peak = 0;
+    CS_EACH (claim, trial->matcher->claims[host]) {
+        if (claim->job || !stands_in_the_way(trial, claim, time_on(trial, candidate)))
+            continue;
+        int64_t cores = claim->cores;
+        CS_EACH (other, trial->matcher->claims[host])
+            if (other != claim && !other->job && other->at <= claim->at &&
+                (!other->reservation->end || other->reservation->end > claim->at))
+                cores = cs_sum(cores, other->cores);
+        peak = CS_MAX(peak, cores);
+    }
+    return peak;
+}
+
 /* The earliest of the reservations, or of the plans, that take a host before the job would end. */
 static const struct cs_claim *first_claim(const struct cs_trial *trial,
                                           const struct cs_candidate *candidate, bool plans)
 {
-    int64_t time = trial->request->time_limit < 0 && candidate->instance->time_limit >= 0
-                       ? CS_MIN(trial->time, candidate->instance->time_limit)
-                       : trial->time;
+    int64_t time = time_on(trial, candidate);
     const struct cs_claim *first = NULL;
     CS_EACH (claim, trial->matcher->claims[candidate->use - trial->occupancy->hosts.at])
         if ((claim->job != NULL) == plans && stands_in_the_way(trial, claim, time) &&
@@ -234,11 +257,11 @@ static void make_offers(const struct cs_trial *trial, struct cs_candidate *candi
     if (!offers[CS_STAGE_ROOM].tasks.most)
         return;
 
-    const struct cs_claim *claim = first_claim(trial, candidate, false);
-    if (claim) {
+    if (first_claim(trial, candidate, false)) {
+        int64_t reserved = peak_reserved(trial, candidate);
         struct cs_supply rest = candidate->now;
         rest.idle = false;
-        rest.cores.sure = rest.cores.most = CS_MAX(rest.cores.sure - claim->cores, 0);
+        rest.cores.sure = rest.cores.most = CS_MAX(rest.cores.sure - reserved, 0);
         offers[CS_STAGE_UNRESERVED] = cs_offer_least(
             offers[CS_STAGE_ROOM], cs_trial_offer(trial, candidate, &rest, CS_ALL_DIMENSIONS));
     }

@@ -184,9 +184,11 @@ static bool explain_measure(struct cs_trial *trial, struct measure measure, bool
         return false;
     enum cs_per per = per_of(trial, measure);
     bool in_all = is_spread(trial) && per != CS_PER_NODE && survey.sum < need;
-    if (is_spread(trial) && per != CS_PER_NODE && !in_all &&
-        needed(trial, survey.best, measure, 1) > have)
+    bool scattered = is_spread(trial) && per != CS_PER_NODE && !in_all;
+    if (scattered && needed(trial, survey.best, measure, 1) > have) {
         need = needed(trial, survey.best, measure, 1);
+        scattered = false;
+    }
     const char *wanted = amount_text(trial, survey.best, measure, need),
                *free = for_ever ? "" : " free", *text;
     if (measure.dimension == CS_BY_MEMORY)
@@ -204,6 +206,12 @@ static bool explain_measure(struct cs_trial *trial, struct measure measure, bool
         have = survey.sum;
         text = cs_format(arena, "it needs %s, and its nodes have %s%s in all", wanted,
                          amount_text(trial, survey.best, measure, have), free);
+    } else if (scattered) {
+        text = cs_format(arena,
+                         "it needs %s on at most %" PRId64
+                         " nodes, and what they have%s is spread too thinly, at most %s on one",
+                         wanted, trial->hosts_max, free,
+                         amount_text(trial, survey.best, measure, have));
     } else if (have) {
         text = cs_format(arena, "it needs %s on one node, and the most that any has%s is %s",
                          wanted, free, amount_text(trial, survey.best, measure, have));

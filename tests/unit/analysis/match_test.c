@@ -128,6 +128,45 @@ Test(match, a_quota_on_some_hosts_leaves_the_others)
     EXPECT_TEXT(fit(), "never limit");
 }
 
+Test(match, a_quota_on_each_host_spreads_a_job_that_can_spread)
+{
+    cluster_limit("each", CS_CORES, 4)->each_host = true;
+    request->tasks = 12;
+    EXPECT_TEXT(fit(), "now n1 n2 n3");
+    request->tasks = 1;
+    request->cores_per_task = 5;
+    request->hosts_excluded = test_names("n1");
+    EXPECT_TEXT(fit(), "never limit");
+}
+
+Test(match, a_quota_on_the_only_host_with_room_is_a_wait)
+{
+    cluster_limit("small", CS_CORES, 2)->hosts = test_names("n3");
+    request->hosts_allowed = test_names("n2 n3");
+    request->cores_per_task = 12;
+    EXPECT_TEXT(fit(), "later limit");
+    cluster_limit("anywhere", CS_CORES, 8);
+    EXPECT_TEXT(fit(), "never limit limit");
+}
+
+Test(match, every_reservation_before_its_end_counts)
+{
+    request->cores_per_task = 12;
+    cluster_reservation("a", CLUSTER_NOW + CS_HOUR, CLUSTER_NOW + 2 * CS_HOUR, "n3", 3);
+    cluster_reservation("b", CLUSTER_NOW + 2 * CS_HOUR, CLUSTER_NOW + 5 * CS_HOUR, "n3", 3);
+    EXPECT_TEXT(fit(), "now n3");
+    cluster_reservation("c", CLUSTER_NOW + 4 * CS_HOUR, CLUSTER_NOW + 6 * CS_HOUR, "n3", 3);
+    EXPECT_TEXT(fit(), "later reservation");
+}
+
+Test(match, a_job_that_may_spread_is_not_said_to_need_one_node)
+{
+    request->tasks = 30;
+    request->nodes_max = 2;
+    EXPECT_CONTAINS(fit_in(cluster_analyse(), "work").blockers.at[0].text,
+                    "30 cores on at most 2 nodes");
+}
+
 Test(match, room_appears_when_enough_jobs_have_ended)
 {
     cluster_job("bob", "work", 12, "n1")->end = CLUSTER_NOW + 5 * CS_HOUR;
