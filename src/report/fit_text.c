@@ -8,7 +8,7 @@
 
 enum {
     HOSTS_NAMED = 12,
-    WIDEST_NAME = 20,
+    WIDEST_NAME = 28,
     VERDICT_CELLS = 9
 };
 
