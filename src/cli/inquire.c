@@ -4,6 +4,10 @@
 
 #include "clusterstat/text.h"
 
+enum {
+    IDS_ADVISED_APART = 20
+};
+
 /* Seconds. Stale data means that the scheduler has just been slow or silent. */
 static const double patience_when_stale = 3;
 
@@ -191,15 +195,39 @@ static void spell(struct cs_arena *arena, const struct cs_dialect *dialect,
         advice->submit = dialect->spell_request(arena, snapshot, advice->request);
 }
 
-struct cs_explanations cs_find_explanations(struct cs_arena *arena,
-                                            const struct cs_session *session,
-                                            const struct cs_backend *backend,
-                                            const struct cs_occupancy *occupancy,
-                                            const struct cs_job_details *details)
+/* Advice goes to the first job of a cause only, and each job that is named deserves its own. */
+static struct cs_explanations explain_each(struct cs_arena *arena,
+                                           const struct cs_occupancy *occupancy,
+                                           const struct cs_job_details *details,
+                                           struct cs_names ids, cs_viewer_finder *find_viewer)
+{
+    struct cs_explanations all = {0};
+    CS_EACH (id, ids) {
+        struct cs_job_details own = *details;
+        own.jobs.at = CS_NEW(arena, struct cs_job_detail, details->jobs.count);
+        for (size_t i = 0; i < details->jobs.count; i++) {
+            own.jobs.at[i] = details->jobs.at[i];
+            if (!cs_equal(own.jobs.at[i].asked, *id))
+                own.jobs.at[i].asked = NULL;
+        }
+        struct cs_explanations some = cs_explain(arena, occupancy, &own, find_viewer);
+        CS_EACH (why, some)
+            *CS_PUSH(arena, all) = *why;
+    }
+    return all;
+}
+
+struct cs_explanations
+cs_find_explanations(struct cs_arena *arena, const struct cs_session *session,
+                     const struct cs_backend *backend, const struct cs_occupancy *occupancy,
+                     const struct cs_job_details *details, struct cs_names ids)
 {
     /* This machine's groups say nothing of a recorded cluster's. */
+    cs_viewer_finder *find_viewer = session->replay ? NULL : cs_viewer_lookup;
     struct cs_explanations explanations =
-        cs_explain(arena, occupancy, details, session->replay ? NULL : cs_viewer_lookup);
+        ids.count > 1 && ids.count <= IDS_ADVISED_APART
+            ? explain_each(arena, occupancy, details, ids, find_viewer)
+            : cs_explain(arena, occupancy, details, find_viewer);
     CS_EACH (why, explanations)
         CS_EACH (advice, why->advice)
             spell(arena, backend->dialect, occupancy->snapshot, why->detail, advice);

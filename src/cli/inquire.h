@@ -28,10 +28,9 @@ struct cs_findings cs_find_details(struct cs_arena *arena, const struct cs_sessi
                                    const struct cs_backend *backend,
                                    const struct cs_occupancy *occupancy, struct cs_names ids);
 /* With the commands of their advice spelled. */
-struct cs_explanations cs_find_explanations(struct cs_arena *arena,
-                                            const struct cs_session *session,
-                                            const struct cs_backend *backend,
-                                            const struct cs_occupancy *occupancy,
-                                            const struct cs_job_details *details);
+struct cs_explanations
+cs_find_explanations(struct cs_arena *arena, const struct cs_session *session,
+                     const struct cs_backend *backend, const struct cs_occupancy *occupancy,
+                     const struct cs_job_details *details, struct cs_names ids);
 
 #endif

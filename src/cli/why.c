@@ -71,7 +71,7 @@ static int explain(struct cs_session *session, struct cs_names ids)
     if (!ids.count && !cs_jobs_visible(occupancy->snapshot, session->viewer.name))
         cs_session_warn(session, "the scheduler may hide %s's jobs from you", session->viewer.name);
     print(session, ids,
-          cs_find_explanations(session->arena, session, backend, occupancy, &found.details),
+          cs_find_explanations(session->arena, session, backend, occupancy, &found.details, ids),
           found.unknown);
     fflush(stdout);
     int status = CS_EXIT_ANSWERED;

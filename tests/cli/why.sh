@@ -27,7 +27,7 @@ test_an_unknown_id_does_not_hide_the_others() {
 
 test_bad_ids_are_refused() {
     local id
-    for id in abc -a '' ,; do
+    for id in abc -a '' ','; do
         run --demo=slurm --why -- "$id"
         assert_status 2
         assert_stdout ''
@@ -50,8 +50,13 @@ test_without_an_id_every_sample_answers_for_the_viewers_waiting_jobs() {
 }
 
 test_without_details_the_job_list_stands_in() {
-    run --demo=slurm-26.05 --why --json
+    cp -r "$SRCDIR/samples/lsf" capture
+    chmod -R u+w capture
+    sed -i 's/^query lsf.details$/query lsf.other/' capture/index.txt
+    run --from capture --why --json
+    assert_status 0
     assert_stderr_has 'rests on the job list'
+    assert_json '.jobs != []' true
     assert_json '[.jobs[].advice[].command | values]' '[]'
 }
 
