@@ -39,6 +39,9 @@ struct cs_match {
     bool idle_cores_beside;      /* it lacks only GPUs, on hosts that have the cores */
 };
 
+/* What many matches on one occupancy share. It lives in `arena`. */
+struct cs_matcher *cs_matcher_new(struct cs_arena *arena, const struct cs_occupancy *occupancy);
+
 struct cs_fit {
     const char *queue;
     const struct cs_request *request; /* as the scheduler would see it there */

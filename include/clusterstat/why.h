@@ -38,6 +38,9 @@ struct cs_explanations {
     size_t count;
 };
 
+/* "no room", "quota": for a pending row of the job list. "-" where the figures show nothing. */
+const char *cs_short_reason(struct cs_matcher *matcher, const struct cs_job *job);
+
 /* How to learn the groups of a job's owner who is not the viewer; NULL leaves them unknown. */
 typedef struct cs_viewer cs_viewer_finder(struct cs_arena *arena, const char *name);
 

@@ -6,6 +6,7 @@
 #define LEAST_FOR_HEADER 3
 #define LEAST_FOR_KEY_BAR 4
 #define LEAST_FOR_STATUS 8
+#define LEAST_FOR_TABS 10
 
 /* Of the parts that change by the minute, the older. */
 static int64_t taken_at(const struct cs_snapshot *snapshot)
@@ -69,8 +70,8 @@ static void draw_header(struct cs_canvas *canvas, const struct cs_scene *scene)
     const char *cluster = joined(canvas, occupancy->cluster, occupancy->snapshot->scheduler_title);
     const char *state =
         joined(canvas, scene->failure ? "STALE" : NULL, age_text(canvas->arena, scene));
-    if (scene->loading)
-        state = joined(canvas, state, "refreshing");
+    if (scene->loading || scene->paused)
+        state = joined(canvas, state, scene->loading ? "refreshing" : "paused");
     const char *right = joined(canvas, occupancy->credentials.viewer.name, state);
 
     size_t width = cs_less(canvas->width, CS_MARGIN + CS_MARGIN);
@@ -111,29 +112,36 @@ static void draw_status(struct cs_canvas *canvas, const struct cs_scene *scene)
         add_status_line(canvas, CS_ROLE_BROKEN, "Refresh failed: ", scene->failure);
 }
 
-static unsigned offered(const struct cs_scene *scene, const struct cs_view *view, bool nested)
+static uint64_t offered(const struct cs_scene *scene, const struct cs_view *view, bool nested)
 {
-    unsigned actions = cs_view_offers(view);
+    uint64_t actions = cs_view_offers(view);
     if (nested)
         return actions | CS_ACTION_BIT(CS_DO_BACK) | CS_ACTION_BIT(CS_DO_QUIT);
     if (scene->failure || warning_count(scene) > 0)
         actions |= CS_ACTION_BIT(CS_DO_WARNINGS);
-    if (!scene->loading && !scene->recording)
+    if (!scene->loading && !scene->recording && view->ops == &cs_overview)
         actions |= CS_ACTION_BIT(CS_DO_REFRESH);
+    if (scene->occupancy)
+        actions |= CS_ACTION_BIT(CS_DO_FIT);
     return actions | CS_ACTION_BIT(CS_DO_HELP) | CS_ACTION_BIT(CS_DO_CLOSE);
 }
 
-void cs_frame_draw(struct cs_canvas canvas, const struct cs_scene *scene, struct cs_view *view,
-                   bool nested)
+void cs_frame_draw(struct cs_canvas canvas, const struct cs_scene *scene, struct cs_stack *stack)
 {
+    struct cs_view *view = cs_stack_top(stack);
     size_t height = canvas.height;
     /* Stale figures are never shown without the header that says so. */
     struct cs_canvas header =
         cs_canvas_take_top(&canvas, height >= LEAST_FOR_HEADER || scene->failure);
     struct cs_canvas key_bar = cs_canvas_take_bottom(&canvas, height >= LEAST_FOR_KEY_BAR);
+    struct cs_canvas tabs = cs_canvas_take_top(&canvas, height >= LEAST_FOR_TABS);
     draw_header(&header, scene);
+    cs_stack_draw(stack, &tabs);
     if (height >= LEAST_FOR_STATUS && !view->ops->shows_warnings)
         draw_status(&canvas, scene);
     cs_view_draw(view, scene, &canvas);
-    cs_keys_bar(&key_bar, offered(scene, view, nested));
+    if (view->prompt.label)
+        cs_prompt_draw(&view->prompt, &key_bar);
+    else
+        cs_keys_bar(&key_bar, offered(scene, view, stack->depth > 0));
 }

@@ -2,11 +2,9 @@
 #ifndef CLUSTERSTAT_TUI_FRAME_H
 #define CLUSTERSTAT_TUI_FRAME_H
 
-#include "view.h"
+#include "tabs.h"
 
-/* `nested`: the view was opened from another, to which the user can go back. */
-void cs_frame_draw(struct cs_canvas canvas, const struct cs_scene *scene, struct cs_view *view,
-                   bool nested);
+void cs_frame_draw(struct cs_canvas canvas, const struct cs_scene *scene, struct cs_stack *stack);
 
 /* Seconds until time alone changes the frame; CS_UNLIMITED if it never does. */
 int64_t cs_frame_lasts(const struct cs_scene *scene);

@@ -2,7 +2,7 @@
 #include "environments.h"
 #include "view.h"
 
-#define EXPLANATION_AT 16
+#define EXPLANATION_AT 18
 
 static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
 {
@@ -15,4 +15,4 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
     cs_view_pane(canvas, "Help", &page, &view->main);
 }
 
-const struct cs_view_ops cs_help_view = {.draw = draw};
+const struct cs_view_ops cs_help_view = {.title = "Help", .draw = draw, .without_data = true};

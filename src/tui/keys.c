@@ -3,10 +3,8 @@
 #include <curses.h>
 #include <string.h>
 
-#define CONTROL(letter) ((letter) - '@')
-#define ESCAPE CONTROL('[')
-#define MOST_KEYS 3
-#define BAR_GAP 3
+#define MOST_KEYS 6
+#define BAR_GAP 2
 
 static const struct binding {
     int keys[MOST_KEYS + 1]; /* ends in 0. Terminals intercept function keys: give each a twin. */
@@ -21,8 +19,8 @@ static const struct binding {
     [CS_DO_UP] = {.keys = {'k', KEY_UP}, .help = "move up"},
     [CS_DO_PAGE_DOWN] = {.keys = {' ', KEY_NPAGE}, .help = "a page down"},
     [CS_DO_PAGE_UP] = {.keys = {'b', KEY_PPAGE}, .help = "a page up"},
-    [CS_DO_HALF_DOWN] = {.keys = {CONTROL('D')}, .help = "half a page down"},
-    [CS_DO_HALF_UP] = {.keys = {CONTROL('U')}, .help = "half a page up"},
+    [CS_DO_HALF_DOWN] = {.keys = {CS_CONTROL('D')}, .help = "half a page down"},
+    [CS_DO_HALF_UP] = {.keys = {CS_CONTROL('U')}, .help = "half a page up"},
     [CS_DO_FIRST] = {.keys = {'g', KEY_HOME}, .help = "to the top"},
     [CS_DO_LAST] = {.keys = {'G', KEY_END}, .help = "to the bottom"},
     [CS_DO_DETAIL_DOWN] = {.keys = {'J', KEY_SF},
@@ -30,28 +28,65 @@ static const struct binding {
                            .label = "scroll detail",
                            .and_next = true},
     [CS_DO_DETAIL_UP] = {.keys = {'K', KEY_SR}, .help = "scroll the detail up"},
+    [CS_DO_LEFT] = {.keys = {KEY_LEFT, ','}, .help = "scroll or move left"},
+    [CS_DO_RIGHT] = {.keys = {KEY_RIGHT, '.'}, .help = "scroll or move right"},
+    [CS_DO_OPEN] = {.keys = {'\n'},
+                    .help = "open: an environment's nodes, a node's jobs, a job's explanation",
+                    .label = "open"},
+    [CS_DO_WHY] = {.keys = {'w'},
+                   .help = "why the job waits; from elsewhere, your jobs",
+                   .label = "why"},
+    [CS_DO_MAP] = {.keys = {'m'}, .help = "nodes as a map or as a table", .label = "map"},
+    [CS_DO_EVERYONE] = {.keys = {'a'},
+                        .help = "everyone's jobs, or only yours",
+                        .label = "all/yours"},
+    [CS_DO_USER] = {.keys = {'u'}, .help = "one user's jobs"},
+    [CS_DO_SORT_PREVIOUS] = {.keys = {'<'},
+                             .help = "sort by the previous column",
+                             .label = "sort",
+                             .and_next = true},
+    [CS_DO_SORT_NEXT] = {.keys = {'>', KEY_F(6)}, .help = "sort by the next column"},
+    [CS_DO_REVERSE] = {.keys = {'I'}, .help = "reverse the order"},
+    [CS_DO_FILTER] = {.keys = {'\\', KEY_F(4)},
+                      .help = "keep the rows with a text, as you type",
+                      .label = "filter"},
+    [CS_DO_SEARCH] = {.keys = {'/', KEY_F(3)},
+                      .help = "go to a row with a text",
+                      .label = "search"},
+    [CS_DO_NEXT] = {.keys = {'n'}, .help = "to the next such row"},
+    [CS_DO_PREVIOUS] = {.keys = {'N'}, .help = "to the previous one"},
+    [CS_DO_FIT] = {.keys = {'f'}, .help = "where a request would start now", .label = "fit"},
+    [CS_DO_TAB] = {.keys = {'1', '2', '3', '4', '5', '6'}, .help = "that view"},
+    [CS_DO_NEXT_TAB] = {.keys = {'\t'}, .help = "the next view"},
+    [CS_DO_PREVIOUS_TAB] = {.keys = {KEY_BTAB}, .help = "the previous view"},
+    [CS_DO_PAUSE] = {.keys = {'Z'}, .help = "pause or resume refreshing"},
     [CS_DO_WARNINGS] = {.keys = {'!'}, .help = "all warnings and notes", .label = "warnings"},
     [CS_DO_REFRESH] = {.keys = {'R', KEY_F(5)},
                        .help = "refresh now, unless this is a recording",
                        .label = "refresh"},
-    [CS_DO_REPAINT] = {.keys = {CONTROL('L')}, .help = "repaint the screen"},
+    [CS_DO_REPAINT] = {.keys = {CS_CONTROL('L')}, .help = "repaint the screen"},
     [CS_DO_HELP] = {.keys = {'?', 'h', KEY_F(1)}, .help = "this help", .label = "help"},
-    [CS_DO_BACK] = {.keys = {ESCAPE}, .help = "go back", .label = "back"},
-    [CS_DO_CLOSE] = {.keys = {'q'}, .help = "go back; from the overview, quit", .label = "quit"},
-    [CS_DO_QUIT] = {.keys = {'Q', KEY_F(10), CONTROL('C')}, .help = "quit", .label = "quit"},
+    [CS_DO_BACK] = {.keys = {CS_ESCAPE},
+                    .help = "cancel a prompt, then a filter, then go back",
+                    .label = "back"},
+    [CS_DO_CLOSE] = {.keys = {'q'}, .help = "go back; at the top, quit", .label = "quit"},
+    [CS_DO_QUIT] = {.keys = {'Q', KEY_F(10), CS_CONTROL('C')}, .help = "quit", .label = "quit"},
 };
 
 static const struct {
     int key;
     const char *name;
 } key_names[] = {
-    {KEY_DOWN, "Down"},     {KEY_UP, "Up"},       {KEY_NPAGE, "PgDn"}, {KEY_PPAGE, "PgUp"},
-    {KEY_HOME, "Home"},     {KEY_END, "End"},     {' ', "Space"},      {ESCAPE, "Esc"},
-    {KEY_SF, "Shift-Down"}, {KEY_SR, "Shift-Up"},
+    {KEY_DOWN, "Down"},     {KEY_UP, "Up"},       {KEY_NPAGE, "PgDn"},     {KEY_PPAGE, "PgUp"},
+    {KEY_HOME, "Home"},     {KEY_END, "End"},     {' ', "Space"},          {CS_ESCAPE, "Esc"},
+    {KEY_SF, "Shift-Down"}, {KEY_SR, "Shift-Up"}, {KEY_LEFT, "Left"},      {KEY_RIGHT, "Right"},
+    {'\n', "Enter"},        {'\t', "Tab"},        {KEY_BTAB, "Shift-Tab"},
 };
 
 enum cs_action cs_key_action(int key)
 {
+    if (key == KEY_ENTER || key == '\r')
+        key = '\n';
     for (int action = 0; action < CS_DO_COUNT; action++)
         for (const int *bound = bindings[action].keys; *bound; bound++)
             if (*bound == key)
@@ -77,7 +112,7 @@ static const char *bar_keys(struct cs_arena *arena, const struct binding *bindin
     return cs_format(arena, "%s/%s", name, name_of(arena, binding[1].keys[0]));
 }
 
-void cs_keys_bar(struct cs_canvas *canvas, unsigned offered)
+void cs_keys_bar(struct cs_canvas *canvas, uint64_t offered)
 {
     const char *shown[CS_DO_COUNT] = {0};
     size_t room = cs_less(canvas->width + BAR_GAP, CS_MARGIN);

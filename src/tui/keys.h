@@ -2,6 +2,8 @@
 #ifndef CLUSTERSTAT_TUI_KEYS_H
 #define CLUSTERSTAT_TUI_KEYS_H
 
+#include <stdint.h>
+
 #include "canvas.h"
 
 enum cs_action {
@@ -16,6 +18,25 @@ enum cs_action {
     CS_DO_LAST,
     CS_DO_DETAIL_DOWN,
     CS_DO_DETAIL_UP,
+    CS_DO_LEFT,
+    CS_DO_RIGHT,
+    CS_DO_OPEN,
+    CS_DO_WHY,
+    CS_DO_MAP,
+    CS_DO_EVERYONE,
+    CS_DO_USER,
+    CS_DO_SORT_PREVIOUS,
+    CS_DO_SORT_NEXT,
+    CS_DO_REVERSE,
+    CS_DO_FILTER,
+    CS_DO_SEARCH,
+    CS_DO_NEXT,
+    CS_DO_PREVIOUS,
+    CS_DO_FIT,
+    CS_DO_TAB,
+    CS_DO_NEXT_TAB,
+    CS_DO_PREVIOUS_TAB,
+    CS_DO_PAUSE,
     CS_DO_WARNINGS,
     CS_DO_REFRESH,
     CS_DO_REPAINT,
@@ -26,13 +47,15 @@ enum cs_action {
     CS_DO_COUNT
 };
 
-#define CS_ACTION_BIT(action) (1U << (action))
+#define CS_ACTION_BIT(action) (UINT64_C(1) << (action))
+#define CS_CONTROL(letter) ((letter) - '@')
+#define CS_ESCAPE CS_CONTROL('[')
 
 /* `key` is as curses gives it. */
 enum cs_action cs_key_action(int key);
 
 /* One row with those of the `offered` actions that the bar names; the last stay if few fit. */
-void cs_keys_bar(struct cs_canvas *canvas, unsigned offered);
+void cs_keys_bar(struct cs_canvas *canvas, uint64_t offered);
 /* A line for each action, with all its keys, and its explanation from `cell` on. */
 void cs_keys_help(struct cs_page *page, size_t cell);
 

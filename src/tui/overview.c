@@ -8,27 +8,21 @@
 /* From this height on, blank rows set the parts apart. */
 #define ROOMY 14
 
-static const char *environment_name(const struct cs_scene *scene, size_t row)
+static const char *environment_name(const struct cs_view *view, const struct cs_scene *scene,
+                                    size_t row)
 {
+    (void)view;
     const struct cs_occupancy *occupancy = scene->occupancy;
-    return occupancy && row < occupancy->environments.count ? occupancy->environments.at[row].name
-                                                            : NULL;
+    return row < occupancy->environments.count ? occupancy->environments.at[row].name : NULL;
 }
 
-static void draw_sentence(struct cs_canvas *canvas, const char *sentence)
+static bool act(struct cs_view *view, const struct cs_scene *scene, enum cs_action action,
+                struct cs_destination *to)
 {
-    struct cs_page page = {.arena = canvas->arena};
-    cs_page_line(&page, CS_ROLE_PLAIN, "%s", sentence);
-    page = cs_view_fold(canvas, &page);
-    cs_canvas_page(canvas, &page, 0);
-}
-
-static void draw_progress(struct cs_canvas *canvas, const struct cs_scene *scene)
-{
-    const char *what = scene->recording ? "Reading the recording" : "Asking the scheduler";
-    const char *waited =
-        scene->loading_for ? cs_duration_text(canvas->arena, scene->loading_for) : "";
-    draw_sentence(canvas, cs_format(canvas->arena, "%s... %s", what, waited));
+    const char *name = environment_name(view, scene, view->main.cursor);
+    if (action == CS_DO_OPEN && name)
+        *to = (struct cs_destination){&cs_environment_nodes_view, name};
+    return to->ops != NULL;
 }
 
 /* Takes its rows from the top of the canvas, a third at most. */
@@ -69,10 +63,7 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
     const struct cs_occupancy *occupancy = scene->occupancy;
     size_t spacing = canvas->height >= ROOMY;
     cs_canvas_take_top(canvas, spacing);
-    if (!occupancy) {
-        draw_progress(canvas, scene);
-        return;
-    }
+
     draw_for_you(canvas, occupancy);
     cs_canvas_take_top(canvas, spacing);
 
@@ -80,7 +71,7 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
     if (count == 0) {
         cs_scroll_fit(&view->main, 0, 0);
         cs_scroll_fit(&view->detail, 0, 0);
-        draw_sentence(canvas, "The scheduler lists no nodes that run jobs.");
+        cs_view_sentence(canvas, "The scheduler lists no nodes that run jobs.");
         return;
     }
     struct cs_canvas table = cs_canvas_take_top(canvas, table_height(count, canvas->height));
@@ -88,4 +79,8 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
     draw_detail(canvas, &occupancy->environments.at[view->main.cursor], &view->detail);
 }
 
-const struct cs_view_ops cs_overview = {.draw = draw, .row_key = environment_name};
+const struct cs_view_ops cs_overview = {.title = "Overview",
+                                        .draw = draw,
+                                        .row_key = environment_name,
+                                        .act = act,
+                                        .offers = CS_ACTION_BIT(CS_DO_OPEN)};

@@ -157,14 +157,15 @@ static enum cs_event answer_signals(void)
     return CS_EVENT_REDRAW;
 }
 
-enum cs_event cs_terminal_wait(int fd, int64_t milliseconds, int *key)
+enum cs_event cs_terminal_wait(int fd, int view_fd, int64_t milliseconds, int *key)
 {
     /* Curses may hold keys that it has already read, of which poll knows nothing. */
     if ((*key = getch()) != ERR)
         return CS_EVENT_KEY;
 
     struct pollfd fds[] = {{.fd = fileno(terminal.input), .events = POLLIN},
-                           {.fd = fd, .events = POLLIN}};
+                           {.fd = fd, .events = POLLIN},
+                           {.fd = view_fd, .events = POLLIN}};
     struct timespec limit = {.tv_sec = milliseconds / 1000,
                              .tv_nsec = milliseconds % 1000 * 1000000};
     if (ppoll(fds, CS_COUNT_OF(fds), milliseconds == CS_UNLIMITED ? NULL : &limit,
@@ -181,6 +182,8 @@ enum cs_event cs_terminal_wait(int fd, int64_t milliseconds, int *key)
         if (errno == EIO)
             return CS_EVENT_END;
     }
+    if (fds[2].revents)
+        return CS_EVENT_VIEW_READABLE;
     return fds[1].revents ? CS_EVENT_READABLE : CS_EVENT_REDRAW;
 }
 

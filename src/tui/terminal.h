@@ -11,6 +11,7 @@ enum cs_event {
     CS_EVENT_REDRAW, /* the time is up, or the size has changed */
     CS_EVENT_KEY,
     CS_EVENT_READABLE,
+    CS_EVENT_VIEW_READABLE,
     CS_EVENT_END, /* by a signal, or because the terminal has gone */
 };
 
@@ -21,9 +22,9 @@ int cs_terminal_close(void);
 /* In a child process: lets go of the terminal and gives its signals their default actions. */
 void cs_terminal_leave(void);
 
-/* Sleeps until something happens. `fd` is watched unless negative; `milliseconds` may be
+/* Sleeps until something happens. Each descriptor is watched unless negative; `milliseconds` may be
  * CS_UNLIMITED. Ctrl-Z is dealt with here. */
-enum cs_event cs_terminal_wait(int fd, int64_t milliseconds, int *key);
+enum cs_event cs_terminal_wait(int fd, int view_fd, int64_t milliseconds, int *key);
 
 /* Blank, and of the terminal's size. */
 struct cs_canvas cs_terminal_canvas(struct cs_arena *arena, const struct cs_glyphs *glyphs);

@@ -8,9 +8,6 @@
 #include "refresh.h"
 #include "terminal.h"
 
-/* No kind of view is open twice. */
-#define MOST_VIEWS 8
-
 struct dashboard {
     const struct cs_tui_options *options;
     struct cs_refresh refresh;
@@ -18,13 +15,17 @@ struct dashboard {
     struct cs_occupancy *occupancy;
     bool failed; /* the last load did, with `failure` */
     struct cs_error failure;
-    struct cs_view views[MOST_VIEWS]; /* the last is on the screen; none: quit */
-    size_t depth;
+    uint64_t generation;
+    struct cs_stack stack;
+    bool paused, ended;
 };
 
 static struct cs_scene scene_of(const struct dashboard *board)
 {
-    return (struct cs_scene){.occupancy = board->occupancy,
+    return (struct cs_scene){.options = board->options,
+                             .occupancy = board->occupancy,
+                             .generation = board->generation,
+                             .paused = board->paused,
                              .failure = board->failed      ? board->failure.text
                                         : board->occupancy ? board->occupancy->stale
                                                            : NULL,
@@ -32,24 +33,6 @@ static struct cs_scene scene_of(const struct dashboard *board)
                              .loading = board->refresh.child != 0,
                              .loading_for = cs_refresh_elapsed(&board->refresh) / 1000,
                              .now = time(NULL)};
-}
-
-static void close_views_to(struct dashboard *board, size_t depth)
-{
-    while (board->depth > depth)
-        cs_view_close(&board->views[--board->depth]);
-}
-
-/* The key that opened a view closes it too. */
-static void toggle_view(struct dashboard *board, const struct cs_view_ops *ops)
-{
-    size_t at = 0;
-    while (at < board->depth && board->views[at].ops != ops)
-        at++;
-    if (at < board->depth)
-        close_views_to(board, at + 1 == board->depth ? at : at + 1);
-    else if (at < MOST_VIEWS)
-        board->views[board->depth++] = cs_view_open(ops);
 }
 
 static void start_load(struct dashboard *board)
@@ -63,6 +46,7 @@ static void hold_snapshot(struct dashboard *board, struct cs_snapshot *snapshot)
     cs_occupancy_free(board->occupancy);
     cs_snapshot_free(board->snapshot);
     board->snapshot = snapshot;
+    board->generation++;
     board->occupancy = snapshot ? board->options->analyse(board->options->context, snapshot) : NULL;
 }
 
@@ -74,41 +58,70 @@ static void finish_load(struct dashboard *board)
         hold_snapshot(board, snapshot);
 }
 
-static void act(struct dashboard *board, const struct cs_scene *scene, enum cs_action action)
+enum {
+    JOBS_TAB = 4
+};
+
+/* What no view has taken. */
+static void act(struct dashboard *board, const struct cs_scene *scene, int key)
 {
+    struct cs_stack *stack = &board->stack;
+    enum cs_action action = cs_key_action(key);
     switch (action) {
     case CS_DO_REFRESH:
         if (!scene->recording)
             start_load(board);
         break;
+    case CS_DO_PAUSE:
+        board->paused = !board->paused && !scene->recording;
+        break;
     case CS_DO_REPAINT:
         cs_terminal_invalidate();
         break;
     case CS_DO_HELP:
-        toggle_view(board, &cs_help_view);
-        break;
     case CS_DO_WARNINGS:
-        toggle_view(board, &cs_warnings_view);
+        cs_stack_toggle(stack, action == CS_DO_HELP ? &cs_help_view : &cs_warnings_view);
+        break;
+    case CS_DO_TAB:
+    case CS_DO_WHY:
+        cs_stack_show_tab(stack, action == CS_DO_TAB ? (size_t)(key - '1') : JOBS_TAB);
+        break;
+    case CS_DO_NEXT_TAB:
+    case CS_DO_PREVIOUS_TAB:
+        cs_stack_show_tab(stack, stack->tab + (action == CS_DO_NEXT_TAB ? 1 : CS_TABS - 1));
+        break;
+    case CS_DO_MAP: /* a view that has a map has opened it, so this is the map or has none */
+        if (cs_stack_top(stack)->ops->offers & CS_ACTION_BIT(CS_DO_MAP))
+            cs_stack_pop_to(stack, cs_less(stack->depth, 1));
         break;
     case CS_DO_BACK:
-        close_views_to(board, CS_MAX(board->depth - 1, 1));
-        break;
     case CS_DO_CLOSE:
-        close_views_to(board, board->depth - 1);
-        break;
     case CS_DO_QUIT:
-        close_views_to(board, 0);
+        board->ended = action == CS_DO_QUIT || (action == CS_DO_CLOSE && !stack->depth);
+        cs_stack_pop_to(stack, cs_less(stack->depth, 1));
         break;
     default:
-        cs_view_act(&board->views[board->depth - 1], scene, action);
+        break;
     }
+}
+
+static void take_key(struct dashboard *board, const struct cs_scene *scene, int key)
+{
+    struct cs_view *view = cs_stack_top(&board->stack);
+    struct cs_destination to = {0};
+    if (view->prompt.label && key != CS_CONTROL('C'))
+        cs_view_type(view, scene, key);
+    else if (!cs_view_act(view, scene, cs_key_action(key), &to))
+        act(board, scene, key);
+    else if (to.ops)
+        cs_stack_push(&board->stack, to);
 }
 
 static void draw(struct dashboard *board, const struct cs_scene *scene)
 {
     struct cs_arena *arena = cs_arena_new();
     struct cs_canvas canvas = cs_terminal_canvas(arena, cs_glyphs(board->options->ascii));
-    cs_frame_draw(canvas, scene, &board->views[board->depth - 1], board->depth > 1);
+    cs_frame_draw(canvas, scene, &board->stack);
     cs_terminal_paint(&canvas);
     cs_arena_free(arena);
 }
@@ -119,21 +132,25 @@ static void step(struct dashboard *board)
     draw(board, &scene);
 
     int key;
-    int64_t until_load = cs_refresh_due_in(&board->refresh);
+    struct cs_view *view = cs_stack_top(&board->stack);
+    int64_t until_load = board->paused ? CS_UNLIMITED : cs_refresh_due_in(&board->refresh);
     int64_t until_change = cs_product(cs_frame_lasts(&scene), 1000);
-    switch (cs_terminal_wait(board->refresh.fd, CS_MIN(until_load, until_change), &key)) {
+    switch (cs_terminal_wait(board->refresh.fd, view->fd, CS_MIN(until_load, until_change), &key)) {
     case CS_EVENT_KEY:
-        act(board, &scene, cs_key_action(key));
+        take_key(board, &scene, key);
         break;
     case CS_EVENT_READABLE:
         finish_load(board);
         break;
+    case CS_EVENT_VIEW_READABLE:
+        view->ops->readable(view, &scene);
+        break;
     case CS_EVENT_REDRAW:
-        if (cs_refresh_due_in(&board->refresh) == 0)
+        if (!board->paused && cs_refresh_due_in(&board->refresh) == 0)
             start_load(board);
         break;
     case CS_EVENT_END:
-        close_views_to(board, 0);
+        board->ended = true;
         break;
     }
 }
@@ -148,15 +165,15 @@ int cs_tui_run(const struct cs_tui_options *options, struct cs_error *error)
     if (cs_terminal_open(options->colour, error) < 0)
         return -1;
     struct dashboard board = {.options = options, .refresh = cs_refresh_new(options)};
-    toggle_view(&board, &cs_overview);
+    cs_stack_open(&board.stack);
     start_load(&board);
-    while (board.depth > 0 && !has_nothing_to_show(&board))
+    while (!board.ended && !has_nothing_to_show(&board))
         step(&board);
 
     int result = has_nothing_to_show(&board) ? cs_fail(error, "%s", board.failure.text) : 0;
     cs_refresh_cancel(&board.refresh);
     int fatal_signal = cs_terminal_close();
-    close_views_to(&board, 0);
+    cs_stack_close(&board.stack);
     hold_snapshot(&board, NULL);
     if (fatal_signal)
         raise(fatal_signal);

@@ -6,57 +6,131 @@
 #include "clusterstat/text.h"
 #include "wrap.h"
 
-struct cs_view cs_view_open(const struct cs_view_ops *ops)
+static char *owned_copy(char *old, const char *text)
 {
-    return (struct cs_view){.ops = ops, .main = {.has_cursor = ops->row_key != NULL}};
+    size_t size = strlen(text) + 1;
+    return memcpy(cs_realloc(old, size, 1), text, size);
+}
+
+struct cs_view cs_view_open(struct cs_destination destination)
+{
+    const struct cs_view_ops *ops = destination.ops;
+    return (struct cs_view){
+        .ops = ops,
+        .subject = destination.subject ? owned_copy(NULL, destination.subject) : NULL,
+        .main = {.has_cursor = ops->row_key != NULL},
+        .fd = -1,
+        .kept = memset(cs_realloc(NULL, ops->kept_size, 1), 0, ops->kept_size),
+    };
 }
 
 void cs_view_close(struct cs_view *view)
 {
+    if (view->ops && view->ops->close)
+        view->ops->close(view);
     free(view->selected);
-    view->selected = NULL;
+    free(view->subject);
+    free(view->kept);
+    cs_arena_free(view->arena);
+    *view = (struct cs_view){.fd = -1};
 }
 
 static void remember_selection(struct cs_view *view, const struct cs_scene *scene)
 {
-    const char *key = view->ops->row_key ? view->ops->row_key(scene, view->main.cursor) : NULL;
+    const char *key =
+        view->ops->row_key ? view->ops->row_key(view, scene, view->main.cursor) : NULL;
     if (!key || cs_equal(key, view->selected))
         return;
-    size_t size = strlen(key) + 1;
-    view->selected = memcpy(cs_realloc(view->selected, size, 1), key, size);
+    view->selected = owned_copy(view->selected, key);
     view->detail.top = 0;
 }
 
 /* A refresh may have moved the selected row. If it is gone, the cursor stays where it was. */
 static void find_selection(struct cs_view *view, const struct cs_scene *scene)
 {
-    if (!view->selected || cs_equal(view->ops->row_key(scene, view->main.cursor), view->selected))
+    if (!view->selected ||
+        cs_equal(view->ops->row_key(view, scene, view->main.cursor), view->selected))
         return;
     const char *key;
-    for (size_t row = 0; (key = view->ops->row_key(scene, row)); row++)
-        if (cs_equal(key, view->selected))
+    for (size_t row = 0; (key = view->ops->row_key(view, scene, row)); row++)
+        if (cs_equal(key, view->selected)) {
             view->main.cursor = row;
+            return;
+        }
+}
+
+void cs_view_rebuild(struct cs_view *view, const struct cs_scene *scene)
+{
+    cs_arena_free(view->arena);
+    view->arena = cs_arena_new();
+    view->state = NULL;
+    view->generation = scene->generation;
+    if (view->ops->build)
+        view->ops->build(view, scene);
+}
+
+/* False while it has nothing to work on. */
+static bool make_ready(struct cs_view *view, const struct cs_scene *scene)
+{
+    if (!scene->occupancy && !view->ops->without_data)
+        return false;
+    if (!view->arena || view->generation != scene->generation)
+        cs_view_rebuild(view, scene);
+    find_selection(view, scene);
+    return true;
+}
+
+void cs_view_sentence(struct cs_canvas *canvas, const char *sentence)
+{
+    struct cs_page page = {.arena = canvas->arena};
+    cs_page_line(&page, CS_ROLE_PLAIN, "%s", sentence);
+    page = cs_view_fold(canvas, &page);
+    cs_canvas_page(canvas, &page, 0);
 }
 
 void cs_view_draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
 {
-    find_selection(view, scene);
-    view->ops->draw(view, scene, canvas);
-    remember_selection(view, scene);
+    if (make_ready(view, scene)) {
+        view->ops->draw(view, scene, canvas);
+        remember_selection(view, scene);
+        return;
+    }
+    const char *what = scene->recording ? "Reading the recording" : "Asking the scheduler";
+    const char *waited =
+        scene->loading_for ? cs_duration_text(canvas->arena, scene->loading_for) : "";
+    cs_canvas_take_top(canvas, canvas->height > 1);
+    cs_view_sentence(canvas, cs_format(canvas->arena, "%s... %s", what, waited));
 }
 
-void cs_view_act(struct cs_view *view, const struct cs_scene *scene, enum cs_action action)
+bool cs_view_act(struct cs_view *view, const struct cs_scene *scene, enum cs_action action,
+                 struct cs_destination *to)
 {
-    if (action == CS_DO_DETAIL_DOWN || action == CS_DO_DETAIL_UP)
+    if (!make_ready(view, scene))
+        return false;
+    bool taken = view->ops->act && view->ops->act(view, scene, action, to);
+    if (!taken && (action == CS_DO_DETAIL_DOWN || action == CS_DO_DETAIL_UP))
         cs_scroll_move(&view->detail, action == CS_DO_DETAIL_DOWN ? CS_DO_DOWN : CS_DO_UP);
-    else
+    else if (!taken && action >= CS_DO_DOWN && action <= CS_DO_LAST)
         cs_scroll_move(&view->main, action);
     remember_selection(view, scene);
+    return taken;
 }
 
-unsigned cs_view_offers(const struct cs_view *view)
+void cs_view_type(struct cs_view *view, const struct cs_scene *scene, int key)
 {
-    return (cs_scroll_can_move(&view->main) ? CS_ACTION_BIT(CS_DO_DOWN) : 0) |
+    enum cs_typing typing = cs_prompt_type(&view->prompt, key);
+    if (!make_ready(view, scene))
+        return;
+    view->ops->typed(view, scene, typing);
+    remember_selection(view, scene);
+}
+
+uint64_t cs_view_offers(const struct cs_view *view)
+{
+    /* Moving needs no telling where there is more to tell. */
+    bool moves =
+        cs_scroll_can_move(&view->main) && !(view->ops->offers & CS_ACTION_BIT(CS_DO_SEARCH));
+    return (view->arena ? view->ops->offers : 0) | (moves ? CS_ACTION_BIT(CS_DO_DOWN) : 0) |
            (cs_scroll_can_move(&view->detail) ? CS_ACTION_BIT(CS_DO_DETAIL_DOWN) : 0);
 }
 
@@ -65,7 +139,7 @@ struct cs_page cs_view_fold(const struct cs_canvas *canvas, const struct cs_page
     return cs_wrap(page, cs_less(canvas->width, CS_MARGIN));
 }
 
-static void draw_rule(struct cs_canvas *canvas, const char *title, const char *note)
+void cs_view_rule(struct cs_canvas *canvas, const char *title, const char *note)
 {
     const char *rule = canvas->glyphs->rule;
     const char *end = *note ? cs_format(canvas->arena, " %s %s", note, rule) : "";
@@ -84,6 +158,6 @@ void cs_view_pane(struct cs_canvas *canvas, const char *title, const struct cs_p
 {
     struct cs_canvas rule = cs_canvas_take_top(canvas, 1);
     cs_scroll_fit(window, folded->lines.count, canvas->height);
-    draw_rule(&rule, title, cs_scroll_position(canvas->arena, window));
+    cs_view_rule(&rule, title, cs_scroll_position(canvas->arena, window));
     cs_canvas_page(canvas, folded, window->top);
 }

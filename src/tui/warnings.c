@@ -25,4 +25,5 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
     cs_view_pane(canvas, "Warnings and notes", &page, &view->main);
 }
 
-const struct cs_view_ops cs_warnings_view = {.draw = draw, .shows_warnings = true};
+const struct cs_view_ops cs_warnings_view = {
+    .title = "Warnings", .draw = draw, .without_data = true, .shows_warnings = true};

@@ -81,7 +81,7 @@ struct cs_matcher {
     CS_LIST(struct cs_tenant) *running;        /* by host; NULL until it is needed */
     bool shares_partial;                       /* some hosts' jobs are not all listed */
     struct cs_candidate *candidates, **chosen; /* room for the current trial's */
-    struct cs_map quotas, pe_use;
+    struct cs_map quotas, pe_use, short_reasons;
 };
 
 struct cs_applicant {
@@ -114,7 +114,6 @@ struct cs_trial {
     int progress; /* how far an impossible request got, to pick the queue that was meant */
 };
 
-struct cs_matcher *cs_matcher_new(struct cs_arena *arena, const struct cs_occupancy *occupancy);
 /* The best outcome over the request's queues, their PEs and the applicant's charges. */
 struct cs_match cs_match_request(struct cs_matcher *matcher, struct cs_arena *arena,
                                  const struct cs_applicant *applicant,

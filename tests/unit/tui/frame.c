@@ -12,7 +12,7 @@ static struct cs_arena *arena;
 static struct cs_snapshot *snapshot;
 static struct cs_occupancy occupancy;
 static struct cs_scene scene;
-static struct cs_view view;
+static struct cs_stack stack;
 
 static struct cs_environment *add_environment(const char *name)
 {
@@ -36,12 +36,12 @@ static void set_up(void)
         (struct cs_occupancy){.site = &site, .arena = arena, .snapshot = snapshot, .now = TAKEN_AT};
     occupancy.credentials.viewer.name = "ann";
     scene = (struct cs_scene){.occupancy = &occupancy, .now = TAKEN_AT};
-    view = cs_view_open(&cs_overview);
+    cs_stack_open(&stack);
 }
 
 static void tear_down(void)
 {
-    cs_view_close(&view);
+    cs_stack_close(&stack);
     cs_snapshot_free(snapshot);
     cs_arena_free(arena);
 }
@@ -53,7 +53,7 @@ static const char *frame(size_t width, size_t height)
 {
     struct cs_arena *scratch = cs_arena_new();
     struct cs_canvas canvas = cs_canvas_new(scratch, cs_glyphs(true), width, height);
-    cs_frame_draw(canvas, &scene, &view, false);
+    cs_frame_draw(canvas, &scene, &stack);
     char *text = cs_alloc(arena, height + 1, 4 * width + 1);
     char *end = text;
     for (size_t row = 0; row < height; row++) {
@@ -79,10 +79,12 @@ Test(tui_frame, every_view_fits_every_size)
     add_environment("small");
     cs_names_add(arena, &occupancy.warnings, "something could not be read");
     scene.failure = "no answer";
-    const struct cs_view_ops *all[] = {&cs_overview, &cs_help_view, &cs_warnings_view};
-    for (size_t at = 0; at < CS_COUNT_OF(all); at++) {
-        cs_view_close(&view);
-        view = cs_view_open(all[at]);
+    const struct cs_view_ops *all[] = {&cs_help_view, &cs_warnings_view, &cs_node_view,
+                                       &cs_node_jobs_view};
+    for (size_t at = 0; at < CS_TABS + CS_COUNT_OF(all); at++) {
+        cs_stack_show_tab(&stack, at);
+        if (at >= CS_TABS)
+            cs_stack_push(&stack, (struct cs_destination){all[at - CS_TABS], "gone"});
         for (size_t width = 1; width <= 130; width += 1 + width / 10)
             for (size_t height = 1; height <= 30; height += 1 + height / 10)
                 frame(width, height);
@@ -103,7 +105,7 @@ Test(tui_frame, the_cursor_follows_its_environment)
     add_environment("first");
     add_environment("second");
     frame(80, 24);
-    cs_view_act(&view, &scene, CS_DO_DOWN);
+    cs_view_act(cs_stack_top(&stack), &scene, CS_DO_DOWN, &(struct cs_destination){0});
     add_environment("second");
     occupancy.environments.at[1].name = "inserted";
     cr_assert(shows(">second"));

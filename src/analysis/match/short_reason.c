@@ -1,0 +1,46 @@
+/* A word or two on why a job waits, from the job list alone. */
+#include <stdio.h>
+
+#include "clusterstat/text.h"
+#include "clusterstat/why.h"
+#include "trial.h"
+
+static const char *find_reason(struct cs_matcher *matcher, const struct cs_job *job)
+{
+    static const char *const words[CS_BLOCKER_KIND_COUNT] = {
+        [CS_BLOCKER_PERMISSION] = "no permission",
+        [CS_BLOCKER_IMPOSSIBLE] = "cannot fit",
+        [CS_BLOCKER_QUEUE_CLOSED] = "queue closed",
+        [CS_BLOCKER_HOSTS_CLOSED] = "nodes closed",
+        [CS_BLOCKER_LIMIT] = "quota",
+        [CS_BLOCKER_LICENCE] = "licence",
+        [CS_BLOCKER_RESERVATION] = "reservation",
+        [CS_BLOCKER_RESOURCES] = "no room",
+        [CS_BLOCKER_PRIORITY] = "its turn",
+    };
+    struct cs_arena *scratch = cs_arena_new();
+    struct cs_credentials *credentials = CS_NEW(matcher->arena, struct cs_credentials, 1);
+    *credentials = matcher->occupancy->credentials;
+    if (job->user && !cs_equal(job->user, credentials->viewer.name))
+        credentials->viewer = (struct cs_viewer){.name = job->user};
+    const struct cs_applicant applicant = {.credentials = credentials, .job = job, .brief = true};
+    struct cs_match match = cs_match_request(matcher, scratch, &applicant, job->request);
+    const char *reason = match.outlook > CS_UNSURE ? words[match.blockers.at[0].kind] : NULL;
+    cs_arena_free(scratch);
+    return reason ? reason : "-";
+}
+
+const char *cs_short_reason(struct cs_matcher *matcher, const struct cs_job *job)
+{
+    if (job->ineligible)
+        return "not eligible";
+    if (job->cores < 0) /* the list does not tell what it asks for */
+        return "-";
+    char key[256];
+    snprintf(key, sizeof key, "%p %s", (const void *)job->request, job->user ? job->user : "");
+    void **slot =
+        cs_map_slot(matcher->arena, &matcher->short_reasons, cs_intern(matcher->arena, key));
+    if (!*slot)
+        *slot = (void *)find_reason(matcher, job);
+    return *slot;
+}

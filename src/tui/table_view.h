@@ -1,0 +1,60 @@
+/* What every table of the dashboard has: search, a filter, sorting and sideways scrolling. */
+#ifndef CLUSTERSTAT_TUI_TABLE_VIEW_H
+#define CLUSTERSTAT_TUI_TABLE_VIEW_H
+
+#include "clusterstat/table.h"
+#include "view.h"
+
+#define CS_MOST_COLUMNS 16
+
+/* What the user has chosen in one table. */
+struct cs_table_choices {
+    struct cs_prompt filter, search, user; /* for their texts */
+    const struct cs_column *sort;
+    bool descending;
+    bool everyone;
+    size_t skipped;                 /* columns scrolled off to the left; the first always stays */
+    size_t widths[CS_MOST_COLUMNS]; /* they only grow, so that scrolling does not shift them */
+    bool is_cut;                    /* on the right, when last drawn */
+};
+
+struct cs_table_state {
+    struct cs_table table;
+    size_t unfiltered;
+    const char *scope; /* what the rows are: "Your jobs" */
+    struct cs_matcher *matcher;
+};
+
+/* The `details` of a table's view. */
+struct cs_table_details {
+    const struct cs_table_kind *kind;
+    const char *columns; /* their keys, most important first; the first tells the rows apart */
+    /* Sets the state's rows and scope. */
+    void (*select)(const struct cs_view *view, const struct cs_scene *scene,
+                   struct cs_table_state *state);
+    /* Where CS_DO_OPEN and the like lead from a row, which is NULL in an empty table. */
+    struct cs_destination (*open)(const struct cs_view *view, enum cs_action action,
+                                  const void *row);
+    /* A cell's text where the table has none; may be NULL. */
+    const char *(*fill_in)(struct cs_view *view, const struct cs_scene *scene,
+                           const struct cs_column *column, const void *row);
+};
+
+void cs_table_view_build(struct cs_view *view, const struct cs_scene *scene);
+void cs_table_view_draw(struct cs_view *view, const struct cs_scene *scene,
+                        struct cs_canvas *canvas);
+const char *cs_table_view_key(const struct cs_view *view, const struct cs_scene *scene, size_t row);
+bool cs_table_view_act(struct cs_view *view, const struct cs_scene *scene, enum cs_action action,
+                       struct cs_destination *to);
+void cs_table_view_typed(struct cs_view *view, const struct cs_scene *scene, enum cs_typing typing);
+
+#define CS_TABLE_VIEW(title_, details_, offers_)                                                   \
+    {                                                                                              \
+        .title = (title_), .details = &(details_), .build = cs_table_view_build,                   \
+        .draw = cs_table_view_draw, .row_key = cs_table_view_key, .act = cs_table_view_act,        \
+        .typed = cs_table_view_typed, .kept_size = sizeof(struct cs_table_choices),                \
+        .offers = (offers_) | CS_ACTION_BIT(CS_DO_SEARCH) | CS_ACTION_BIT(CS_DO_FILTER) |          \
+                  CS_ACTION_BIT(CS_DO_SORT_PREVIOUS)                                               \
+    }
+
+#endif
