@@ -12,8 +12,7 @@ void cs_find_advice(struct cs_matcher *matcher, struct cs_applicant applicant, u
 /* rivals.c */
 struct cs_queue_order; /* the pending jobs, best placed first */
 struct cs_rivals;      /* those of them that compete for some hosts */
-const struct cs_queue_order *cs_queue_order_of(struct cs_arena *arena,
-                                               const struct cs_occupancy *occupancy);
+const struct cs_queue_order *cs_queue_order_of(struct cs_matcher *matcher);
 const struct cs_rivals *cs_rivals_for(struct cs_arena *arena, const struct cs_queue_order *order,
                                       const struct cs_match *match);
 void cs_count_jobs_ahead(struct cs_arena *arena, const struct cs_rivals *rivals,

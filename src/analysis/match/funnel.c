@@ -355,7 +355,7 @@ static bool is_shut_out(struct cs_trial *trial)
                        reservation->name,
                        cs_time_text(trial->arena, reservation->start, trial->occupancy->now))
             ->topic = "its reservation";
-        trial->match.room_at = reservation->start;
+
         return true;
     }
     bool refuses = !queue->accepting && trial->applicant->enters;
@@ -462,7 +462,8 @@ void cs_trial_run(struct cs_trial *trial)
     match->doubt = trial->applicant->runnable ? NULL : doubt_at(trial, CS_STAGE_EVER);
     if (!trial->applicant->brief)
         CS_EACH (candidate, trial->candidates)
-            if (cs_trial_can_use(trial, candidate, CS_STAGE_EVER))
+            if (cs_trial_can_use(trial, candidate, CS_STAGE_EVER) &&
+                (candidate->required || (int64_t)trial->required < trial->hosts_min))
                 *CS_PUSH(trial->arena, match->could_hold) = candidate->use;
     trial->progress = PROGRESS_STAGES;
     if (!is_shut_out(trial)) {

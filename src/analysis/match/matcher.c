@@ -207,10 +207,27 @@ static void try_queue(struct search *search, const struct cs_queue_use *queue)
                          credentials->charges.count ? "such account or QOS" : "account"));
 }
 
-static void try_named_queue(struct search *search, const struct cs_queue_use *use)
+static void follow_route(struct search *search, const struct cs_queue_use *route, bool is_shut)
 {
     struct cs_arena *arena = search->blank.arena;
     const struct cs_occupancy *occupancy = search->blank.occupancy;
+    struct search beyond = {.blank = search->blank};
+    const bool *reached = cs_destinations(arena, occupancy, route);
+    CS_EACH (destination, occupancy->queues)
+        if (reached[destination - occupancy->queues.at] && !destination->queue->routes_to.count)
+            try_queue(&beyond, destination);
+    if (is_shut && !(beyond.any && beyond.best.outlook == CS_NEVER)) {
+        refuse(search, route, CS_BLOCKER_QUEUE_CLOSED, CS_ACTION,
+               cs_format(arena, "the routing queue %s passes no jobs on", route->queue->name));
+    } else if (beyond.any && (!search->any || cs_match_compare(&beyond.best, &search->best) < 0)) {
+        search->best = beyond.best;
+        search->any = true;
+    }
+}
+
+static void try_named_queue(struct search *search, const struct cs_queue_use *use)
+{
+    struct cs_arena *arena = search->blank.arena;
     const struct cs_queue *queue = use->queue;
     bool enters = search->blank.applicant->enters;
     if (enters && queue->routed_only) {
@@ -218,14 +235,8 @@ static void try_named_queue(struct search *search, const struct cs_queue_use *us
                cs_format(arena, "%s takes jobs only from a routing queue", queue->name));
     } else if (!queue->routes_to.count) {
         try_queue(search, use);
-    } else if (!queue->dispatching || (enters && !queue->accepting)) {
-        refuse(search, use, CS_BLOCKER_QUEUE_CLOSED, CS_ACTION,
-               cs_format(arena, "the routing queue %s passes no jobs on", queue->name));
     } else {
-        const bool *reached = cs_destinations(arena, occupancy, use);
-        CS_EACH (destination, occupancy->queues)
-            if (reached[destination - occupancy->queues.at] && !destination->queue->routes_to.count)
-                try_queue(search, destination);
+        follow_route(search, use, !queue->dispatching || (enters && !queue->accepting));
     }
 }
 

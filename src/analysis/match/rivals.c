@@ -5,7 +5,8 @@
 #include "explain.h"
 
 enum {
-    NAMED_RIVALS = 3
+    NAMED_RIVALS = 3,
+    MOST_JUDGED = 200 /* requests; beyond these, a rival is taken to be able to run */
 };
 
 struct waiting {
@@ -15,6 +16,7 @@ struct waiting {
 
 struct cs_queue_order {
     const struct cs_occupancy *occupancy;
+    struct cs_matcher *matcher;
     CS_LIST(struct waiting) jobs;
     size_t requests;
 };
@@ -43,13 +45,15 @@ static int by_place(const void *a, const void *b)
     return compare_jobs(((const struct waiting *)a)->job, ((const struct waiting *)b)->job);
 }
 
-const struct cs_queue_order *cs_queue_order_of(struct cs_arena *arena,
-                                               const struct cs_occupancy *occupancy)
+const struct cs_queue_order *cs_queue_order_of(struct cs_matcher *matcher)
 {
+    struct cs_arena *arena = matcher->arena;
+    const struct cs_occupancy *occupancy = matcher->occupancy;
     const struct cs_jobs_part *part = &occupancy->snapshot->jobs;
     struct cs_queue_order *order = CS_NEW(arena, struct cs_queue_order, 1);
     struct cs_numbering requests = {0};
     order->occupancy = occupancy;
+    order->matcher = matcher;
     order->jobs.at = CS_NEW(arena, struct waiting, part->jobs.count);
     CS_EACH (job, part->jobs)
         if (job->state == CS_JOB_PENDING && !job->ineligible)
@@ -115,8 +119,12 @@ const struct cs_rivals *cs_rivals_for(struct cs_arena *arena, const struct cs_qu
     bool *known = CS_NEW(scratch, bool, order->requests);
     rivals->level.at = CS_NEW(arena, struct rival, order->jobs.count);
     CS_EACH (waiting, order->jobs) {
-        if (!known[waiting->request])
-            tiers[waiting->request] = tier_of(&territory, waiting->job->request);
+        if (!known[waiting->request]) {
+            int64_t tier = tier_of(&territory, waiting->job->request);
+            bool is_stuck = tier >= own && order->matcher->listed_blockers.count < MOST_JUDGED &&
+                            cs_listed_blocker(order->matcher, waiting->job).outlook >= CS_ACTION;
+            tiers[waiting->request] = is_stuck ? INT64_MIN : tier;
+        }
         known[waiting->request] = true;
         if (tiers[waiting->request] > own) {
             *CS_PUSH(arena, rivals->above) = (struct rival){waiting->job, rivals->above_copies};

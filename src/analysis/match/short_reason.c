@@ -5,7 +5,38 @@
 #include "clusterstat/why.h"
 #include "trial.h"
 
-static const char *find_reason(struct cs_matcher *matcher, const struct cs_job *job)
+static struct cs_blocker find_blocker(struct cs_matcher *matcher, const struct cs_job *job)
+{
+    struct cs_arena *scratch = cs_arena_new();
+    struct cs_credentials *credentials = CS_NEW(matcher->arena, struct cs_credentials, 1);
+    *credentials = matcher->occupancy->credentials;
+    if (job->user && !cs_equal(job->user, credentials->viewer.name))
+        credentials->viewer = (struct cs_viewer){.name = job->user};
+    const struct cs_applicant applicant = {.credentials = credentials, .job = job, .brief = true};
+    struct cs_match match = cs_match_request(matcher, scratch, &applicant, job->request);
+    struct cs_blocker blocker = {.outlook = match.outlook,
+                                 .kind = match.blockers.count ? match.blockers.at[0].kind
+                                                              : CS_BLOCKER_UNKNOWN};
+    cs_arena_free(scratch);
+    return blocker;
+}
+
+struct cs_blocker cs_listed_blocker(struct cs_matcher *matcher, const struct cs_job *job)
+{
+    if (job->cores < 0) /* the list does not tell what it asks for */
+        return (struct cs_blocker){.kind = CS_BLOCKER_UNKNOWN, .outlook = CS_UNSURE};
+    char key[256];
+    snprintf(key, sizeof key, "%p %s", (const void *)job->request, job->user ? job->user : "");
+    void **slot =
+        cs_map_slot(matcher->arena, &matcher->listed_blockers, cs_intern(matcher->arena, key));
+    if (!*slot) {
+        struct cs_blocker *blocker = *slot = CS_NEW(matcher->arena, struct cs_blocker, 1);
+        *blocker = find_blocker(matcher, job);
+    }
+    return *(struct cs_blocker *)*slot;
+}
+
+const char *cs_short_reason(struct cs_matcher *matcher, const struct cs_job *job)
 {
     static const char *const words[CS_BLOCKER_KIND_COUNT] = {
         [CS_BLOCKER_PERMISSION] = "no permission",
@@ -18,29 +49,8 @@ static const char *find_reason(struct cs_matcher *matcher, const struct cs_job *
         [CS_BLOCKER_RESOURCES] = "no room",
         [CS_BLOCKER_PRIORITY] = "its turn",
     };
-    struct cs_arena *scratch = cs_arena_new();
-    struct cs_credentials *credentials = CS_NEW(matcher->arena, struct cs_credentials, 1);
-    *credentials = matcher->occupancy->credentials;
-    if (job->user && !cs_equal(job->user, credentials->viewer.name))
-        credentials->viewer = (struct cs_viewer){.name = job->user};
-    const struct cs_applicant applicant = {.credentials = credentials, .job = job, .brief = true};
-    struct cs_match match = cs_match_request(matcher, scratch, &applicant, job->request);
-    const char *reason = match.outlook > CS_UNSURE ? words[match.blockers.at[0].kind] : NULL;
-    cs_arena_free(scratch);
-    return reason ? reason : "-";
-}
-
-const char *cs_short_reason(struct cs_matcher *matcher, const struct cs_job *job)
-{
     if (job->ineligible)
         return "not eligible";
-    if (job->cores < 0) /* the list does not tell what it asks for */
-        return "-";
-    char key[256];
-    snprintf(key, sizeof key, "%p %s", (const void *)job->request, job->user ? job->user : "");
-    void **slot =
-        cs_map_slot(matcher->arena, &matcher->short_reasons, cs_intern(matcher->arena, key));
-    if (!*slot)
-        *slot = (void *)find_reason(matcher, job);
-    return *slot;
+    struct cs_blocker blocker = cs_listed_blocker(matcher, job);
+    return blocker.outlook > CS_UNSURE && words[blocker.kind] ? words[blocker.kind] : "-";
 }

@@ -271,7 +271,10 @@ void cs_trial_explain_shortage(struct cs_trial *trial, bool for_ever)
         return;
     }
     for (size_t i = 0; i < CS_COUNT_OF(by_scarcity); i++) {
-        if (fits_by(trial, 1U << by_scarcity[i], for_ever))
+        /* A node that it has to itself has all its cores and memory. */
+        bool implied =
+            trial->request->exclusive && !for_ever && trial->match.blockers.count > before;
+        if (implied || fits_by(trial, 1U << by_scarcity[i], for_ever))
             continue;
         if (by_scarcity[i] == CS_BY_EXCLUSIVE)
             explain_exclusive(trial);

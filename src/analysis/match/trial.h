@@ -81,7 +81,7 @@ struct cs_matcher {
     CS_LIST(struct cs_tenant) *running;        /* by host; NULL until it is needed */
     bool shares_partial;                       /* some hosts' jobs are not all listed */
     struct cs_candidate *candidates, **chosen; /* room for the current trial's */
-    struct cs_map quotas, pe_use, short_reasons;
+    struct cs_map quotas, pe_use, listed_blockers;
 };
 
 struct cs_applicant {
@@ -123,6 +123,9 @@ void cs_blockers_add(struct cs_arena *arena, struct cs_blockers *blockers,
                      struct cs_blocker blocker);
 /* Negative if `a` is the better. */
 int cs_match_compare(const struct cs_match *a, const struct cs_match *b);
+
+/* short_reason.c: the kind and outlook of what most holds back a row of the job list. */
+struct cs_blocker cs_listed_blocker(struct cs_matcher *matcher, const struct cs_job *job);
 
 /* funnel.c */
 void cs_trial_run(struct cs_trial *trial);

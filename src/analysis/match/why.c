@@ -8,7 +8,7 @@
 enum {
     ADVISED_CAUSES = 20,
     RIVAL_SEARCHES = 500, /* each is a pass over all pending jobs */
-    LONGEST_CHAIN = 16    /* of dependencies; it also ends a loop */
+    LONGEST_CHAIN = 16    /* of dependencies */
 };
 
 /* Shared by the jobs of one owner and request that no plan tells apart. */
@@ -159,7 +159,14 @@ static struct cs_blocker dependency_blocker(struct explainer *explainer,
     struct cs_arena *arena = explainer->arena;
     struct cs_blocker blocker = {
         .kind = CS_BLOCKER_DEPENDENCY, .outlook = CS_WAIT, .text = "it", .topic = "another job"};
+    struct cs_names passed = {0};
     for (int depth = 0; depth < LONGEST_CHAIN; depth++) {
+        if (dependency->job && cs_names_has(passed, dependency->job)) {
+            blocker.text = cs_format(arena, "%s, so these jobs wait for each other", blocker.text);
+            blocker.outlook = CS_ACTION;
+            break;
+        }
+        cs_names_add(arena, &passed, dependency->job);
         const char *condition =
             dependency->condition ? cs_format(arena, " (%s)", dependency->condition) : "";
         blocker.text = cs_format(arena, "%s%s depends on %s%s%s", blocker.text,
@@ -243,7 +250,7 @@ static void count_rivals(struct explainer *explainer, struct judgement *judgemen
         !judgement->match.could_hold.count)
         return;
     if (!explainer->order)
-        explainer->order = cs_queue_order_of(explainer->arena, explainer->occupancy);
+        explainer->order = cs_queue_order_of(explainer->matcher);
     if (!judgement->rivals && explainer->rival_searches++ < RIVAL_SEARCHES)
         judgement->rivals = cs_rivals_for(explainer->arena, explainer->order, &judgement->match);
     if (judgement->rivals)
@@ -328,6 +335,10 @@ static void explain_pending(struct explainer *explainer, struct cs_explanation *
             cs_blockers_add(arena, blockers, *blocker);
 
     explanation->outlook = blockers->at[0].outlook;
+    if (explanation->outlook >= CS_ACTION) { /* it stands in no line */
+        explanation->jobs_ahead = CS_UNKNOWN;
+        explanation->first_ahead.count = 0;
+    }
     explanation->verdict = verdicts[explanation->outlook];
     explanation->summary = summary_of(arena, explanation);
     if (blockers->at[0].kind == CS_BLOCKER_PRIORITY ||

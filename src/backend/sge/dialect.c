@@ -171,6 +171,7 @@ const struct cs_dialect sge_dialect = {
     .is_job_id = is_job_id,
     .read_details = sge_read_details,
     .directive_prefix = "#$",
+    .comments_within_words = true,
     .reads_whole_script = true,
     .read_directives = sge_read_directives,
     .shape = sge_shape,

@@ -203,15 +203,18 @@ Test(match, a_dependency_leads_to_the_job_that_is_stuck_and_a_loop_ends)
     EXPECT_CONTAINS(why()->summary, "job 1, which is stuck: an administrator holds it");
     detail->held_by_admin = false;
     CS_PUSH(test_arena(), detail->dependencies)->job = "3";
-    EXPECT_NUMBER(why()->blockers.at[0].kind, CS_BLOCKER_DEPENDENCY);
+    EXPECT_TEXT(why()->verdict, "action");
+    EXPECT_CONTAINS(why()->summary, "wait for each other");
 }
 
 Test(match, only_jobs_that_want_the_same_hosts_are_ahead)
 {
-    const char *const hosts[] = {"n1", "n2", "n1", "n1"};
+    const char *const hosts[] = {"n1", "n2", "n1", "n1", "n1"};
     for (size_t i = 0; i < CS_COUNT_OF(hosts); i++) {
         struct cs_job *job = cluster_job("bob", "work", 16, NULL);
-        cluster_request(job)->hosts_allowed = test_names(hosts[i]);
+        struct cs_request *its = cluster_request(job);
+        its->hosts_allowed = test_names(hosts[i]);
+        its->time_limit = i == 4 ? 9 * CS_DAY : CS_HOUR; /* the last can never run */
         job->priority = i == 2 ? 1 : 9;
         job->ineligible = i == 3;
     }
