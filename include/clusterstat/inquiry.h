@@ -45,23 +45,22 @@ struct cs_job_details {
     struct cs_names warnings;
 };
 
-/* Bits. The first four leave the request as it is. */
+/* Bits. The first three leave the request as it is. */
 enum cs_change {
     CS_CHANGE_RELEASE = 1 << 0, /* the owner's hold */
-    CS_CHANGE_CLEAR_ERROR = 1 << 1,
-    CS_CHANGE_START_NOW = 1 << 2,
-    CS_CHANGE_DROP_DEPENDENCY = 1 << 3,
-    CS_CHANGE_QUEUE = 1 << 4,
-    CS_CHANGE_TIME = 1 << 5,   /* shorter */
-    CS_CHANGE_MEMORY = 1 << 6, /* less, per the same unit */
-    CS_CHANGE_CORES = 1 << 7,  /* fewer tasks, cores per task or cores per node */
-    CS_CHANGE_NODES = 1 << 8,  /* fewer, with their tasks */
-    CS_CHANGE_GPUS = 1 << 9,   /* fewer */
-    CS_CHANGE_GPU_TYPE = 1 << 10,
-    CS_CHANGE_DROP_HOSTS = 1 << 11, /* those required and those allowed */
-    CS_CHANGE_DROP_EXCLUSIVE = 1 << 12,
-    CS_CHANGE_DROP_FEATURES = 1 << 13,
-    CS_CHANGE_ADD_FLAG = 1 << 14, /* a forced resource, as the last of the needs */
+    CS_CHANGE_START_NOW = 1 << 1,
+    CS_CHANGE_DROP_DEPENDENCY = 1 << 2,
+    CS_CHANGE_QUEUE = 1 << 3,
+    CS_CHANGE_TIME = 1 << 4,   /* shorter */
+    CS_CHANGE_MEMORY = 1 << 5, /* less, per the same unit */
+    CS_CHANGE_CORES = 1 << 6,  /* fewer tasks, cores per task or cores per node */
+    CS_CHANGE_NODES = 1 << 7,  /* fewer, with their tasks */
+    CS_CHANGE_GPUS = 1 << 8,   /* fewer */
+    CS_CHANGE_GPU_TYPE = 1 << 9,
+    CS_CHANGE_DROP_HOSTS = 1 << 10, /* those required and those allowed */
+    CS_CHANGE_DROP_EXCLUSIVE = 1 << 11,
+    CS_CHANGE_DROP_FEATURES = 1 << 12,
+    CS_CHANGE_ADD_FLAG = 1 << 13, /* a forced resource, as the last of the needs */
 };
 
 /* What a job script asks for. */

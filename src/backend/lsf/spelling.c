@@ -207,7 +207,7 @@ static struct cs_names spell_change(struct cs_arena *arena, const struct cs_snap
     const char *resources = resources_text(&speller);
     bool new_resources = !cs_equal(resources, resources_text(&before));
     bool new_gpus = changes & (CS_CHANGE_GPUS | CS_CHANGE_GPU_TYPE);
-    if ((changes & (CS_CHANGE_RELEASE | CS_CHANGE_CLEAR_ERROR | CS_CHANGE_ADD_FLAG)) ||
+    if ((changes & (CS_CHANGE_RELEASE | CS_CHANGE_ADD_FLAG)) ||
         (new_resources && native->resources_lossy) || (new_gpus && native->gpus_lossy))
         return speller.words;
     add_flag(&speller, true, "bmod");

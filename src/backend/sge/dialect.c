@@ -129,17 +129,14 @@ static struct cs_names spell_change(struct cs_arena *arena, const struct cs_snap
     struct cs_names command = {0}, none = {0};
     if (!native)
         return none;
-    if (changes == CS_CHANGE_RELEASE || changes == CS_CHANGE_CLEAR_ERROR) {
-        /* These can act on some tasks of an array, where qalter changes the request of all. */
+    if (changes == CS_CHANGE_RELEASE) {
+        /* It can act on some tasks of an array, where qalter changes the request of all. */
         const char *tasks = detail->asked && !strchr(detail->asked, ',') ? detail->asked : NULL;
-        if (changes == CS_CHANGE_RELEASE)
-            cs_names_add(arena, &command, "qrls");
-        else
-            add_option(arena, &command, "qmod", "-cj");
+        cs_names_add(arena, &command, "qrls");
         cs_names_add(arena, &command, tasks ? tasks : native->number);
         return command;
     }
-    if (changes & (CS_CHANGE_CLEAR_ERROR | CS_CHANGE_GPU_TYPE | CS_CHANGE_DROP_FEATURES) ||
+    if (changes & (CS_CHANGE_GPU_TYPE | CS_CHANGE_DROP_FEATURES) ||
         (changes & CONSUMING && detail->array_running))
         return none;
 

@@ -99,7 +99,7 @@ struct cs_names cs_slurm_spell_change(struct cs_arena *arena, const struct cs_sn
                                       const struct cs_job_detail *detail, unsigned changes,
                                       const struct cs_request *changed)
 {
-    const unsigned releases = CS_CHANGE_RELEASE | CS_CHANGE_CLEAR_ERROR;
+    const unsigned releases = CS_CHANGE_RELEASE;
     /* After a change of GPU type a job needs both types, and its owner cannot undo --exclusive. */
     const unsigned impossible = CS_CHANGE_GPU_TYPE | CS_CHANGE_DROP_EXCLUSIVE | CS_CHANGE_ADD_FLAG;
     const struct slurm_native *native = detail->native;

@@ -113,8 +113,6 @@ Test(sge_details, a_change_repeats_what_stays)
     EXPECT_TEXT(command(job, CS_CHANGE_MEMORY, &less), "qalter -l highmem=TRUE,h_vmem=1536M 95");
     EXPECT_TEXT(command(detail_of("112"), CS_CHANGE_DROP_HOSTS, NULL), "qalter -q long.q 112");
     EXPECT_TEXT(command(detail_of("91"), CS_CHANGE_DROP_DEPENDENCY, NULL), "qalter -hold_jid 0 91");
-    EXPECT_TEXT(command(detail_of("2"), CS_CHANGE_CLEAR_ERROR, NULL), "qmod -cj 2");
-    EXPECT_TEXT(command(detail_of("2"), CS_CHANGE_CLEAR_ERROR | CS_CHANGE_DROP_HOSTS, NULL), "");
 }
 
 Test(sge_details_on_a_submit_host, the_record_tells_what_is_per_job, .init = sge_lab_on_submit_host,
