@@ -10,6 +10,9 @@
 #define METER_TITLE "CORES"
 #define LEAST_METER 10
 #define MOST_METER 60
+/* The trend lines are shown only where they leave the meter this much. */
+#define LEAST_METER_WITH_TRENDS 20
+#define TREND_WIDTH ((size_t)GAP + CS_TREND_POINTS)
 
 struct column {
     const char *title, *help;
@@ -113,6 +116,7 @@ static const struct column table[] = {
 /* Widths in cells; 0: not shown. All but the name have a gap before them, which these leave out. */
 struct layout {
     size_t name, meter, column[COLUMNS];
+    const struct cs_history *trends; /* NULL: not shown */
 };
 
 static size_t column_width(struct cs_arena *arena, const struct column *column,
@@ -147,7 +151,8 @@ static size_t figures_width(const struct layout *layout)
 }
 
 /* Drops minor columns until a meter fits, then the meter, and last the end of the name. */
-static struct layout lay_out(const struct cs_canvas *canvas, const struct cs_occupancy *occupancy)
+static struct layout lay_out(const struct cs_canvas *canvas, const struct cs_occupancy *occupancy,
+                             const struct cs_history *history)
 {
     size_t width = cs_less(canvas->width, CS_MARGIN + CS_MARGIN);
     size_t longest_name = name_width(canvas->arena, occupancy);
@@ -163,6 +168,11 @@ static struct layout lay_out(const struct cs_canvas *canvas, const struct cs_occ
                 layout.column[at] = 0;
 
     size_t room = cs_less(width, figures_width(&layout));
+    if (cs_history_has_trend(history) &&
+        room >= longest_name + GAP + LEAST_METER_WITH_TRENDS + CS_TREND_COUNT * TREND_WIDTH) {
+        layout.trends = history;
+        room -= CS_TREND_COUNT * TREND_WIDTH;
+    }
     layout.name = CS_MIN(longest_name, CS_MAX(least_name, cs_less(room, GAP + LEAST_METER)));
     layout.name = CS_MIN(layout.name, room);
     layout.meter = CS_MIN(cs_less(room, layout.name + GAP), MOST_METER);
@@ -189,6 +199,15 @@ static void draw_figures(struct cs_canvas *canvas, size_t row, const struct layo
             cell = table[at].cell(canvas->arena, environment);
         end += GAP + layout->column[at];
         cs_canvas_tab(canvas, row, end - cs_cells(cell.text));
+        cs_canvas_add(canvas, row, cell.role, cell.text);
+    }
+    for (int trend = 0; layout->trends && trend < CS_TREND_COUNT; trend++, end += TREND_WIDTH) {
+        struct cs_span cell = {.text = trend == CS_TREND_FREE ? "FREE TREND" : "WAITING TREND",
+                               .role = CS_ROLE_HEADING};
+        if (environment)
+            cell = cs_history_line(canvas->arena, layout->trends, canvas->glyphs, environment->name,
+                                   trend);
+        cs_canvas_tab(canvas, row, end + GAP);
         cs_canvas_add(canvas, row, cell.role, cell.text);
     }
 }
@@ -226,9 +245,9 @@ static void draw_legend(struct cs_canvas *canvas, const struct layout *layout,
 }
 
 void cs_environments_draw(struct cs_canvas *canvas, const struct cs_occupancy *occupancy,
-                          struct cs_scroll *window)
+                          const struct cs_history *history, struct cs_scroll *window)
 {
-    struct layout layout = lay_out(canvas, occupancy);
+    struct layout layout = lay_out(canvas, occupancy, history);
     struct cs_canvas heading = cs_canvas_take_top(canvas, canvas->height > 1);
     struct cs_canvas legend = cs_canvas_take_bottom(canvas, canvas->height > 1);
     cs_scroll_fit(window, occupancy->environments.count, canvas->height);
@@ -256,5 +275,8 @@ void cs_environments_help(struct cs_page *page, size_t cell)
             "below the table says why");
     for (size_t at = 0; at < COLUMNS; at++)
         explain(page, cell, table[at].title, table[at].help);
+    explain(
+        page, cell, "TREND",
+        "free cores and waiting jobs since the dashboard opened, each from zero to its highest");
     explain(page, cell, "-", "in place of a figure: the scheduler does not say");
 }

@@ -1,12 +1,17 @@
 /* The first view: what is free for you, the environments, and the selected one's detail. */
+#include <string.h>
+
 #include "clusterstat/summary.h"
 #include "environments.h"
 #include "view.h"
 
 /* With fewer rows than this for both, the table has them all. */
 #define LEAST_FOR_TABLE_AND_DETAIL 7
-/* From this height on, blank rows set the parts apart. */
-#define ROOMY 14
+/* A blank row goes above the table if it leaves this many, and one at the top of a tall canvas. */
+#define ROOMY 17
+#define TALL 26
+/* Where the text of the detail's lines starts. */
+#define DETAIL_CELL 11
 
 static const char *environment_name(const struct cs_view *view, const struct cs_scene *scene,
                                     size_t row)
@@ -41,10 +46,28 @@ static void draw_for_you(struct cs_canvas *canvas, const struct cs_occupancy *oc
         cs_format(canvas->arena, "%zu more lines: press !", page.lines.count - top.height));
 }
 
-static void draw_detail(struct cs_canvas *canvas, const struct cs_environment *environment,
-                        struct cs_scroll *window)
+static void add_trends(struct cs_page *page, const struct cs_glyphs *glyphs,
+                       const struct cs_history *history, const char *environment)
+{
+    if (!cs_history_has_trend(history))
+        return;
+    cs_page_label(page, "", "Trend", DETAIL_CELL);
+    for (int trend = 0; trend < CS_TREND_COUNT; trend++) {
+        struct cs_span line = cs_history_line(page->arena, history, glyphs, environment, trend);
+        if (!line.text[strspn(line.text, " ")])
+            continue;
+        cs_page_text(page, CS_ROLE_PLAIN, trend == CS_TREND_FREE ? "free " : "waiting ");
+        cs_page_add(page, line.role, "%s   ", line.text);
+    }
+    cs_page_line(page, CS_ROLE_QUIET, "over %s",
+                 cs_duration_text(page->arena, CS_MAX(history->last_at - history->first_at, 0)));
+}
+
+static void draw_detail(struct cs_canvas *canvas, const struct cs_history *history,
+                        const struct cs_environment *environment, struct cs_scroll *window)
 {
     struct cs_page page = {.arena = canvas->arena};
+    add_trends(&page, canvas->glyphs, history, environment->name);
     cs_summary_environment(&page, environment);
     cs_summary_matrix(&page, environment);
     page = cs_view_fold(canvas, &page);
@@ -61,11 +84,9 @@ static size_t table_height(size_t environments, size_t height)
 static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
 {
     const struct cs_occupancy *occupancy = scene->occupancy;
-    size_t spacing = canvas->height >= ROOMY;
-    cs_canvas_take_top(canvas, spacing);
-
+    cs_canvas_take_top(canvas, canvas->height >= TALL);
     draw_for_you(canvas, occupancy);
-    cs_canvas_take_top(canvas, spacing);
+    cs_canvas_take_top(canvas, canvas->height > ROOMY);
 
     size_t count = occupancy->environments.count;
     if (count == 0) {
@@ -75,8 +96,9 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
         return;
     }
     struct cs_canvas table = cs_canvas_take_top(canvas, table_height(count, canvas->height));
-    cs_environments_draw(&table, occupancy, &view->main);
-    draw_detail(canvas, &occupancy->environments.at[view->main.cursor], &view->detail);
+    cs_environments_draw(&table, occupancy, scene->history, &view->main);
+    draw_detail(canvas, scene->history, &occupancy->environments.at[view->main.cursor],
+                &view->detail);
 }
 
 const struct cs_view_ops cs_overview = {.title = "Overview",

@@ -63,17 +63,12 @@ static struct cs_destination open_queue(const struct cs_view *view, enum cs_acti
 static struct cs_destination open_node(const struct cs_view *view, enum cs_action action,
                                        const void *row)
 {
-    (void)view;
+    if (action == CS_DO_MAP && view->ops->offers & CS_ACTION_BIT(CS_DO_MAP))
+        return (struct cs_destination){&cs_node_map_view, view->subject};
     const struct cs_host_use *use = row;
     return use && action == CS_DO_OPEN
                ? (struct cs_destination){&cs_node_view, use->host->short_name}
                : nowhere;
-}
-
-static struct cs_destination open_gpus(const struct cs_view *view, enum cs_action action,
-                                       const void *row)
-{
-    return open_node(view, action, row ? ((const struct cs_gpu_row *)row)->host : NULL);
 }
 
 static struct cs_destination open_user(const struct cs_view *view, enum cs_action action,
@@ -116,9 +111,6 @@ static const struct cs_table_details nodes = {
     "name status cores.available memory.available cores.total gpus.by_type detail environment "
     "memory.total load queues features",
     select_all, open_node, NULL};
-static const struct cs_table_details gpus = {&cs_gpus_table,
-                                             "host type slice available used total status blocked",
-                                             select_all, open_gpus, NULL};
 static const struct cs_table_details users = {&cs_users_table, "name cores gpus running pending",
                                               select_all, open_user, NULL};
 static const struct cs_table_details jobs = {
@@ -134,7 +126,6 @@ const struct cs_view_ops cs_nodes_view =
 const struct cs_view_ops cs_environment_nodes_view =
     CS_TABLE_VIEW("Nodes of", nodes, OPENS | CS_ACTION_BIT(CS_DO_MAP));
 const struct cs_view_ops cs_queue_nodes_view = CS_TABLE_VIEW("Nodes in", nodes, OPENS);
-const struct cs_view_ops cs_gpu_table_view = CS_TABLE_VIEW("GPUs", gpus, OPENS);
 const struct cs_view_ops cs_users_view = CS_TABLE_VIEW("Users", users, OPENS);
 const struct cs_view_ops cs_jobs_view =
     CS_TABLE_VIEW("Jobs", jobs, ON_JOBS | CS_ACTION_BIT(CS_DO_EVERYONE));

@@ -1,8 +1,7 @@
 #include "tabs.h"
 
 static const struct cs_view_ops *const tabs[CS_TABS] = {
-    &cs_overview,       &cs_queues_view, &cs_nodes_view,
-    &cs_gpu_table_view, &cs_jobs_view,   &cs_users_view,
+    &cs_overview, &cs_queues_view, &cs_nodes_view, &cs_gpus_view, &cs_jobs_view, &cs_users_view,
 };
 
 void cs_stack_open(struct cs_stack *stack)

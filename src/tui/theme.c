@@ -26,6 +26,10 @@ static const struct cs_glyphs unicode_glyphs = {
     .rule = "─",
     .separator = "·",
     .cut = "…",
+    .empty = "□",
+    .partial = "◧",
+    .full = "■",
+    .levels = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"},
 };
 
 static const struct cs_glyphs ascii_glyphs = {
@@ -37,6 +41,10 @@ static const struct cs_glyphs ascii_glyphs = {
     .rule = "-",
     .separator = "-",
     .cut = "~",
+    .empty = ".",
+    .partial = "+",
+    .full = "#",
+    .levels = {"_", ".", ",", ":", "-", "=", "*", "#"},
 };
 
 const struct cs_glyphs *cs_glyphs(bool ascii)

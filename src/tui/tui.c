@@ -13,6 +13,7 @@ struct dashboard {
     struct cs_refresh refresh;
     struct cs_snapshot *snapshot; /* the last good one, or NULL */
     struct cs_occupancy *occupancy;
+    struct cs_history history;
     bool failed; /* the last load did, with `failure` */
     struct cs_error failure;
     uint64_t generation;
@@ -24,6 +25,7 @@ static struct cs_scene scene_of(const struct dashboard *board)
 {
     return (struct cs_scene){.options = board->options,
                              .occupancy = board->occupancy,
+                             .history = &board->history,
                              .generation = board->generation,
                              .paused = board->paused,
                              .failure = board->failed      ? board->failure.text
@@ -48,6 +50,8 @@ static void hold_snapshot(struct dashboard *board, struct cs_snapshot *snapshot)
     board->snapshot = snapshot;
     board->generation++;
     board->occupancy = snapshot ? board->options->analyse(board->options->context, snapshot) : NULL;
+    if (board->occupancy)
+        cs_history_add(&board->history, board->occupancy);
 }
 
 static void finish_load(struct dashboard *board)
@@ -175,6 +179,7 @@ int cs_tui_run(const struct cs_tui_options *options, struct cs_error *error)
     int fatal_signal = cs_terminal_close();
     cs_stack_close(&board.stack);
     hold_snapshot(&board, NULL);
+    cs_history_free(&board.history);
     if (fatal_signal)
         raise(fatal_signal);
     return result;

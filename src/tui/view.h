@@ -4,6 +4,7 @@
 #define CLUSTERSTAT_TUI_VIEW_H
 
 #include "clusterstat/tui.h"
+#include "history.h"
 #include "prompt.h"
 #include "scroll.h"
 
@@ -12,6 +13,7 @@ struct cs_scene {
     const struct cs_tui_options *options;
     const struct cs_occupancy *occupancy; /* NULL until the first load ends */
     uint64_t generation;                  /* changes with the occupancy */
+    const struct cs_history *history;     /* may be NULL */
     const char *failure;                  /* of the last load, or NULL */
     bool recording, loading, paused;
     int64_t loading_for; /* seconds */
@@ -66,7 +68,8 @@ struct cs_view {
 };
 
 extern const struct cs_view_ops cs_overview, cs_help_view, cs_warnings_view, cs_node_view;
-extern const struct cs_view_ops cs_gpu_table_view;
+/* The map's subject, if it has one, is the environment that it keeps to. */
+extern const struct cs_view_ops cs_node_map_view, cs_gpus_view;
 /* Tables. The subject of the last four is what they keep to. */
 extern const struct cs_view_ops cs_queues_view, cs_nodes_view, cs_jobs_view, cs_users_view,
     cs_environment_nodes_view, cs_queue_nodes_view, cs_node_jobs_view, cs_user_jobs_view;
