@@ -255,10 +255,12 @@ static void move_by_lines(struct cs_view *view, enum cs_action action)
     layout->lines.has_cursor = true;
     layout->lines.count = strips.count;
     layout->lines.cursor = line_of(strips, view->main.cursor);
-    size_t column = view->main.cursor - strips.at[layout->lines.cursor].first;
-    cs_scroll_move(&layout->lines, action);
-    const struct strip *strip = &strips.at[layout->lines.cursor];
-    view->main.cursor = strip->first + CS_MIN(column, strip->count - 1);
+    if (strips.count) {
+        size_t column = view->main.cursor - strips.at[layout->lines.cursor].first;
+        cs_scroll_move(&layout->lines, action);
+        const struct strip *strip = &strips.at[layout->lines.cursor];
+        view->main.cursor = strip->first + CS_MIN(column, strip->count - 1);
+    }
     cs_arena_free(arena);
 }
 

@@ -29,7 +29,7 @@ static const struct cs_glyphs unicode_glyphs = {
     .empty = "□",
     .partial = "◧",
     .full = "■",
-    .levels = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"},
+    .levels = {"▁", "▂", "▃", "▄", "▅", "▆", "▇"},
 };
 
 static const struct cs_glyphs ascii_glyphs = {
@@ -44,7 +44,7 @@ static const struct cs_glyphs ascii_glyphs = {
     .empty = ".",
     .partial = "+",
     .full = "#",
-    .levels = {"_", ".", ",", ":", "-", "=", "*", "#"},
+    .levels = {"_", ".", ":", "-", "=", "*", "#"},
 };
 
 const struct cs_glyphs *cs_glyphs(bool ascii)

@@ -4,14 +4,14 @@
 
 #include "clusterstat/page.h"
 
-#define CS_LEVELS 8
+#define CS_LEVELS 7
 
 /* Each is one cell wide. */
 struct cs_glyphs {
     const char *used, *available, *blocked, *unknown;
     const char *cursor, *rule, *separator, *cut;
     const char *empty, *partial, *full; /* a node or a card */
-    const char *levels[CS_LEVELS];      /* of a trend line, rising */
+    const char *levels[CS_LEVELS];      /* of a trend; none fills its cell, so rows stay apart */
 };
 
 /* ASCII if asked for, or if the locale is not UTF-8. */
