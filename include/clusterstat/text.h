@@ -11,6 +11,8 @@ bool cs_equal(const char *a, const char *b);
 bool cs_starts_with(const char *text, const char *prefix);
 /* Orders runs of digits by value, so that n9 comes before n10. NULL comes last. */
 int cs_natural_compare(const char *a, const char *b);
+/* Fills `size` bytes. Where two texts' keys differ, memcmp() puts them in that same order. */
+void cs_natural_key(const char *text, unsigned char *key, size_t size);
 
 /* For parsers, which own their input and cut it up in place. */
 char *cs_trim(char *text);

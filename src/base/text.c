@@ -1,5 +1,6 @@
 #include "clusterstat/text.h"
 
+#include <limits.h>
 #include <string.h>
 
 enum {
@@ -54,6 +55,30 @@ int cs_natural_compare(const char *a, const char *b)
             return order;
     }
     return strcmp(a, b); /* n01 and n1 are not the same name */
+}
+
+/* A number becomes '0', its length and its digits, without leading zeros. */
+void cs_natural_key(const char *text, unsigned char *key, size_t size)
+{
+    memset(key, 0, size);
+    for (size_t at = 0; *text && at < size;) {
+        if (!is_digit(*text)) {
+            key[at++] = (unsigned char)*text++;
+            continue;
+        }
+        while (*text == '0')
+            text++;
+        size_t digits = 0;
+        while (digits < UCHAR_MAX && is_digit(text[digits]))
+            digits++;
+        key[at++] = '0';
+        if (at < size)
+            key[at++] = (unsigned char)digits;
+        if (digits == UCHAR_MAX)
+            return; /* it may be longer still, so its digits tell nothing */
+        for (; digits > 0 && at < size; digits--)
+            key[at++] = (unsigned char)*text++;
+    }
 }
 
 char *cs_trim(char *text)
