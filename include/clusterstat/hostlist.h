@@ -11,7 +11,7 @@
  * is refused before any is expanded. */
 int cs_hostlist_expand(struct cs_arena *arena, const char *list, struct cs_names *hosts,
                        struct cs_error *error);
-/* The reverse, for names in the order given: "c[001-003,007],viz01". */
+/* The reverse, for names in the order given: "c[001-003,007],viz01". A lone name is not copied. */
 const char *cs_hostlist_fold(struct cs_arena *arena, struct cs_names hosts);
 
 #endif

@@ -162,6 +162,8 @@ static bool continues(struct numbered first, struct numbered last, struct number
 
 const char *cs_hostlist_fold(struct cs_arena *arena, struct cs_names hosts)
 {
+    if (hosts.count == 1)
+        return hosts.at[0];
     struct cs_names patterns = {0};
     for (size_t at = 0; at < hosts.count;) {
         size_t start = at;

@@ -1,16 +1,28 @@
 /* A table's rows, and the keys that change them. */
 #include "table_view.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "clusterstat/text.h"
 
 static const char search_label[] = "Search: ", filter_label[] = "Filter: ", user_label[] = "User: ";
 
+/* strcasestr() takes longer to prepare for a search than this takes to read a whole cell. */
+static bool cell_has(const char *cell, const char *text)
+{
+    char lower = (char)tolower((unsigned char)*text), upper = (char)toupper((unsigned char)*text);
+    for (; *cell; cell++)
+        if ((*cell == lower || *cell == upper) && strncasecmp(cell, text, strlen(text)) == 0)
+            return true;
+    return false;
+}
+
 static bool row_has(const struct cs_table *table, const void *row, const char *text)
 {
     CS_EACH (column, table->columns)
-        if (!cs_column_is_numeric(*column) && strcasestr(cs_cell_text(table, *column, row), text))
+        if (!cs_column_is_numeric(*column) && cell_has(cs_cell_text(table, *column, row), text))
             return true;
     return false;
 }
@@ -32,10 +44,30 @@ static void choose_columns(struct cs_arena *arena, struct cs_table *table, const
     }
 }
 
+/* Filters anew if asked to, and sorts. */
+static void arrange(struct cs_view *view, bool filter)
+{
+    const struct cs_table_choices *choices = view->kept;
+    struct cs_table_state *state = view->state;
+    struct cs_table *table = &state->table;
+    table->context.arena = cs_arena_new();
+    if (filter) {
+        table->rows.count = 0;
+        for (size_t i = 0; i < state->unfiltered; i++)
+            if (!*choices->filter.text || row_has(table, state->selected[i], choices->filter.text))
+                state->passed[table->rows.count++] = state->selected[i];
+    }
+    for (size_t i = 0; i < table->rows.count; i++)
+        table->rows.at[i] = state->passed[i];
+    if (choices->sort)
+        cs_table_sort(table, (struct cs_sort_key){choices->sort, choices->descending});
+    cs_arena_free(table->context.arena);
+    table->context.arena = view->arena;
+}
+
 void cs_table_view_build(struct cs_view *view, const struct cs_scene *scene)
 {
     const struct cs_table_details *details = view->ops->details;
-    const struct cs_table_choices *choices = view->kept;
     struct cs_table_state *state = view->state = CS_NEW(view->arena, struct cs_table_state, 1);
     struct cs_table *table = &state->table;
     table->context = (struct cs_cell_context){view->arena, scene->occupancy};
@@ -44,14 +76,10 @@ void cs_table_view_build(struct cs_view *view, const struct cs_scene *scene)
     choose_columns(view->arena, table, details->columns);
 
     state->unfiltered = table->rows.count;
-    if (*choices->filter.text) {
-        table->rows.count = 0;
-        for (size_t i = 0; i < state->unfiltered; i++)
-            if (row_has(table, table->rows.at[i], choices->filter.text))
-                table->rows.at[table->rows.count++] = table->rows.at[i];
-    }
-    if (choices->sort)
-        cs_table_sort(table, (struct cs_sort_key){choices->sort, choices->descending});
+    state->selected = table->rows.at;
+    state->passed = CS_NEW(view->arena, const void *, state->unfiltered);
+    table->rows.at = CS_NEW(view->arena, const void *, state->unfiltered);
+    arrange(view, true);
 }
 
 const char *cs_table_view_key(const struct cs_view *view, const struct cs_scene *scene, size_t row)
@@ -86,6 +114,12 @@ static void start_over(struct cs_view *view, const struct cs_scene *scene)
     cs_view_rebuild(view, scene);
 }
 
+static void rearrange(struct cs_view *view, bool filter)
+{
+    view->main.cursor = 0;
+    arrange(view, filter);
+}
+
 static void sort_by_neighbour(struct cs_view *view, bool next)
 {
     struct cs_table_choices *choices = view->kept;
@@ -98,7 +132,7 @@ static void sort_by_neighbour(struct cs_view *view, bool next)
     choices->descending = choices->sort && cs_column_is_numeric(choices->sort);
 }
 
-static bool change_rows(struct cs_view *view, enum cs_action action)
+static bool change_order(struct cs_view *view, enum cs_action action)
 {
     struct cs_table_choices *choices = view->kept;
     if (action == CS_DO_SORT_NEXT || action == CS_DO_SORT_PREVIOUS) {
@@ -107,7 +141,16 @@ static bool change_rows(struct cs_view *view, enum cs_action action)
         if (!choices->sort)
             sort_by_neighbour(view, true);
         choices->descending = !choices->descending;
-    } else if (action == CS_DO_EVERYONE && view->ops->offers & CS_ACTION_BIT(action)) {
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool change_rows(struct cs_view *view, enum cs_action action)
+{
+    struct cs_table_choices *choices = view->kept;
+    if (action == CS_DO_EVERYONE && view->ops->offers & CS_ACTION_BIT(action)) {
         choices->everyone = !choices->everyone;
         *choices->user.text = '\0';
     } else if (action == CS_DO_BACK && (*choices->filter.text || *choices->user.text)) {
@@ -132,7 +175,9 @@ bool cs_table_view_act(struct cs_view *view, const struct cs_scene *scene, enum 
     const struct cs_table_details *details = view->ops->details;
     struct cs_table_choices *choices = view->kept;
     struct cs_rows rows = ((const struct cs_table_state *)view->state)->table.rows;
-    if (change_rows(view, action))
+    if (change_order(view, action))
+        rearrange(view, false);
+    else if (change_rows(view, action))
         start_over(view, scene);
     else if (action == CS_DO_LEFT)
         choices->skipped = cs_less(choices->skipped, 1);
@@ -166,6 +211,8 @@ void cs_table_view_typed(struct cs_view *view, const struct cs_scene *scene, enu
     cs_prompt_open(text, text->label, typed);
     if (text == &choices->search)
         search(view, 0, false);
+    else if (text == &choices->filter)
+        rearrange(view, true);
     else
         start_over(view, scene);
 }

@@ -20,6 +20,8 @@ struct cs_table_choices {
 
 struct cs_table_state {
     struct cs_table table;
+    /* The rows before and after the filter, unsorted, so that a key redoes only its own step. */
+    const void **selected, **passed;
     size_t unfiltered;
     const char *scope; /* what the rows are: "Your jobs" */
     struct cs_matcher *matcher;
