@@ -42,6 +42,7 @@ include src/tui/module.am
 include src/cli/module.am
 include samples/module.am
 include contrib/module.am
+include bench/module.am
 include doc/module.am
 include tests/support/module.am
 include tests/unit/base/module.am
