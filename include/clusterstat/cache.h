@@ -25,6 +25,9 @@ struct cs_cache_request {
     unsigned parts;
     double patience; /* seconds to wait for a refresh, which then goes on alone; 0: the timeout */
     bool is_feed;    /* a timer's run: refresh whatever this user may, however fresh it is */
+    /* Take what is stored, however old, and neither ask nor wait: the caller will refresh. Only
+     * CS_CONFIG and CS_HOSTS must be there. */
+    bool stored_only;
 };
 
 /* Adds the parts to the snapshot, and CS_CONFIG too. Where a refresh fails or is someone else's,

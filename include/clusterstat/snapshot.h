@@ -72,6 +72,9 @@ struct cs_access_part {
     struct cs_names grants;
 };
 
+/* The one reason for being stale that is no failure. */
+#define CS_BEING_REFRESHED "a refresh is under way"
+
 struct cs_part_info {
     struct cs_arena *arena; /* NULL: the part is absent, and its data zeroed */
     int64_t taken_at;
@@ -99,6 +102,8 @@ void cs_snapshot_free(struct cs_snapshot *snapshot); /* takes NULL */
 const char *cs_part_name(enum cs_part part);
 size_t cs_part_offset(enum cs_part part); /* of its data in a cs_snapshot */
 bool cs_snapshot_has(const struct cs_snapshot *snapshot, enum cs_part part);
+/* Of the parts that change by the minute, the older one's time. */
+int64_t cs_snapshot_taken_at(const struct cs_snapshot *snapshot);
 /* Whether the job list holds all of this user's jobs or, for NULL, everyone's. */
 bool cs_jobs_visible(const struct cs_snapshot *snapshot, const char *user);
 /* Replaces a part with an empty one, and gives its arena. */

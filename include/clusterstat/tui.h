@@ -4,16 +4,26 @@
 
 #include "clusterstat/error.h"
 #include "clusterstat/occupancy.h"
+#include "clusterstat/page.h"
 
 struct cs_tui_options {
     void *context; /* for the callbacks */
     /* May take until its deadline, so the dashboard calls it in a child process.
      * NULL with *error set on failure. */
     struct cs_snapshot *(*load)(void *context, struct cs_error *error);
-    /* Quick, and called in the dashboard's own process. */
+    /* Likewise in a child process. The page tells of a failure too. */
+    void (*explain)(void *context, const struct cs_occupancy *occupancy, const char *job_id,
+                    struct cs_page *page);
+
+    /* The rest are quick, and called in the dashboard's own process. */
+    /* What is at hand for the first frame, however old, or NULL. May itself be NULL. */
+    struct cs_snapshot *(*recall)(void *context);
+    /* -1 with *error set, and nothing on the page, if the spec is bad. */
+    int (*fit)(void *context, const struct cs_occupancy *occupancy, const char *spec,
+               struct cs_page *page, struct cs_error *error);
     struct cs_occupancy *(*analyse)(void *context, const struct cs_snapshot *snapshot);
 
-    int64_t period; /* seconds between loads; 0: a recording, whose clock stands still */
+    int64_t period; /* seconds for which data is fresh; 0: a recording, whose clock stands still */
     bool colour, ascii;
 };
 

@@ -166,7 +166,7 @@ static void wait_for_others(struct visit *visit, enum cs_side side, unsigned bus
     struct cs_shelf *shelf = &visit->shelf;
     unsigned absent = busy & visit->open & absent_parts(visit);
     if (!absent && !visit->request.is_feed) {
-        settle(visit, busy, "a refresh is under way");
+        settle(visit, busy, CS_BEING_REFRESHED);
         return;
     }
     enum cs_lock lock = !shelf->backend                             ? CS_LOCK_DETECTION
@@ -271,6 +271,8 @@ static void use_cache(struct visit *visit)
     warn_of_shared_place(visit);
     for (bool first = true;; first = false) {
         look(visit, !(first && visit->request.is_feed));
+        if (visit->request.stored_only)
+            settle(visit, CS_ALL_PARTS, CS_BEING_REFRESHED);
         if (!visit->open)
             return;
         struct cs_refresh_order order = next_order(visit);
@@ -295,9 +297,10 @@ static int conclude(const struct visit *visit, struct cs_error *error)
     struct cs_snapshot *snapshot = visit->snapshot;
     for (enum cs_part part = 0; part < CS_PART_COUNT; part++) {
         const char *reason = visit->reasons[part];
+        bool is_optional = part == CS_ACCESS || (part == CS_JOB_LIST && visit->request.stored_only);
         if (reason && cs_snapshot_has(snapshot, part))
             snapshot->info[part].stale = cs_intern(snapshot->info[part].arena, reason);
-        else if (reason && part != CS_ACCESS)
+        else if (reason && !is_optional)
             return cs_fail(error, "%s", reason);
     }
     if (visit->reasons[CS_ACCESS] && !cs_snapshot_has(snapshot, CS_ACCESS))
@@ -321,6 +324,8 @@ int cs_cache_fill(const struct cs_cache_options *options, struct cs_cache_reques
         .deadline = seconds_now() + request.patience,
     };
     visit.open = request.parts | (absent_parts(&visit) & CS_PART_BIT(CS_CONFIG));
+    if (options->disabled && request.stored_only)
+        return cs_fail(error, "the cache is not in use");
     if (options->disabled) {
         ask_directly(&visit);
         return conclude(&visit, error);

@@ -15,26 +15,12 @@ static int open_backend(struct cs_session *session, const struct cs_backend **ba
     return status;
 }
 
-static void note_misspelt_queues(const struct cs_session *session, struct cs_script *asked)
-{
-    struct cs_names known = {0};
-    CS_EACH (use, session->occupancy->queues)
-        cs_names_add(session->arena, &known, use->queue->name);
-    CS_EACH (name, asked->request->queues) {
-        const char *nearest = cs_names_has(known, *name) ? NULL : cs_nearest_name(known, *name);
-        if (nearest)
-            cs_names_add(session->arena, &asked->notes,
-                         cs_format(session->arena, "There is no queue '%s'; did you mean %s?",
-                                   *name, nearest));
-    }
-}
-
 static int answer(struct cs_session *session, const struct cs_backend *backend,
                   struct cs_script asked, bool is_spec)
 {
     struct cs_arena *arena = session->arena;
     struct cs_fits fits = cs_find_fits(arena, backend, session->occupancy, asked.request, is_spec);
-    note_misspelt_queues(session, &asked);
+    cs_note_misspelt_queues(arena, session->occupancy, asked.request, &asked.notes);
     if (session->options.json) {
         cs_session_print_json(session, json_pack("{soso}", "queues", cs_fit_json(arena, fits),
                                                  "notes", cs_json_names(arena, asked.notes)));

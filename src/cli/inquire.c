@@ -51,6 +51,21 @@ struct cs_fits cs_find_fits(struct cs_arena *arena, const struct cs_backend *bac
     return fits;
 }
 
+void cs_note_misspelt_queues(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                             const struct cs_request *request, struct cs_names *notes)
+{
+    struct cs_names known = {0};
+    CS_EACH (use, occupancy->queues)
+        cs_names_add(arena, &known, use->queue->name);
+    CS_EACH (name, request->queues) {
+        const char *nearest = cs_names_has(known, *name) ? NULL : cs_nearest_name(known, *name);
+        if (nearest)
+            cs_names_add(
+                arena, notes,
+                cs_format(arena, "There is no queue '%s'; did you mean %s?", *name, nearest));
+    }
+}
+
 /* Parsers cut up a source's answers, so each inquiry has a source of its own, but for a capture. */
 static struct cs_source *open_source(const struct cs_session *session,
                                      const struct cs_occupancy *occupancy, struct cs_error *error)

@@ -16,6 +16,9 @@ struct cs_fits cs_find_fits(struct cs_arena *arena, const struct cs_backend *bac
                             const struct cs_occupancy *occupancy, const struct cs_request *request,
                             bool is_spec);
 
+void cs_note_misspelt_queues(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                             const struct cs_request *request, struct cs_names *notes);
+
 struct cs_findings {
     struct cs_job_details details;
     struct cs_names unknown; /* the ids that name no job */

@@ -48,6 +48,14 @@ bool cs_snapshot_has(const struct cs_snapshot *snapshot, enum cs_part part)
     return snapshot->info[part].arena != NULL;
 }
 
+int64_t cs_snapshot_taken_at(const struct cs_snapshot *snapshot)
+{
+    int64_t hosts = snapshot->info[CS_HOSTS].taken_at;
+    if (!cs_snapshot_has(snapshot, CS_JOB_LIST))
+        return hosts;
+    return CS_MIN(hosts, snapshot->info[CS_JOB_LIST].taken_at);
+}
+
 bool cs_jobs_visible(const struct cs_snapshot *snapshot, const char *user)
 {
     return cs_snapshot_has(snapshot, CS_JOB_LIST) &&

@@ -1,6 +1,7 @@
 #include "frame.h"
 
 #include "clusterstat/text.h"
+#include "news.h"
 
 #define GAP 2
 #define LEAST_FOR_HEADER 3
@@ -8,18 +9,9 @@
 #define LEAST_FOR_STATUS 8
 #define LEAST_FOR_TABS 10
 
-/* Of the parts that change by the minute, the older. */
-static int64_t taken_at(const struct cs_snapshot *snapshot)
-{
-    int64_t hosts = snapshot->info[CS_HOSTS].taken_at;
-    if (!cs_snapshot_has(snapshot, CS_JOB_LIST))
-        return hosts;
-    return CS_MIN(hosts, snapshot->info[CS_JOB_LIST].taken_at);
-}
-
 static int64_t age_of(const struct cs_scene *scene)
 {
-    int64_t age = scene->now - taken_at(scene->occupancy->snapshot);
+    int64_t age = scene->now - cs_snapshot_taken_at(scene->occupancy->snapshot);
     return CS_MAX(age, 0);
 }
 
@@ -42,12 +34,18 @@ int64_t cs_frame_lasts(const struct cs_scene *scene)
 static const char *age_text(struct cs_arena *arena, const struct cs_scene *scene)
 {
     if (scene->recording)
-        return cs_format(arena, "recorded %s",
-                         cs_time_text(arena, taken_at(scene->occupancy->snapshot), scene->now));
+        return cs_format(
+            arena, "recorded %s",
+            cs_time_text(arena, cs_snapshot_taken_at(scene->occupancy->snapshot), scene->now));
     int64_t age = age_of(scene);
     age -= age % age_step(age);
     return age ? cs_format(arena, "updated %s ago", cs_duration_text(arena, age))
                : "updated just now";
+}
+
+static bool is_stale(const struct cs_scene *scene)
+{
+    return scene->failure || (scene->occupancy && scene->occupancy->stale);
 }
 
 static const char *joined(const struct cs_canvas *canvas, const char *left, const char *right)
@@ -69,7 +67,7 @@ static void draw_header(struct cs_canvas *canvas, const struct cs_scene *scene)
     }
     const char *cluster = joined(canvas, occupancy->cluster, occupancy->snapshot->scheduler_title);
     const char *state =
-        joined(canvas, scene->failure ? "STALE" : NULL, age_text(canvas->arena, scene));
+        joined(canvas, is_stale(scene) ? "STALE" : NULL, age_text(canvas->arena, scene));
     if (scene->loading || scene->paused)
         state = joined(canvas, state, scene->loading ? "refreshing" : "paused");
     const char *right = joined(canvas, occupancy->credentials.viewer.name, state);
@@ -82,7 +80,7 @@ static void draw_header(struct cs_canvas *canvas, const struct cs_scene *scene)
     size_t left = width - cs_cells(right);
     cs_canvas_add(canvas, 0, CS_ROLE_PLAIN, cs_canvas_fit(canvas, cluster, cs_less(left, GAP)));
     cs_canvas_tab(canvas, 0, CS_MARGIN + left);
-    cs_canvas_add(canvas, 0, scene->failure ? CS_ROLE_BROKEN : CS_ROLE_PLAIN, right);
+    cs_canvas_add(canvas, 0, is_stale(scene) ? CS_ROLE_BROKEN : CS_ROLE_PLAIN, right);
 }
 
 static void add_status_line(struct cs_canvas *canvas, enum cs_role role, const char *label,
@@ -110,6 +108,11 @@ static void draw_status(struct cs_canvas *canvas, const struct cs_scene *scene)
                         scene->occupancy->warnings.at[0]);
     if (scene->failure)
         add_status_line(canvas, CS_ROLE_BROKEN, "Refresh failed: ", scene->failure);
+    if (scene->news)
+        add_status_line(canvas, CS_ROLE_HEADING,
+                        cs_format(canvas->arena, "Your jobs, %s: ",
+                                  cs_time_text(canvas->arena, scene->news->at, scene->now)),
+                        scene->news->text);
 }
 
 static uint64_t offered(const struct cs_scene *scene, const struct cs_view *view, bool nested)
@@ -132,7 +135,7 @@ void cs_frame_draw(struct cs_canvas canvas, const struct cs_scene *scene, struct
     size_t height = canvas.height;
     /* Stale figures are never shown without the header that says so. */
     struct cs_canvas header =
-        cs_canvas_take_top(&canvas, height >= LEAST_FOR_HEADER || scene->failure);
+        cs_canvas_take_top(&canvas, height >= LEAST_FOR_HEADER || is_stale(scene));
     struct cs_canvas key_bar = cs_canvas_take_bottom(&canvas, height >= LEAST_FOR_KEY_BAR);
     struct cs_canvas tabs = cs_canvas_take_top(&canvas, height >= LEAST_FOR_TABS);
     draw_header(&header, scene);

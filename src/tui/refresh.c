@@ -1,20 +1,12 @@
 #include "refresh.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "clusterstat/store.h"
-#include "terminal.h"
+#include "clusterstat/text.h"
 
-/* For a cancelled load to end its commands, before it is killed. */
-#define GRACE_MS 1000
+#define FIRST_RETRY 2 /* seconds */
 
 /* What the child sends first; a snapshot follows if it loaded one. It is within PIPE_BUF, so it
  * arrives whole or not at all. */
@@ -23,108 +15,110 @@ struct verdict {
     struct cs_error error;
 };
 
-static int64_t monotonic_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 struct cs_refresh cs_refresh_new(const struct cs_tui_options *options)
 {
-    return (struct cs_refresh){.options = options, .fd = -1, .since = monotonic_ms()};
+    return (struct cs_refresh){.options = options,
+                               .child = CS_NO_CHILD,
+                               .since = cs_monotonic_ms(),
+                               .pause = cs_product(options->period, 1000)};
 }
 
-static _Noreturn void load_and_send(const struct cs_tui_options *options, int fd, pid_t parent)
+/* Seconds. */
+static int64_t pause_for(struct cs_refresh *state, const struct cs_snapshot *snapshot, int64_t now)
 {
-    cs_terminal_leave();
-    /* Even a dashboard that is killed outright takes its load with it. */
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() != parent)
-        _exit(1);
+    int64_t period = state->options->period, retried = state->retried;
+    int64_t left = period - (now - cs_snapshot_taken_at(snapshot));
+    state->retried = 0;
+    for (enum cs_part part = 0; part < CS_PART_COUNT; part++) {
+        if (cs_equal(snapshot->info[part].stale, CS_BEING_REFRESHED))
+            left = 0;
+        else if (snapshot->info[part].stale)
+            return period; /* a scheduler in trouble is not pressed */
+    }
+    if (left > 0)
+        return CS_MIN(left, period);
+    /* Newer data is somebody else's to bring: another viewer's, or a site's feed's. */
+    state->retried = CS_MIN(retried ? 2 * retried : FIRST_RETRY, period);
+    return state->retried;
+}
 
+void cs_refresh_plan(struct cs_refresh *state, const struct cs_snapshot *snapshot, int64_t took,
+                     int64_t now)
+{
+    int64_t period = cs_product(state->options->period, 1000);
+    int64_t pause = snapshot ? cs_product(pause_for(state, snapshot, now), 1000) : period;
+    /* A slow scheduler rests for as long as it worked. */
+    state->pause = CS_MAX(pause, CS_MIN(took, period));
+    state->since = cs_monotonic_ms();
+}
+
+static bool is_whole_and_fresh(const struct cs_snapshot *snapshot)
+{
+    for (enum cs_part part = 0; part < CS_PART_COUNT; part++)
+        if (!cs_snapshot_has(snapshot, part) || snapshot->info[part].stale)
+            return false;
+    return true;
+}
+
+struct cs_snapshot *cs_refresh_recall(struct cs_refresh *state)
+{
+    const struct cs_tui_options *options = state->options;
+    struct cs_snapshot *snapshot = options->recall ? options->recall(options->context) : NULL;
+    state->pause = 0;
+    if (snapshot && is_whole_and_fresh(snapshot))
+        cs_refresh_plan(state, snapshot, 0, time(NULL));
+    return snapshot;
+}
+
+static bool load_and_send(const void *context, int fd)
+{
+    const struct cs_tui_options *options = context;
     struct verdict verdict = {0};
     struct cs_snapshot *snapshot = options->load(options->context, &verdict.error);
     verdict.loaded = snapshot != NULL;
-    bool sent = write(fd, &verdict, sizeof verdict) == (ssize_t)sizeof verdict &&
-                (!snapshot || cs_store_write_snapshot(fd, snapshot, &verdict.error) == 0);
-    _exit(sent ? 0 : 1);
+    return write(fd, &verdict, sizeof verdict) == (ssize_t)sizeof verdict &&
+           (!snapshot || cs_store_write_snapshot(fd, snapshot, &verdict.error) == 0);
 }
 
 int cs_refresh_start(struct cs_refresh *state, struct cs_error *error)
 {
-    if (state->child)
+    if (state->child.pid)
         return 0;
-    state->since = monotonic_ms();
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return cs_fail(error, "cannot make a pipe: %s", strerror(errno));
-
-    pid_t parent = getpid(), child = fork();
-    if (child == 0) {
-        close(ends[0]);
-        load_and_send(state->options, ends[1], parent);
-    }
-    int cause = errno;
-    close(ends[1]);
-    if (child < 0) {
-        close(ends[0]);
-        return cs_fail(error, "cannot start a process: %s", strerror(cause));
-    }
-    state->child = child;
-    state->fd = ends[0];
-    return 0;
-}
-
-/* Gives the child's wait status. */
-static int reap(struct cs_refresh *state)
-{
-    int status = 0;
-    close(state->fd);
-    waitpid(state->child, &status, 0);
-    *state = cs_refresh_new(state->options);
-    return status;
+    cs_refresh_plan(state, NULL, 0, 0); /* in case it cannot start */
+    return cs_child_start(&state->child, load_and_send, state->options, error);
 }
 
 struct cs_snapshot *cs_refresh_finish(struct cs_refresh *state, struct cs_error *error)
 {
     struct verdict verdict;
+    struct cs_error unused;
     struct cs_snapshot *snapshot = NULL;
-    bool answered = read(state->fd, &verdict, sizeof verdict) == (ssize_t)sizeof verdict;
-    if (answered && verdict.loaded)
-        snapshot = cs_store_read_snapshot(state->fd, error);
-    else if (answered)
+    bool answered = read(state->child.fd, &verdict, sizeof verdict) == (ssize_t)sizeof verdict;
+    if (!answered)
+        cs_fail(error, "the process that asks the scheduler gave no answer");
+    else if (verdict.loaded)
+        snapshot = cs_store_read_snapshot(state->child.fd, error);
+    else
         *error = verdict.error;
-
-    int status = reap(state);
-    if (!answered && WIFSIGNALED(status))
-        cs_fail(error, "the process that asks the scheduler died: %s", strsignal(WTERMSIG(status)));
-    else if (!answered)
-        cs_fail(error, "the process that asks the scheduler ended with status %d",
-                WEXITSTATUS(status));
+    cs_child_finish(&state->child, answered ? &unused : error);
+    cs_refresh_plan(state, snapshot, cs_refresh_elapsed(state), time(NULL));
     return snapshot;
 }
 
 void cs_refresh_cancel(struct cs_refresh *state)
 {
-    if (!state->child)
-        return;
-    struct pollfd closing = {.fd = state->fd};
-    kill(state->child, SIGTERM);
-    poll(&closing, 1, GRACE_MS);
-    kill(state->child, SIGKILL);
-    reap(state);
+    cs_child_cancel(&state->child);
 }
 
 int64_t cs_refresh_elapsed(const struct cs_refresh *state)
 {
-    return monotonic_ms() - state->since;
+    return cs_monotonic_ms() - state->since;
 }
 
 int64_t cs_refresh_due_in(const struct cs_refresh *state)
 {
-    if (state->child || state->options->period == 0)
+    if (state->child.pid || state->options->period == 0)
         return CS_UNLIMITED;
-    int64_t left = cs_product(state->options->period, 1000) - cs_refresh_elapsed(state);
+    int64_t left = state->pause - cs_refresh_elapsed(state);
     return CS_MAX(left, 0);
 }

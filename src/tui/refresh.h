@@ -1,21 +1,22 @@
-/* Loading snapshots in a child process, so that keys answer while a scheduler hangs, and so that
- * whatever a load allocates ends with it. One load runs at a time. */
+/* Loading snapshots in a child process, one at a time, and when to. */
 #ifndef CLUSTERSTAT_TUI_REFRESH_H
 #define CLUSTERSTAT_TUI_REFRESH_H
 
-#include <sys/types.h>
-
+#include "child.h"
 #include "clusterstat/tui.h"
 
 struct cs_refresh {
     const struct cs_tui_options *options;
-    pid_t child;   /* 0: no load is running */
-    int fd;        /* readable when the load has ended; -1 without one */
-    int64_t since; /* milliseconds, monotonic: when the last load began or, if it has, ended */
+    struct cs_child child; /* its fd is readable when the load has ended */
+    int64_t since;   /* milliseconds, monotonic: when the last load began or, if it has, ended */
+    int64_t pause;   /* milliseconds from its end to the next */
+    int64_t retried; /* seconds: the last pause, while loads bring nothing newer; else 0 */
 };
 
 struct cs_refresh cs_refresh_new(const struct cs_tui_options *options);
 
+/* What is at hand before the first load, or NULL. It sets when that load is due. */
+struct cs_snapshot *cs_refresh_recall(struct cs_refresh *state);
 /* Does nothing while a load is running. */
 int cs_refresh_start(struct cs_refresh *state, struct cs_error *error);
 /* Waits for the running load. NULL with *error set if it failed. */
@@ -23,10 +24,12 @@ struct cs_snapshot *cs_refresh_finish(struct cs_refresh *state, struct cs_error 
 /* Ends the running load, if there is one. */
 void cs_refresh_cancel(struct cs_refresh *state);
 
+/* Sets the pause after a load that took `took` milliseconds and gave this snapshot, or NULL. */
+void cs_refresh_plan(struct cs_refresh *state, const struct cs_snapshot *snapshot, int64_t took,
+                     int64_t now);
 /* Milliseconds since `since`. */
 int64_t cs_refresh_elapsed(const struct cs_refresh *state);
-/* Milliseconds until the next load should start, or CS_UNLIMITED. The period counts from a load's
- * end, so a slow scheduler gets its rest too. */
+/* Milliseconds until the next load should start, or CS_UNLIMITED. */
 int64_t cs_refresh_due_in(const struct cs_refresh *state);
 
 #endif

@@ -83,8 +83,11 @@ static struct cs_destination open_user(const struct cs_view *view, enum cs_actio
 static struct cs_destination open_job(const struct cs_view *view, enum cs_action action,
                                       const void *row)
 {
-    (void)view, (void)action, (void)row;
-    return nowhere;
+    (void)view;
+    const struct cs_job *job = row;
+    return job && (action == CS_DO_OPEN || action == CS_DO_WHY)
+               ? (struct cs_destination){&cs_why_view, job->id}
+               : nowhere;
 }
 
 /* Some schedulers give no reason, so the matcher's stands in, for the rows on the screen only. */

@@ -4,7 +4,9 @@
 #include <signal.h>
 #include <time.h>
 
+#include "clusterstat/text.h"
 #include "frame.h"
+#include "news.h"
 #include "refresh.h"
 #include "terminal.h"
 
@@ -17,9 +19,19 @@ struct dashboard {
     bool failed; /* the last load did, with `failure` */
     struct cs_error failure;
     uint64_t generation;
+    struct cs_news news;
+    bool outdated; /* the snapshot is an old one that stood in for the first load */
     struct cs_stack stack;
     bool paused, ended;
 };
+
+static const char *failure_of(const struct dashboard *board)
+{
+    if (board->failed)
+        return board->failure.text;
+    const char *stale = board->occupancy ? board->occupancy->stale : NULL;
+    return cs_equal(stale, CS_BEING_REFRESHED) ? NULL : stale;
+}
 
 static struct cs_scene scene_of(const struct dashboard *board)
 {
@@ -28,11 +40,10 @@ static struct cs_scene scene_of(const struct dashboard *board)
                              .history = &board->history,
                              .generation = board->generation,
                              .paused = board->paused,
-                             .failure = board->failed      ? board->failure.text
-                                        : board->occupancy ? board->occupancy->stale
-                                                           : NULL,
+                             .failure = failure_of(board),
+                             .news = *board->news.text ? &board->news : NULL,
                              .recording = board->options->period == 0,
-                             .loading = board->refresh.child != 0,
+                             .loading = board->refresh.child.pid != 0,
                              .loading_for = cs_refresh_elapsed(&board->refresh) / 1000,
                              .now = time(NULL)};
 }
@@ -58,8 +69,20 @@ static void finish_load(struct dashboard *board)
 {
     struct cs_snapshot *snapshot = cs_refresh_finish(&board->refresh, &board->failure);
     board->failed = !snapshot;
-    if (snapshot)
-        hold_snapshot(board, snapshot);
+    if (!snapshot)
+        return;
+    if (board->occupancy && !board->outdated)
+        cs_news_update(&board->news, board->occupancy, snapshot, time(NULL));
+    hold_snapshot(board, snapshot);
+    board->outdated = board->outdated && board->occupancy->stale;
+}
+
+static void begin(struct dashboard *board)
+{
+    hold_snapshot(board, cs_refresh_recall(&board->refresh));
+    board->outdated = board->occupancy && board->occupancy->stale;
+    if (!board->snapshot || cs_refresh_due_in(&board->refresh) == 0)
+        start_load(board);
 }
 
 enum {
@@ -85,6 +108,10 @@ static void act(struct dashboard *board, const struct cs_scene *scene, int key)
     case CS_DO_HELP:
     case CS_DO_WARNINGS:
         cs_stack_toggle(stack, action == CS_DO_HELP ? &cs_help_view : &cs_warnings_view);
+        break;
+    case CS_DO_FIT: /* the view itself knows the key, as the one that opens its prompt */
+        cs_stack_toggle(stack, &cs_fit_view);
+        cs_view_act(cs_stack_top(stack), scene, action, &(struct cs_destination){0});
         break;
     case CS_DO_TAB:
     case CS_DO_WHY:
@@ -139,7 +166,8 @@ static void step(struct dashboard *board)
     struct cs_view *view = cs_stack_top(&board->stack);
     int64_t until_load = board->paused ? CS_UNLIMITED : cs_refresh_due_in(&board->refresh);
     int64_t until_change = cs_product(cs_frame_lasts(&scene), 1000);
-    switch (cs_terminal_wait(board->refresh.fd, view->fd, CS_MIN(until_load, until_change), &key)) {
+    switch (cs_terminal_wait(board->refresh.child.fd, view->fd, CS_MIN(until_load, until_change),
+                             &key)) {
     case CS_EVENT_KEY:
         take_key(board, &scene, key);
         break;
@@ -170,7 +198,7 @@ int cs_tui_run(const struct cs_tui_options *options, struct cs_error *error)
         return -1;
     struct dashboard board = {.options = options, .refresh = cs_refresh_new(options)};
     cs_stack_open(&board.stack);
-    start_load(&board);
+    begin(&board);
     while (!board.ended && !has_nothing_to_show(&board))
         step(&board);
 

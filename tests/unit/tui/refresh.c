@@ -68,9 +68,9 @@ Test(tui_refresh, one_load_runs_at_a_time_and_can_be_cancelled)
     struct cs_tui_options options = {.load = load_for_ever, .period = 30};
     struct cs_refresh state = cs_refresh_new(&options);
     cs_refresh_start(&state, &error);
-    pid_t child = state.child;
+    pid_t child = state.child.pid;
     cs_refresh_start(&state, &error);
-    cr_assert_eq(state.child, child);
+    cr_assert_eq(state.child.pid, child);
     cr_assert_eq(cs_refresh_due_in(&state), CS_UNLIMITED);
     cs_refresh_cancel(&state);
     cr_assert_eq(kill(child, 0), -1);
@@ -85,4 +85,29 @@ Test(tui_refresh, a_load_is_due_a_period_after_the_last)
     cr_assert_eq(cs_refresh_due_in(&state), 0);
     options.period = 0;
     cr_assert_eq(cs_refresh_due_in(&state), CS_UNLIMITED);
+}
+
+Test(tui_refresh, the_pause_follows_the_age_of_the_data)
+{
+    struct cs_tui_options options = {.period = 60};
+    struct cs_refresh state = cs_refresh_new(&options);
+    struct cs_snapshot *snapshot = cs_snapshot_new();
+    cs_part_begin(snapshot, CS_HOSTS);
+    snapshot->info[CS_HOSTS].taken_at = 1000;
+    cs_refresh_plan(&state, snapshot, 0, 1045);
+    cr_assert_eq(state.pause, 15000);
+    cs_refresh_plan(&state, snapshot, 45000, 1045);
+    cr_assert_eq(state.pause, 45000, "a slow scheduler gets its rest");
+
+    static const int64_t retries[] = {2000, 4000, 8000, 16000, 32000, 60000, 60000};
+    snapshot->info[CS_HOSTS].stale = CS_BEING_REFRESHED;
+    for (size_t i = 0; i < CS_COUNT_OF(retries); i++) {
+        cs_refresh_plan(&state, snapshot, 0, 1100);
+        cr_assert_eq(state.pause, retries[i]);
+    }
+    state = cs_refresh_new(&options);
+    snapshot->info[CS_HOSTS].stale = "no answer";
+    cs_refresh_plan(&state, snapshot, 0, 1100);
+    cr_assert_eq(state.pause, 60000);
+    cs_snapshot_free(snapshot);
 }
