@@ -59,7 +59,7 @@ test_a_fit_follows_the_typing() {
     await 'Where cores=2 fits'
     await 'start now in batch'
     screen_keys ,colour=red
-    await "'colour'"
+    await 'colour=red: no such key'
     await 'Where cores=2'
     await 'start now in batch'
     screen_keys C-u cores=4 Enter
