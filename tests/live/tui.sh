@@ -19,8 +19,11 @@ open_as_alice() {
 test_a_submitted_job_appears_and_is_explained() {
     local id
     open_as_alice
-    screen_keys 5 / newcomer Enter
+    screen_keys 5
+    await PartitionDown
     id=$(in_lab alice sbatch --parsable -D /tmp -o /dev/null -t 5 -H -J newcomer /etc/slurm/job)
+    await newcomer
+    screen_keys / newcomer Enter
     await_match "▸ *$id .*newcomer"
     screen_keys Enter
     await "Job $id, as of"
