@@ -43,8 +43,11 @@ int cs_store_read_part(int fd, struct cs_snapshot *snapshot, enum cs_part part,
 int cs_store_read_header(int fd, enum cs_part part, struct cs_store_header *header,
                          struct cs_error *error);
 
-/* The scheduler's name and title, and every part that is present. */
-int cs_store_write_snapshot(int fd, const struct cs_snapshot *snapshot, struct cs_error *error);
+/* The scheduler's name and title, and every part that is present, after the caller's `lead`, which
+ * may be empty. All is encoded before the first byte goes out, so a reader whom that byte wakes
+ * does not wait. */
+int cs_store_write_snapshot(int fd, struct cs_image lead, const struct cs_snapshot *snapshot,
+                            struct cs_error *error);
 /* For cs_snapshot_free(), which also frees the name and title. NULL with *error set on failure. */
 struct cs_snapshot *cs_store_read_snapshot(int fd, struct cs_error *error);
 

@@ -307,7 +307,7 @@ static _Noreturn void run(struct cs_shelf *shelf, struct cs_refresh_order order,
     FILE *stream = fdopen(report_fd, "w");
     if (stream && fwrite(&refresher.report, sizeof refresher.report, 1, stream) == 1 &&
         fflush(stream) == 0 && refresher.report.unstored)
-        cs_store_write_snapshot(report_fd, refresher.snapshot, &unused);
+        cs_store_write_snapshot(report_fd, (struct cs_image){0}, refresher.snapshot, &unused);
     _exit(0);
 }
 

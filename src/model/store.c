@@ -246,7 +246,8 @@ int cs_store_write_part(int fd, const struct cs_snapshot *snapshot, enum cs_part
     return result;
 }
 
-int cs_store_write_snapshot(int fd, const struct cs_snapshot *snapshot, struct cs_error *error)
+int cs_store_write_snapshot(int fd, struct cs_image lead, const struct cs_snapshot *snapshot,
+                            struct cs_error *error)
 {
     struct preamble preamble = {.version = cs_store_version()};
     for (int part = 0; part < CS_PART_COUNT; part++)
@@ -255,12 +256,16 @@ int cs_store_write_snapshot(int fd, const struct cs_snapshot *snapshot, struct c
     copy_text(preamble.scheduler, sizeof preamble.scheduler, snapshot->scheduler);
     copy_text(preamble.title, sizeof preamble.title, snapshot->scheduler_title);
     preamble.checksum = checksum_after_first_word(&preamble, sizeof preamble);
-    if (write_all(fd, &preamble, sizeof preamble, error) < 0)
-        return -1;
-    for (int part = 0; part < CS_PART_COUNT; part++)
-        if (cs_snapshot_has(snapshot, part) && cs_store_write_part(fd, snapshot, part, error) < 0)
-            return -1;
-    return 0;
+    struct cs_arena *arena = cs_arena_new();
+    struct cs_image images[2 + CS_PART_COUNT] = {lead, {&preamble, sizeof preamble}};
+    int result = 0;
+    for (int part = 0; part < CS_PART_COUNT && result == 0; part++)
+        if (cs_snapshot_has(snapshot, part))
+            result = cs_store_encode(arena, snapshot, part, &images[2 + part], error);
+    for (size_t i = 0; i < CS_COUNT_OF(images) && result == 0; i++)
+        result = write_all(fd, images[i].bytes, images[i].length, error);
+    cs_arena_free(arena);
+    return result;
 }
 
 struct cs_snapshot *cs_store_read_snapshot(int fd, struct cs_error *error)

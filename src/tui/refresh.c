@@ -76,8 +76,9 @@ static bool load_and_send(const void *context, int fd)
     struct verdict verdict = {0};
     struct cs_snapshot *snapshot = options->load(options->context, &verdict.error);
     verdict.loaded = snapshot != NULL;
-    return write(fd, &verdict, sizeof verdict) == (ssize_t)sizeof verdict &&
-           (!snapshot || cs_store_write_snapshot(fd, snapshot, &verdict.error) == 0);
+    return snapshot ? cs_store_write_snapshot(fd, (struct cs_image){&verdict, sizeof verdict},
+                                              snapshot, &verdict.error) == 0
+                    : write(fd, &verdict, sizeof verdict) == (ssize_t)sizeof verdict;
 }
 
 int cs_refresh_start(struct cs_refresh *state, struct cs_error *error)

@@ -70,7 +70,7 @@ Test(store_damage, refuses_a_file_cut_at_any_length)
     cluster_generate(2, 1, true);
     FILE *file = tmpfile();
     int fd = fileno(file);
-    cr_assert(cs_store_write_snapshot(fd, cluster.snapshot, &error) == 0);
+    cr_assert(cs_store_write_snapshot(fd, (struct cs_image){0}, cluster.snapshot, &error) == 0);
     for (off_t length = lseek(fd, 0, SEEK_CUR); length--;)
         if (ftruncate(fd, length) < 0 || lseek(fd, 0, SEEK_SET) < 0 ||
             cs_store_read_snapshot(fd, &error) || !strstr(error.text, "cut short"))

@@ -239,7 +239,8 @@ Test(store, passes_a_snapshot_larger_than_a_pipe_through_one)
     cr_assert(pipe(ends) == 0);
     pid_t child = fork();
     if (child == 0)
-        _exit(cs_store_write_snapshot(ends[1], cluster.snapshot, &error) < 0 ||
+        _exit(cs_store_write_snapshot(ends[1], (struct cs_image){0}, cluster.snapshot, &error) <
+                  0 ||
               write(ends[1], "!", 1) != 1);
     close(ends[1]);
     cs_snapshot_free(loaded);
@@ -260,6 +261,6 @@ Test(store, passes_a_snapshot_larger_than_a_pipe_through_one)
 
 Test(store, reports_a_failed_write)
 {
-    EXPECT_NUMBER(cs_store_write_snapshot(-1, cluster.snapshot, &error), -1);
+    EXPECT_NUMBER(cs_store_write_snapshot(-1, (struct cs_image){0}, cluster.snapshot, &error), -1);
     EXPECT_CONTAINS(error.text, "cannot store");
 }
