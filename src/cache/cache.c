@@ -126,11 +126,13 @@ static void ask_directly(struct visit *visit)
     struct cs_snapshot *fresh = cs_snapshot_new();
     if (source && !backend)
         backend = cs_backend_detect(source, &error);
+    if (backend) {
+        visit->snapshot->scheduler = backend->name;
+        visit->snapshot->scheduler_title = backend->title;
+    }
     if (source && backend &&
         cs_backend_collect(backend, source, &options->collect, visit->open | CS_PART_BIT(CS_HOSTS),
                            fresh, missing, &error) == 0) {
-        visit->snapshot->scheduler = backend->name;
-        visit->snapshot->scheduler_title = backend->title;
         for (enum cs_part part = 0; part < CS_PART_COUNT; part++) {
             if (cs_snapshot_has(fresh, part))
                 cs_part_move(visit->snapshot, fresh, part);

@@ -172,4 +172,17 @@ EOF
     assert_stderr_has 'retrying in 1sec'
 }
 
+test_a_cloud_node_that_wakes_between_two_commands_is_no_cut() {
+    serve_slurm
+    sed -i '/^NodeName=cloud01 /d' lab/slurm.nodes.out
+    run --no-cache --json
+    assert_json .totals.nodes.total 44
+    assert_stderr_has 'no record of cloud01'
+    sed -i '/^NodeName=viz01 /d' lab/slurm.nodes.out
+    run --no-cache
+    assert_status 3
+    assert_stderr_has 'cut off'
+    assert_stderr_lacks --demo
+}
+
 run_tests

@@ -51,7 +51,7 @@ case $* in
 *'show assoc'*) exec cat lab/slurm.members.out ;;
 esac
 EOF
-    scheduler_stand_in sinfo <<<'exec cat lab/slurm.node-names.out'
+    scheduler_stand_in sinfo <<<'[[ $* == *cloud ]] && echo cloud01 || exec cat lab/slurm.node-names.out'
     scheduler_stand_in squeue <<EOF
 [[ \$* =~ JobID:~([[:alnum:]]+)~ ]]
 LC_ALL=C sed "s/$(sed -n 's/^token //p' lab/index.txt)/\${BASH_REMATCH[1]}/g" lab/slurm.jobs.out

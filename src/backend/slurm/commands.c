@@ -25,6 +25,8 @@ const struct cs_query cs_slurm_licences_query =
     QUERY("slurm.licenses", "scontrol", "-o", "show", "licenses");
 const struct cs_query cs_slurm_node_names_query =
     QUERY("slurm.node-names", "sinfo", "-a", "-h", "-o", "%N");
+const struct cs_query cs_slurm_cloud_nodes_query =
+    QUERY("slurm.cloud-nodes", "sinfo", "-a", "-h", "-o", "%N", "-t", "cloud");
 const struct cs_query cs_slurm_associations_query =
     QUERY("slurm.associations", "scontrol", "-o", "show", "assoc_mgr", "flags=assoc,qos");
 const struct cs_query cs_slurm_qos_query =

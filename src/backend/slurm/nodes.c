@@ -85,10 +85,10 @@ static struct cs_names without_record(struct slurm_hosts *hosts, struct cs_names
     return missing;
 }
 
-static int list_visible_nodes(struct slurm_hosts *hosts, struct cs_names *names,
-                              struct cs_error *error)
+static int list_nodes(struct slurm_hosts *hosts, const struct cs_query *query,
+                      struct cs_names *names, struct cs_error *error)
 {
-    struct cs_answer *answer = cs_source_ask(hosts->collection->source, &cs_slurm_node_names_query);
+    struct cs_answer *answer = cs_source_ask(hosts->collection->source, query);
     if (cs_answer_check(answer, error) < 0)
         return -1;
     char *cursor = cs_copy_n(hosts->scratch, answer->out, answer->out_length);
@@ -99,6 +99,20 @@ static int list_visible_nodes(struct slurm_hosts *hosts, struct cs_names *names,
     return 0;
 }
 
+/* A cloud node comes into sight when a job wakes it, which may be between two commands. */
+static bool are_cloud_nodes(struct slurm_hosts *hosts, struct cs_names names)
+{
+    struct cs_names cloud = {0};
+    struct cs_error unused;
+    if (list_nodes(hosts, &cs_slurm_cloud_nodes_query, &cloud, &unused) < 0)
+        return false;
+    cs_names_sort(cloud);
+    CS_EACH (name, names)
+        if (!cs_names_sorted_has(cloud, *name))
+            return false;
+    return true;
+}
+
 /* Partitions also list nodes that Slurm does not show: future ones and, before 23.02, cloud nodes
  * that are off. sinfo hides the same ones, so it tells them from records that were lost. */
 static int check_for_missing(struct slurm_hosts *hosts, const char *command, struct cs_error *error)
@@ -106,13 +120,19 @@ static int check_for_missing(struct slurm_hosts *hosts, const char *command, str
     struct cs_names missing = without_record(hosts, hosts->members), visible = {0};
     if (!missing.count)
         return 0;
-    if (list_visible_nodes(hosts, &visible, error) < 0) {
+    if (list_nodes(hosts, &cs_slurm_node_names_query, &visible, error) < 0) {
         cs_part_warn(hosts->collection->snapshot, CS_HOSTS,
                      "%s: no record of %.200s, which may be hidden or lost (%s)", command,
                      cs_hostlist_fold(hosts->scratch, missing), error->text);
         return 0;
     }
     missing = without_record(hosts, visible);
+    if (missing.count > hosts->lost_nodes && are_cloud_nodes(hosts, missing)) {
+        cs_part_warn(hosts->collection->snapshot, CS_HOSTS,
+                     "%s: no record of %.200s, which may have been woken just now", command,
+                     cs_hostlist_fold(hosts->scratch, missing));
+        return 0;
+    }
     if (missing.count > hosts->lost_nodes)
         return cs_fail(error, "%s: the output is cut off: it lacks %.200s", command,
                        cs_hostlist_fold(hosts->scratch, missing));

@@ -6,7 +6,8 @@
 
 extern const struct cs_query cs_slurm_config_query, cs_slurm_partitions_query,
     cs_slurm_reservations_query, cs_slurm_licences_query, cs_slurm_node_names_query,
-    cs_slurm_associations_query, cs_slurm_qos_query, cs_slurm_members_query;
+    cs_slurm_cloud_nodes_query, cs_slurm_associations_query, cs_slurm_qos_query,
+    cs_slurm_members_query;
 
 struct slurm_site {
     int release;            /* 2205 for 22.05; 0 if the version cannot be read */
