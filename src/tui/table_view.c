@@ -3,28 +3,43 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include "clusterstat/text.h"
 
 static const char search_label[] = "Search: ", filter_label[] = "Filter: ", user_label[] = "User: ";
 
-/* strcasestr() takes longer to prepare for a search than this takes to read a whole cell. */
-static bool cell_has(const char *cell, const char *text)
+/* The length of the longest beginning of `text` that a row holds, in any case. */
+static size_t match_length(const struct cs_table *table, const void *row, const char *text)
 {
     char lower = (char)tolower((unsigned char)*text), upper = (char)toupper((unsigned char)*text);
-    for (; *cell; cell++)
-        if ((*cell == lower || *cell == upper) && strncasecmp(cell, text, strlen(text)) == 0)
-            return true;
-    return false;
+    size_t longest = 0;
+    for (size_t i = 0; text[longest] && i < table->columns.count; i++) {
+        const struct cs_column *column = table->columns.at[i];
+        if (cs_column_is_numeric(column))
+            continue;
+        for (const char *at = cs_cell_text(table, column, row); *at; at++) {
+            if (*at != lower && *at != upper)
+                continue;
+            size_t length = 1;
+            while (text[length] &&
+                   tolower((unsigned char)at[length]) == tolower((unsigned char)text[length]))
+                length++;
+            longest = CS_MAX(longest, length);
+        }
+    }
+    return longest;
 }
 
-static bool row_has(const struct cs_table *table, const void *row, const char *text)
+/* A row that fell short of the text's unchanged beginning is not read again, nor any on erasing. */
+static void filter_rows(struct cs_table_state *state, const struct cs_table *all, const char *text)
 {
-    CS_EACH (column, table->columns)
-        if (!cs_column_is_numeric(*column) && cell_has(cs_cell_text(table, *column, row), text))
-            return true;
-    return false;
+    size_t same = 0;
+    while (text[same] && text[same] == state->filtered[same])
+        same++;
+    for (size_t i = 0; i < all->rows.count; i++)
+        if (state->matched[i] >= same)
+            state->matched[i] = text[same] ? match_length(all, all->rows.at[i], text) : same;
+    memcpy(state->filtered, text, strlen(text) + 1);
 }
 
 static void choose_columns(struct cs_arena *arena, struct cs_table *table, const char *keys)
@@ -44,25 +59,32 @@ static void choose_columns(struct cs_arena *arena, struct cs_table *table, const
     }
 }
 
-/* Filters anew if asked to, and sorts. */
-static void arrange(struct cs_view *view, bool filter)
+enum step {
+    FILTER = 1,
+    SORT = 2
+};
+
+static void arrange(struct cs_view *view, unsigned steps)
 {
     const struct cs_table_choices *choices = view->kept;
     struct cs_table_state *state = view->state;
-    struct cs_table *table = &state->table;
-    table->context.arena = cs_arena_new();
-    if (filter) {
-        table->rows.count = 0;
-        for (size_t i = 0; i < state->unfiltered; i++)
-            if (!*choices->filter.text || row_has(table, state->selected[i], choices->filter.text))
-                state->passed[table->rows.count++] = state->selected[i];
+    struct cs_table all = state->table;
+    all.context.arena = cs_arena_new();
+    all.rows = (struct cs_rows){state->selected, state->unfiltered};
+    if (steps & FILTER)
+        filter_rows(state, &all, choices->filter.text);
+    if (steps & SORT && choices->sort)
+        cs_table_order(&all, (struct cs_sort_key){choices->sort, choices->descending},
+                       state->order);
+    cs_arena_free(all.context.arena);
+
+    struct cs_rows *shown = &state->table.rows;
+    shown->count = 0;
+    for (size_t i = 0; i < all.rows.count; i++) {
+        size_t at = choices->sort ? state->order[i] : i;
+        if (!state->filtered[state->matched[at]])
+            shown->at[shown->count++] = all.rows.at[at];
     }
-    for (size_t i = 0; i < table->rows.count; i++)
-        table->rows.at[i] = state->passed[i];
-    if (choices->sort)
-        cs_table_sort(table, (struct cs_sort_key){choices->sort, choices->descending});
-    cs_arena_free(table->context.arena);
-    table->context.arena = view->arena;
 }
 
 void cs_table_view_build(struct cs_view *view, const struct cs_scene *scene)
@@ -77,9 +99,10 @@ void cs_table_view_build(struct cs_view *view, const struct cs_scene *scene)
 
     state->unfiltered = table->rows.count;
     state->selected = table->rows.at;
-    state->passed = CS_NEW(view->arena, const void *, state->unfiltered);
+    state->matched = CS_NEW(view->arena, size_t, state->unfiltered);
+    state->order = CS_NEW(view->arena, size_t, state->unfiltered);
     table->rows.at = CS_NEW(view->arena, const void *, state->unfiltered);
-    arrange(view, true);
+    arrange(view, FILTER | SORT);
 }
 
 const char *cs_table_view_key(const struct cs_view *view, const struct cs_scene *scene, size_t row)
@@ -99,7 +122,7 @@ static void search(struct cs_view *view, size_t first, bool backwards)
     table.context.arena = cs_arena_new();
     for (size_t step = first; *choices->search.text && step < count + first; step++) {
         size_t at = (view->main.cursor + (backwards ? 2 * count - step : step)) % count;
-        if (row_has(&table, table.rows.at[at], choices->search.text)) {
+        if (!choices->search.text[match_length(&table, table.rows.at[at], choices->search.text)]) {
             view->main.cursor = at;
             break;
         }
@@ -114,10 +137,10 @@ static void start_over(struct cs_view *view, const struct cs_scene *scene)
     cs_view_rebuild(view, scene);
 }
 
-static void rearrange(struct cs_view *view, bool filter)
+static void rearrange(struct cs_view *view, enum step step)
 {
     view->main.cursor = 0;
-    arrange(view, filter);
+    arrange(view, step);
 }
 
 static void sort_by_neighbour(struct cs_view *view, bool next)
@@ -176,7 +199,7 @@ bool cs_table_view_act(struct cs_view *view, const struct cs_scene *scene, enum 
     struct cs_table_choices *choices = view->kept;
     struct cs_rows rows = ((const struct cs_table_state *)view->state)->table.rows;
     if (change_order(view, action))
-        rearrange(view, false);
+        rearrange(view, SORT);
     else if (change_rows(view, action))
         start_over(view, scene);
     else if (action == CS_DO_LEFT)
@@ -212,7 +235,7 @@ void cs_table_view_typed(struct cs_view *view, const struct cs_scene *scene, enu
     if (text == &choices->search)
         search(view, 0, false);
     else if (text == &choices->filter)
-        rearrange(view, true);
+        rearrange(view, FILTER);
     else
         start_over(view, scene);
 }

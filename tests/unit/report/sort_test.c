@@ -36,8 +36,8 @@ Test(table_sort, is_natural_and_stable_with_unknown_values_last)
     static const int64_t numbers[] = {CS_UNKNOWN, 0, 1, 2, 255, 256, 257, 1 << 30, CS_UNLIMITED};
     static char many_digits[251];
     memset(many_digits, '1', sizeof many_digits - 1);
-    const char *const parts[] = {"0",        "1", "9", "10", "a", "-", "é", "a-long-shared-start",
-                                 many_digits};
+    const char *const parts[] = {
+        "0", "1", "9", "10", "a", "-", "é", "a-shared-start-that-outlasts-the-key", many_digits};
     test_seed(1);
     for (size_t count = 0; count <= MOST_ROWS; count++) {
         struct row rows[MOST_ROWS];
@@ -46,11 +46,11 @@ Test(table_sort, is_natural_and_stable_with_unknown_values_last)
             rows[i] = (struct row){test_text(parts, CS_COUNT_OF(parts), 5), TEST_PICK(numbers)};
             order[i] = &rows[i];
         }
-        struct cs_table table = {.rows = {order, count}};
+        struct cs_table table = {.context.arena = test_arena(), .rows = {order, count}};
         struct cs_sort_key key = {count & 1 ? &by_text : &by_number, (count & 2) != 0};
         cs_table_sort(&table, key);
         for (size_t i = 1; i < count; i++)
-            if (!comes_before(order[i - 1], order[i], key))
+            if (!comes_before(table.rows.at[i - 1], table.rows.at[i], key))
                 cr_assert_fail("row %zu of %zu is out of order", i, count);
     }
 }
