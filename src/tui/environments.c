@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "clusterstat/text.h"
+#include "help.h"
 #include "meter.h"
 
 #define GAP 2
@@ -86,6 +87,11 @@ static bool has_gpus(const struct cs_environment *environment)
     return environment->tally.gpus.total != 0;
 }
 
+static bool has_known_backlog(const struct cs_environment *environment)
+{
+    return environment->waiting >= 0;
+}
+
 static const struct column table[] = {
     {.title = "FREE", .help = "cores that a job could have now", .cell = free_cores, .rank = 0},
     {.title = "FOR YOU",
@@ -108,6 +114,7 @@ static const struct column table[] = {
     {.title = "WAITING",
      .help = "jobs that wait in its queues; a job may wait in several",
      .cell = waiting_jobs,
+     .matters = has_known_backlog,
      .rank = 5},
 };
 
@@ -260,23 +267,19 @@ void cs_environments_draw(struct cs_canvas *canvas, const struct cs_occupancy *o
     draw_legend(&legend, &layout, window);
 }
 
-static void explain(struct cs_page *page, size_t cell, const char *title, const char *help)
-{
-    cs_page_text(page, CS_ROLE_HEADING, title);
-    cs_page_tab(page, cell, GAP);
-    cs_page_line(page, CS_ROLE_PLAIN, "%s", help);
-}
-
 void cs_environments_help(struct cs_page *page, size_t cell)
 {
-    explain(page, cell, NAME_TITLE, "a kind of node; every node is in exactly one");
-    explain(page, cell, METER_TITLE,
-            "used, free or blocked. A blocked core is idle, but no job can have it: the detail "
-            "below the table says why");
+    cs_help_entry(page, cell, NAME_TITLE, "a kind of node; every node is in exactly one");
+    cs_help_entry(
+        page, cell, METER_TITLE,
+        "used, free or blocked. A blocked core is idle, but no job can have it: the detail "
+        "below the table says why");
     for (size_t at = 0; at < COLUMNS; at++)
-        explain(page, cell, table[at].title, table[at].help);
-    explain(
+        cs_help_entry(page, cell, table[at].title, table[at].help);
+    cs_help_entry(
         page, cell, "TREND",
         "free cores and waiting jobs since the dashboard opened, each from zero to its highest");
-    explain(page, cell, "-", "in place of a figure: the scheduler does not say");
+    cs_help_entry(page, cell, "slots",
+                  "in the detail: those in use, by queue and parallel environment");
+    cs_help_entry(page, cell, "-", "in place of a figure: the scheduler does not say");
 }

@@ -109,6 +109,7 @@ const struct cs_view_ops cs_fit_view = {.title = "Fit",
                                         .build = build,
                                         .act = act,
                                         .offers = CS_ACTION_BIT(CS_DO_FIT),
+                                        .labels = {[CS_DO_FIT] = "edit"},
                                         .typed = typed,
                                         .kept_size = sizeof(struct kept),
                                         .without_data = true};

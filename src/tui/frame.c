@@ -118,15 +118,17 @@ static void draw_status(struct cs_canvas *canvas, const struct cs_scene *scene)
 static uint64_t offered(const struct cs_scene *scene, const struct cs_view *view, bool nested)
 {
     uint64_t actions = cs_view_offers(view);
+    if (view->ops != &cs_help_view)
+        actions |= CS_ACTION_BIT(CS_DO_HELP);
+    if ((scene->failure || warning_count(scene) > 0) && !view->ops->shows_warnings)
+        actions |= CS_ACTION_BIT(CS_DO_WARNINGS);
     if (nested)
         return actions | CS_ACTION_BIT(CS_DO_BACK) | CS_ACTION_BIT(CS_DO_QUIT);
-    if (scene->failure || warning_count(scene) > 0)
-        actions |= CS_ACTION_BIT(CS_DO_WARNINGS);
     if (!scene->loading && !scene->recording && view->ops == &cs_overview)
         actions |= CS_ACTION_BIT(CS_DO_REFRESH);
     if (scene->occupancy)
         actions |= CS_ACTION_BIT(CS_DO_FIT);
-    return actions | CS_ACTION_BIT(CS_DO_HELP) | CS_ACTION_BIT(CS_DO_CLOSE);
+    return actions | CS_ACTION_BIT(CS_DO_CLOSE);
 }
 
 void cs_frame_draw(struct cs_canvas canvas, const struct cs_scene *scene, struct cs_stack *stack)
@@ -146,5 +148,5 @@ void cs_frame_draw(struct cs_canvas canvas, const struct cs_scene *scene, struct
     if (view->prompt.label)
         cs_prompt_draw(&view->prompt, &key_bar);
     else
-        cs_keys_bar(&key_bar, offered(scene, view, stack->depth > 0));
+        cs_keys_bar(&key_bar, offered(scene, view, stack->depth > 0), view->ops->labels);
 }

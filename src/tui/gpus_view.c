@@ -38,7 +38,7 @@ static const char *describe(struct cs_arena *arena, const struct settings *setti
                          text);
     if (settings->not_found)
         text = cs_format(arena, "not found: %s, %s", settings->search.text, text);
-    return text;
+    return cs_format(arena, "GPUs: %s", text);
 }
 
 static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
@@ -47,7 +47,7 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
     struct cs_arena *arena = canvas->arena;
     const struct cs_gpu_list *list = view->state;
     struct settings *settings = view->kept;
-    struct cs_canvas rule = cs_canvas_take_bottom(canvas, canvas->height > 3);
+    struct cs_canvas rule = cs_canvas_take_top(canvas, canvas->height > 3);
     if (list->untold) {
         struct cs_canvas note =
             cs_canvas_take_top(canvas, canvas->height > 3 || !list->entries.count);
@@ -137,16 +137,16 @@ static bool act(struct cs_view *view, const struct cs_scene *scene, enum cs_acti
     case CS_DO_SORT_NEXT:
         settings->by_free = !settings->by_free;
         settings->reversed = false;
-        view->main.cursor = 0;
         break;
     case CS_DO_REVERSE:
         settings->reversed = !settings->reversed;
-        view->main.cursor = 0;
         break;
     default:
         return false;
     }
     cs_view_rebuild(view, scene);
+    if (action != CS_DO_BACK)
+        view->main.cursor = 0; /* a new order is read from the top */
     return true;
 }
 

@@ -1,16 +1,53 @@
-/* The view that explains the keys and the columns. */
+/* The view that explains the keys, the statuses and the columns. */
+#include "help.h"
+
+#include "clusterstat/text.h"
 #include "environments.h"
 #include "view.h"
 
 #define EXPLANATION_AT 18
+
+void cs_help_entry(struct cs_page *page, size_t cell, const char *word, const char *meaning)
+{
+    cs_page_text(page, CS_ROLE_COMMAND, word);
+    cs_page_tab(page, cell, 2);
+    cs_page_line(page, CS_ROLE_PLAIN, "%s", meaning);
+}
+
+static void explain_statuses(struct cs_page *page)
+{
+    static const char *const meanings[CS_CAUSE_COUNT] = {
+        [CS_CAUSE_MEMORY] = "idle cores, but no memory left",
+        [CS_CAUSE_EXCLUSIVE] = "one job holds the whole node",
+        [CS_CAUSE_LOAD] = "over a load threshold",
+        [CS_CAUSE_FULL] = "no core left",
+        [CS_CAUSE_ASLEEP] = "powered down",
+        [CS_CAUSE_TRANSITION] = "between two states",
+        [CS_CAUSE_RESERVED] = "kept for a reservation",
+        [CS_CAUSE_WINDOW] = "outside its time window",
+        [CS_CAUSE_ADMIN] = "closed on purpose",
+        [CS_CAUSE_UNKNOWN] = "in a state that is not known",
+        [CS_CAUSE_ERROR] = "closed by a fault",
+        [CS_CAUSE_DOWN] = "out of service",
+    };
+    cs_page_line(page, CS_ROLE_HEADING, "The status of a node");
+    cs_help_entry(page, EXPLANATION_AT, "empty", "open, with nothing on it");
+    cs_help_entry(page, EXPLANATION_AT, "partial", "open, and partly used");
+    for (int cause = CS_OPEN + 1; cause < CS_CAUSE_COUNT; cause++)
+        cs_help_entry(page, EXPLANATION_AT, cs_cause_name(cause),
+                      cs_format(page->arena, "%s (%s)", meanings[cause], cs_cause_clears(cause)));
+    cs_page_end_line(page);
+}
 
 static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
 {
     (void)scene;
     struct cs_page page = {.arena = canvas->arena};
     cs_keys_help(&page, EXPLANATION_AT);
-    cs_page_end_line(&page);
+    explain_statuses(&page);
+    cs_page_line(&page, CS_ROLE_HEADING, "Columns of the Overview");
     cs_environments_help(&page, EXPLANATION_AT);
+    cs_tables_help(&page, EXPLANATION_AT);
     page = cs_view_fold(canvas, &page);
     cs_view_pane(canvas, "Help", &page, &view->main);
 }

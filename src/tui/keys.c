@@ -28,10 +28,10 @@ static const struct binding {
                            .label = "scroll detail",
                            .and_next = true},
     [CS_DO_DETAIL_UP] = {.keys = {'K', KEY_SR}, .help = "scroll the detail up"},
-    [CS_DO_LEFT] = {.keys = {KEY_LEFT, ','}, .help = "scroll or move left"},
+    [CS_DO_LEFT] = {.keys = {KEY_LEFT, ','}, .help = "scroll or move left", .and_next = true},
     [CS_DO_RIGHT] = {.keys = {KEY_RIGHT, '.'}, .help = "scroll or move right"},
     [CS_DO_OPEN] = {.keys = {'\n'},
-                    .help = "open: an environment's nodes, a node's jobs, a job's explanation",
+                    .help = "open: a row's nodes or jobs, or a job's explanation",
                     .label = "open"},
     [CS_DO_WHY] = {.keys = {'w'},
                    .help = "why the job waits; from elsewhere, your jobs",
@@ -48,15 +48,15 @@ static const struct binding {
     [CS_DO_SORT_NEXT] = {.keys = {'>', KEY_F(6)}, .help = "sort by the next column"},
     [CS_DO_REVERSE] = {.keys = {'I'}, .help = "reverse the order"},
     [CS_DO_FILTER] = {.keys = {'\\', KEY_F(4)},
-                      .help = "keep the rows with a text, as you type",
+                      .help = "filter: keep the rows with a text, as you type",
                       .label = "filter"},
     [CS_DO_SEARCH] = {.keys = {'/', KEY_F(3)},
-                      .help = "go to a row with a text",
+                      .help = "search: go to a row with a text",
                       .label = "search"},
     [CS_DO_NEXT] = {.keys = {'n'}, .help = "to the next such row"},
     [CS_DO_PREVIOUS] = {.keys = {'N'}, .help = "to the previous one"},
-    [CS_DO_FIT] = {.keys = {'f'}, .help = "where a request would start now", .label = "fit"},
-    [CS_DO_TAB] = {.keys = {'1', '2', '3', '4', '5', '6'}, .help = "that view"},
+    [CS_DO_FIT] = {.keys = {'f'}, .help = "fit: where a request would start now", .label = "fit"},
+    [CS_DO_TAB] = {.keys = {'1', '2', '3', '4', '5', '6'}, .help = "the view with that number"},
     [CS_DO_NEXT_TAB] = {.keys = {'\t', ']'}, .help = "the next view"},
     [CS_DO_PREVIOUS_TAB] = {.keys = {KEY_BTAB, '['}, .help = "the previous view"},
     [CS_DO_PAUSE] = {.keys = {'Z'}, .help = "pause or resume refreshing"},
@@ -112,18 +112,24 @@ static const char *bar_keys(struct cs_arena *arena, const struct binding *bindin
     return cs_format(arena, "%s/%s", name, name_of(arena, binding[1].keys[0]));
 }
 
-void cs_keys_bar(struct cs_canvas *canvas, uint64_t offered)
+void cs_keys_bar(struct cs_canvas *canvas, uint64_t offered, const char *const labels[CS_DO_COUNT])
 {
+    static const enum cs_action by_need[] = {
+        CS_DO_QUIT,    CS_DO_CLOSE,       CS_DO_BACK, CS_DO_HELP, CS_DO_WARNINGS,      CS_DO_OPEN,
+        CS_DO_WHY,     CS_DO_EVERYONE,    CS_DO_MAP,  CS_DO_FIT,  CS_DO_SEARCH,        CS_DO_FILTER,
+        CS_DO_REFRESH, CS_DO_DETAIL_DOWN, CS_DO_DOWN, CS_DO_LEFT, CS_DO_SORT_PREVIOUS,
+    };
     const char *shown[CS_DO_COUNT] = {0};
     size_t room = cs_less(canvas->width + BAR_GAP, CS_MARGIN);
-    for (int action = CS_DO_COUNT - 1; action >= 0; action--) {
-        const struct binding *binding = &bindings[action];
-        if (!binding->label || !(offered & CS_ACTION_BIT(action)))
+    for (size_t at = 0; at < CS_COUNT_OF(by_need); at++) {
+        enum cs_action action = by_need[at];
+        const char *label = labels[action] ? labels[action] : bindings[action].label;
+        if (!label || !(offered & CS_ACTION_BIT(action)))
             continue;
-        const char *keys = bar_keys(canvas->arena, binding);
-        size_t cells = strlen(keys) + 1 + strlen(binding->label) + BAR_GAP;
+        size_t cells =
+            strlen(bar_keys(canvas->arena, &bindings[action])) + 1 + strlen(label) + BAR_GAP;
         if (cells <= room) {
-            shown[action] = keys;
+            shown[action] = label;
             room -= cells;
         }
     }
@@ -132,22 +138,39 @@ void cs_keys_bar(struct cs_canvas *canvas, uint64_t offered)
         if (!shown[action])
             continue;
         cs_canvas_repeat(canvas, 0, CS_ROLE_PLAIN, " ", gap);
-        cs_canvas_add(canvas, 0, CS_ROLE_COMMAND, shown[action]);
+        cs_canvas_add(canvas, 0, CS_ROLE_COMMAND, bar_keys(canvas->arena, &bindings[action]));
         cs_canvas_add(canvas, 0, CS_ROLE_PLAIN, " ");
-        cs_canvas_add(canvas, 0, CS_ROLE_PLAIN, bindings[action].label);
+        cs_canvas_add(canvas, 0, CS_ROLE_PLAIN, shown[action]);
         gap = BAR_GAP;
     }
 }
 
+static void explain_binding(struct cs_page *page, const struct binding *binding, size_t cell)
+{
+    for (const int *key = binding->keys; *key; key++) {
+        cs_page_text(page, CS_ROLE_COMMAND, name_of(page->arena, *key));
+        cs_page_text(page, CS_ROLE_PLAIN, key[1] ? ", " : "");
+    }
+    cs_page_tab(page, cell, 2);
+    cs_page_line(page, CS_ROLE_PLAIN, "%s", binding->help);
+}
+
 void cs_keys_help(struct cs_page *page, size_t cell)
 {
-    for (int action = CS_DO_NOTHING + 1; action < CS_DO_COUNT; action++) {
-        const struct binding *binding = &bindings[action];
-        for (const int *key = binding->keys; *key; key++) {
-            cs_page_text(page, CS_ROLE_COMMAND, name_of(page->arena, *key));
-            cs_page_text(page, CS_ROLE_PLAIN, key[1] ? ", " : "");
-        }
-        cs_page_tab(page, cell, 2);
-        cs_page_line(page, CS_ROLE_PLAIN, "%s", binding->help);
+    /* What nobody would guess comes first. */
+    static const struct {
+        const char *title;
+        enum cs_action first, last;
+    } groups[] = {
+        {"Nodes and jobs", CS_DO_OPEN, CS_DO_USER},
+        {"Tables", CS_DO_SORT_PREVIOUS, CS_DO_PREVIOUS},
+        {"Everywhere", CS_DO_FIT, CS_DO_QUIT},
+        {"Moving", CS_DO_DOWN, CS_DO_RIGHT},
+    };
+    for (size_t at = 0; at < CS_COUNT_OF(groups); at++) {
+        cs_page_line(page, CS_ROLE_HEADING, "%s", groups[at].title);
+        for (size_t action = groups[at].first; action <= groups[at].last; action++)
+            explain_binding(page, &bindings[action], cell);
+        cs_page_end_line(page);
     }
 }

@@ -54,9 +54,10 @@ enum cs_action {
 /* `key` is as curses gives it. */
 enum cs_action cs_key_action(int key);
 
-/* One row with those of the `offered` actions that the bar names; the last stay if few fit. */
-void cs_keys_bar(struct cs_canvas *canvas, uint64_t offered);
-/* A line for each action, with all its keys, and its explanation from `cell` on. */
+/* One row with those of the `offered` actions that have a label: their own, or the one in `labels`.
+ * If few fit, the ways out and to the help stay, and then what is special to the view. */
+void cs_keys_bar(struct cs_canvas *canvas, uint64_t offered, const char *const labels[CS_DO_COUNT]);
+/* Under headings, a line for each action, with all its keys, and its explanation from `cell` on. */
 void cs_keys_help(struct cs_page *page, size_t cell);
 
 #endif

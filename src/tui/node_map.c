@@ -297,6 +297,7 @@ const struct cs_view_ops cs_node_map_view = {
     .draw = draw,
     .row_key = node_name,
     .act = act,
-    .offers = CS_ACTION_BIT(CS_DO_OPEN) | CS_ACTION_BIT(CS_DO_RIGHT) | CS_ACTION_BIT(CS_DO_MAP),
+    .offers = CS_ACTION_BIT(CS_DO_OPEN) | CS_ACTION_BIT(CS_DO_LEFT) | CS_ACTION_BIT(CS_DO_MAP),
+    .labels = {[CS_DO_DOWN] = "line", [CS_DO_LEFT] = "node", [CS_DO_MAP] = "table"},
     .kept_size = sizeof(struct layout),
 };

@@ -13,11 +13,26 @@ static void build(struct cs_view *view, const struct cs_scene *scene)
         cs_page_line(page, CS_ROLE_PLAIN, "The scheduler no longer lists %s.", view->subject);
 }
 
+/* The heading and the facts end at the second blank line. */
+static size_t lines_before_tables(const struct cs_page *page)
+{
+    size_t count = 0;
+    for (int blanks = 0; count < page->lines.count && blanks < 2; count++)
+        blanks += page->lines.at[count].spans.count == 0;
+    return count;
+}
+
 static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
 {
     (void)scene;
-    /* Cut, for folding would scramble its tables; Enter shows the jobs in full. */
-    cs_view_pane(canvas, view->subject, view->state, &view->main);
+    const struct cs_page *whole = view->state;
+    struct cs_page facts = {.arena = canvas->arena,
+                            .lines = {whole->lines.at, lines_before_tables(whole)}};
+    struct cs_page page = cs_view_fold(canvas, &facts);
+    /* The tables are cut, for folding would scramble them; Enter shows the jobs in full. */
+    for (size_t at = facts.lines.count; at < whole->lines.count; at++)
+        *CS_PUSH(canvas->arena, page.lines) = whole->lines.at[at];
+    cs_view_pane(canvas, view->subject, &page, &view->main);
 }
 
 static bool act(struct cs_view *view, const struct cs_scene *scene, enum cs_action action,
@@ -30,4 +45,10 @@ static bool act(struct cs_view *view, const struct cs_scene *scene, enum cs_acti
 }
 
 const struct cs_view_ops cs_node_view = {
-    .title = "Node", .build = build, .draw = draw, .act = act, .offers = CS_ACTION_BIT(CS_DO_OPEN)};
+    .title = "Node",
+    .build = build,
+    .draw = draw,
+    .act = act,
+    .offers = CS_ACTION_BIT(CS_DO_OPEN),
+    .labels = {[CS_DO_OPEN] = "its jobs"},
+};

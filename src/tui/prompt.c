@@ -52,4 +52,10 @@ void cs_prompt_draw(const struct cs_prompt *prompt, struct cs_canvas *canvas)
         text++;
     cs_canvas_add(canvas, 0, CS_ROLE_PLAIN, text);
     cs_canvas_add(canvas, 0, CS_ROLE_COMMAND, "_");
+
+    static const char hint[] = "Enter done  Esc cancel ";
+    if (cs_canvas_room(canvas, 0) > sizeof hint) {
+        cs_canvas_tab(canvas, 0, canvas->width - strlen(hint));
+        cs_canvas_add(canvas, 0, CS_ROLE_QUIET, hint);
+    }
 }

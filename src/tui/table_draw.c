@@ -63,12 +63,27 @@ static void draw_column(const struct sheet *sheet, struct cs_canvas *canvas, siz
     }
 }
 
+/* The cells that all columns take if no text is wider than `widest`. */
+static size_t cells_for_all(const struct sheet *sheet, size_t widest)
+{
+    const struct cs_table_choices *choices = sheet->view->kept;
+    size_t cells = CS_MARGIN;
+    for (size_t at = 0; at < sheet->table->columns.count; at++) {
+        size_t width = choices->widths[at];
+        bool whole = at == 0 || cs_column_is_numeric(sheet->table->columns.at[at]);
+        cells += (at ? GAP : 0) + (whole ? width : CS_MIN(width, widest));
+    }
+    return cells;
+}
+
 /* Gives whether anything is left out or cut on the right. A number is never cut. */
 static bool draw_columns(const struct sheet *sheet, struct cs_canvas *canvas)
 {
     struct cs_table_choices *choices = sheet->view->kept;
     size_t count = sheet->table->columns.count, start = CS_MARGIN;
     size_t widest = CS_MAX(LEAST_WIDEST, canvas->width / 5);
+    while (widest < canvas->width && cells_for_all(sheet, widest + 1) <= canvas->width)
+        widest++;
     choices->skipped = CS_MIN(choices->skipped, cs_less(count, 2));
     for (size_t at = 0; at < count; at += at ? 1 : 1 + choices->skipped) {
         bool numeric = cs_column_is_numeric(sheet->table->columns.at[at]);
@@ -98,6 +113,17 @@ static const char *caption(struct cs_arena *arena, const struct cs_view *view)
     return choices->sort ? cs_format(arena, "%s, by %s", text, choices->sort->title) : text;
 }
 
+/* What to say below the titles of an empty table. */
+static const char *way_out(const struct cs_view *view)
+{
+    const struct cs_table_choices *choices = view->kept;
+    if (*choices->filter.text || *choices->user.text)
+        return "Nothing matches. Esc takes the filter away.";
+    if (view->ops->offers & CS_ACTION_BIT(CS_DO_EVERYONE) && !choices->everyone)
+        return "None. Press a for everyone's jobs.";
+    return "None.";
+}
+
 void cs_table_view_draw(struct cs_view *view, const struct cs_scene *scene,
                         struct cs_canvas *canvas)
 {
@@ -114,6 +140,10 @@ void cs_table_view_draw(struct cs_view *view, const struct cs_scene *scene,
         canvas->rows[cursor].highlighted = canvas->width;
     }
     choices->is_cut = draw_columns(&sheet, canvas);
+    if (table->rows.count == 0) {
+        cs_canvas_tab(canvas, 1, CS_MARGIN);
+        cs_canvas_add(canvas, 1, CS_ROLE_QUIET, way_out(view));
+    }
 
     const char *position = cs_scroll_position(canvas->arena, &view->main);
     const char *more = choices->is_cut    ? (choices->skipped ? "<- more ->" : "more ->")

@@ -3,6 +3,7 @@
 #include "clusterstat/node_report.h"
 #include "clusterstat/text.h"
 #include "clusterstat/why.h"
+#include "help.h"
 #include "table_view.h"
 
 #define OPENS CS_ACTION_BIT(CS_DO_OPEN)
@@ -100,7 +101,8 @@ static const char *fill_in_reason(struct cs_view *view, const struct cs_scene *s
         return "";
     if (!state->matcher)
         state->matcher = cs_matcher_new(view->arena, scene->occupancy);
-    return cs_short_reason(state->matcher, job);
+    const char *reason = cs_short_reason(state->matcher, job);
+    return cs_equal(reason, "-") ? "(press w)" : reason;
 }
 
 static const struct cs_table_details queues = {
@@ -134,3 +136,20 @@ const struct cs_view_ops cs_jobs_view =
     CS_TABLE_VIEW("Jobs", jobs, ON_JOBS | CS_ACTION_BIT(CS_DO_EVERYONE));
 const struct cs_view_ops cs_node_jobs_view = CS_TABLE_VIEW("Jobs on", jobs, ON_JOBS);
 const struct cs_view_ops cs_user_jobs_view = CS_TABLE_VIEW("Jobs of", jobs, ON_JOBS);
+
+void cs_tables_help(struct cs_page *page, size_t cell)
+{
+    const struct cs_view_ops *views[] = {&cs_queues_view, &cs_nodes_view, &cs_jobs_view,
+                                         &cs_users_view};
+    for (size_t at = 0; at < CS_COUNT_OF(views); at++) {
+        const struct cs_table_details *details = views[at]->details;
+        struct cs_names keys = cs_names_split(page->arena, details->columns, " ");
+        cs_page_end_line(page);
+        cs_page_line(page, CS_ROLE_HEADING, "Columns of %s", views[at]->title);
+        CS_EACH (key, keys) {
+            struct cs_error unused;
+            const struct cs_column *column = cs_column_find(details->kind, *key, &unused);
+            cs_help_entry(page, cell, column->title, column->help);
+        }
+    }
+}

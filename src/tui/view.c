@@ -45,7 +45,8 @@ static void remember_selection(struct cs_view *view, const struct cs_scene *scen
     view->detail.top = 0;
 }
 
-/* A refresh may have moved the selected row. If it is gone, the cursor stays where it was. */
+/* A refresh or a filter may have moved the selected row. If it is gone, the cursor stays where it
+ * was. */
 static void find_selection(struct cs_view *view, const struct cs_scene *scene)
 {
     if (!view->selected ||
@@ -67,6 +68,7 @@ void cs_view_rebuild(struct cs_view *view, const struct cs_scene *scene)
     view->generation = scene->generation;
     if (view->ops->build)
         view->ops->build(view, scene);
+    find_selection(view, scene);
 }
 
 /* False while it has nothing to work on. */

@@ -42,7 +42,8 @@ struct cs_view_ops {
     /* Gets each action first, and gives false to leave it to others. It may set *to. */
     bool (*act)(struct cs_view *view, const struct cs_scene *scene, enum cs_action action,
                 struct cs_destination *to);
-    uint64_t offers; /* the CS_ACTION_BITs that `act` knows, for the key bar */
+    uint64_t offers;                 /* the CS_ACTION_BITs that `act` knows, for the key bar */
+    const char *labels[CS_DO_COUNT]; /* in the key bar, where the usual one would mislead */
     /* After each key that `prompt` takes while it is open. */
     void (*typed)(struct cs_view *view, const struct cs_scene *scene, enum cs_typing typing);
     /* When `fd` has become readable. */
@@ -78,6 +79,7 @@ extern const struct cs_view_ops cs_queues_view, cs_nodes_view, cs_jobs_view, cs_
 
 struct cs_view cs_view_open(struct cs_destination destination);
 void cs_view_close(struct cs_view *view);
+/* The cursor follows its row, if that is still there. */
 void cs_view_rebuild(struct cs_view *view, const struct cs_scene *scene);
 
 void cs_view_draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas);

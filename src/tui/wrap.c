@@ -16,13 +16,27 @@ static const char *whole_text(struct cs_arena *arena, const struct cs_line *line
     return text;
 }
 
+/* Where the text goes on after the single word at `at`, if a gap follows it; otherwise `at`. */
+static size_t past_column(const char *text, size_t at)
+{
+    size_t end = at + strcspn(text + at, " ");
+    size_t blanks = strspn(text + end, " ");
+    return blanks >= 2 ? end + blanks : at;
+}
+
 static size_t hanging_indent(struct cs_arena *arena, const char *text, size_t width)
 {
     size_t lead = strspn(text, " ");
     const char *gap = strstr(text + lead, "  ");
     size_t label = gap ? (size_t)(gap - text) + strspn(gap, " ") : lead;
-    size_t cells = cs_cells(cs_copy_n(arena, text, label));
-    return cells <= width / 3 ? cells : CS_MIN(2, width / 3);
+    const size_t starts[] = {past_column(text, label), label};
+    for (size_t at = 0; at < CS_COUNT_OF(starts); at++) {
+        size_t cells = cs_cells(cs_copy_n(arena, text, starts[at]));
+        if (cells <= width / 3)
+            return cells;
+    }
+    /* No label, then: the gap is between items, and the line may continue the one above. */
+    return CS_MIN(CS_MAX(lead, 2), width / 3);
 }
 
 /* The bytes of `text` for a line of `cells`: at least one character's. */

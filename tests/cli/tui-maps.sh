@@ -30,6 +30,7 @@ test_the_map_leads_to_a_node_and_back() {
     open_sample 80x24 sge
     screen_keys 3 m
     await 'node001 in @standard'
+    await 'm table'
     screen_keys Right Right
     await 'node003 in @standard'
     await 'full (clears when jobs end)'
@@ -82,6 +83,7 @@ test_gpus_are_searched_sorted_and_filtered() {
     await_gone gpu03
     screen_keys Escape
     await gpu03
+    await_match '^> gpu05 '
     screen_resize 1x1
     screen_keys G
     screen_resize 30x5

@@ -77,6 +77,18 @@ Test(tui_parts, lines_break_between_items_then_words_then_characters)
     cr_assert_str_eq(wrapped("", 5), "|");
 }
 
+Test(tui_parts, a_line_without_a_label_goes_on_below_its_own_start)
+{
+    cr_assert_str_eq(wrapped("      1 admin (closed)  c07: a fan", 27),
+                     "      1 admin (closed)|      c07: a fan|");
+}
+
+Test(tui_parts, a_column_of_single_words_is_kept_clear)
+{
+    cr_assert_str_eq(wrapped("q  no  it needs more cores", 21),
+                     "q  no  it needs more|       cores|");
+}
+
 Test(tui_parts, a_wide_character_is_never_split)
 {
     cr_assert_str_eq(wrapped("計算機", 5), "計算|機|");
@@ -108,6 +120,16 @@ Test(tui_parts, a_text_scrolls_no_further_than_its_last_screen)
     cr_assert_str_eq(cs_scroll_position(arena, &window), "7-10 of 10");
     cs_scroll_fit(&window, 10, 10);
     cr_assert_not(cs_scroll_can_move(&window));
+}
+
+Test(tui_parts, the_help_has_a_line_for_every_action)
+{
+    struct cs_page page = {.arena = arena};
+    cs_keys_help(&page, 18);
+    size_t keyed = 0;
+    CS_EACH (line, page.lines)
+        keyed += line->spans.count && line->spans.at[0].role == CS_ROLE_COMMAND;
+    cr_assert_eq(keyed, CS_DO_COUNT - 1);
 }
 
 Test(tui_parts, every_action_has_a_key_that_is_no_function_key)
