@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "clusterstat/text.h"
+#include "support/cluster.h"
 #include "tui/frame.h"
 
 #define TAKEN_AT 1800000000
@@ -73,6 +74,13 @@ static bool shows(const char *text)
     return strstr(frame(80, 24), text) != NULL;
 }
 
+static void draw_at_every_size(void)
+{
+    for (size_t width = 1; width <= 130; width += 1 + width / 10)
+        for (size_t height = 1; height <= 30; height += 1 + height / 10)
+            frame(width, height);
+}
+
 Test(tui_frame, every_view_fits_every_size)
 {
     add_environment("計算ノード with a very long name that goes on and on")->tally.gpus.total = 8;
@@ -80,15 +88,36 @@ Test(tui_frame, every_view_fits_every_size)
     cs_names_add(arena, &occupancy.warnings, "something could not be read");
     scene.failure = "no answer";
     const struct cs_view_ops *all[] = {&cs_help_view, &cs_warnings_view, &cs_node_view,
-                                       &cs_node_jobs_view};
+                                       &cs_node_jobs_view, &cs_node_map_view};
     for (size_t at = 0; at < CS_TABS + CS_COUNT_OF(all); at++) {
         cs_stack_show_tab(&stack, at);
         if (at >= CS_TABS)
             cs_stack_push(&stack, (struct cs_destination){all[at - CS_TABS], "gone"});
-        for (size_t width = 1; width <= 130; width += 1 + width / 10)
-            for (size_t height = 1; height <= 30; height += 1 + height / 10)
-                frame(width, height);
+        draw_at_every_size();
     }
+}
+
+Test(tui_frame, the_map_and_the_gpus_fit_every_size)
+{
+    cluster_begin();
+    cluster_partition("batch");
+    cluster_host("plain", 8, 8, "batch");
+    struct cs_host *host = cluster_host("計算ノード-with-a-very-long-name", 8, 2, "batch");
+    *CS_PUSH(test_arena(), host->gpus) =
+        (struct cs_gpus){.type = "big", .kind = CS_GPU_CARD, .total = 4, .used = 1, .idle = 3};
+    *CS_PUSH(test_arena(), host->gpus) = (struct cs_gpus){
+        .type = "shard", .kind = CS_GPU_SHARD, .total = 400, .used = 100, .idle = 300};
+    for (int i = 0; i < 60; i++)
+        cluster_host(cs_format(test_arena(), "n%d", i), 16, i % 17, "batch");
+    scene.occupancy = cluster_analyse();
+
+    cs_stack_show_tab(&stack, 3);
+    cr_assert(shows("3 / 4") && shows("300 / 400"));
+    draw_at_every_size();
+    cs_stack_push(&stack, (struct cs_destination){.ops = &cs_node_map_view});
+    cr_assert(shows("4 empty"));
+    draw_at_every_size();
+    cluster_end();
 }
 
 Test(tui_frame, other_peoples_text_cannot_reach_the_terminal)
