@@ -31,6 +31,11 @@ static void fill(struct sheet *sheet, const struct cs_scene *scene, struct cs_ar
     struct cs_table table = *sheet->table;
     table.context.arena = arena;
     sheet->cells = CS_NEW(arena, const char *, sheet->rows *table.columns.count);
+    for (size_t at = 0; at < table.columns.count; at++) {
+        if (choices->measured[at] != table.columns.at[at])
+            choices->widths[at] = 0;
+        choices->measured[at] = table.columns.at[at];
+    }
     for (size_t row = 0; row < sheet->rows; row++)
         for (size_t at = 0; at < table.columns.count; at++) {
             const struct cs_column *column = table.columns.at[at];
@@ -110,6 +115,8 @@ static const char *caption(struct cs_arena *arena, const struct cs_view *view)
             ? cs_format(arena, "%s: %zu of %zu with '%s'", state->scope, state->table.rows.count,
                         state->unfiltered, choices->filter.text)
             : cs_format(arena, "%s: %zu", state->scope, state->unfiltered);
+    if (choices->not_found)
+        text = cs_format(arena, "%s, not found: %s", text, choices->search.text);
     return choices->sort ? cs_format(arena, "%s, by %s", text, choices->sort->title) : text;
 }
 

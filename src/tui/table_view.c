@@ -116,15 +116,16 @@ const char *cs_table_view_key(const struct cs_view *view, const struct cs_scene 
 /* From `first` rows beyond the cursor, in that direction and round the end. */
 static void search(struct cs_view *view, size_t first, bool backwards)
 {
-    const struct cs_table_choices *choices = view->kept;
+    struct cs_table_choices *choices = view->kept;
     struct cs_table table = ((const struct cs_table_state *)view->state)->table;
     size_t count = table.rows.count;
     table.context.arena = cs_arena_new();
-    for (size_t step = first; *choices->search.text && step < count + first; step++) {
+    choices->not_found = *choices->search.text;
+    for (size_t step = first; choices->not_found && step < count + first; step++) {
         size_t at = (view->main.cursor + (backwards ? 2 * count - step : step)) % count;
         if (!choices->search.text[match_length(&table, table.rows.at[at], choices->search.text)]) {
             view->main.cursor = at;
-            break;
+            choices->not_found = false;
         }
     }
     cs_arena_free(table.context.arena);
@@ -198,6 +199,7 @@ bool cs_table_view_act(struct cs_view *view, const struct cs_scene *scene, enum 
     const struct cs_table_details *details = view->ops->details;
     struct cs_table_choices *choices = view->kept;
     struct cs_rows rows = ((const struct cs_table_state *)view->state)->table.rows;
+    choices->not_found = false;
     if (change_order(view, action))
         rearrange(view, SORT);
     else if (change_rows(view, action))

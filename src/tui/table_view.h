@@ -15,7 +15,9 @@ struct cs_table_choices {
     bool everyone;
     size_t skipped;                 /* columns scrolled off to the left; the first always stays */
     size_t widths[CS_MOST_COLUMNS]; /* they only grow, so that scrolling does not shift them */
-    bool is_cut;                    /* on the right, when last drawn */
+    const struct cs_column *measured[CS_MOST_COLUMNS]; /* whose widths those are */
+    bool not_found;
+    bool is_cut; /* on the right, when last drawn */
 };
 
 struct cs_table_state {

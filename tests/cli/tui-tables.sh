@@ -85,6 +85,10 @@ search_filter_and_sort() {
     await_cursor "${empty[1]}"
     screen_keys N N
     await_cursor "${empty[-1]}"
+    search emptyx
+    await 'not found: emptyx'
+    screen_keys Escape
+    search EMPTY
 
     filter partial
     await "$(json '[.nodes[] | select(.status == "partial")] | length') of $total"
