@@ -21,9 +21,8 @@ struct cs_rows cs_node_jobs(struct cs_arena *arena, const struct cs_occupancy *o
     return rows;
 }
 
-/* The cores in use that the listed jobs cannot account for; 0 where we cannot tell. */
-static int64_t cores_of_unlisted_jobs(const struct cs_occupancy *occupancy,
-                                      const struct cs_host_use *use, struct cs_rows jobs)
+int64_t cs_unlisted_cores(const struct cs_occupancy *occupancy, const struct cs_host_use *use,
+                          struct cs_rows jobs)
 {
     int64_t listed = 0;
     CS_EACH (row, jobs) {
@@ -131,7 +130,8 @@ static void add_facts(struct cs_page *page, const struct cs_occupancy *occupancy
     add_amount(page, "Cores", "", &use->cores);
     add_fact(page, "Memory",
              cs_format(arena, "%s: %s free", cs_size_text(arena, host->memory_total),
-                       cs_size_text(arena, use->memory_available)));
+                       use->memory_available < 0 ? "not known how much is"
+                                                 : cs_size_text(arena, use->memory_available)));
     CS_EACH (gpus, use->gpus_by_type)
         add_amount(page, gpu_labels[gpus->kind], gpus->kind == CS_GPU_SHARD ? "" : gpus->type,
                    &gpus->amount);
@@ -167,7 +167,7 @@ void cs_node_report(struct cs_page *page, const struct cs_occupancy *occupancy,
         cs_page_end_line(page);
         cs_table_print(&jobs, page, true);
     }
-    int64_t unlisted = cores_of_unlisted_jobs(occupancy, use, jobs.rows);
+    int64_t unlisted = cs_unlisted_cores(occupancy, use, jobs.rows);
     if (unlisted) {
         cs_page_end_line(page);
         cs_page_line(page, CS_ROLE_QUIET,
@@ -190,6 +190,6 @@ json_t *cs_node_json(struct cs_arena *arena, const struct cs_occupancy *occupanc
     json_object_set_new(node, "instances", cs_json_table(&instances));
     json_object_set_new(node, "jobs", cs_json_table(&jobs));
     json_object_set_new(node, "unlisted_cores",
-                        json_integer(cores_of_unlisted_jobs(occupancy, use, jobs.rows)));
+                        json_integer(cs_unlisted_cores(occupancy, use, jobs.rows)));
     return node;
 }

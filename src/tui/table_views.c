@@ -39,9 +39,10 @@ static void select_jobs(const struct cs_view *view, const struct cs_scene *scene
     if (view->ops == &cs_node_jobs_view) {
         const struct cs_host_use *use = cs_occupancy_host(occupancy, view->subject);
         state->table.rows = use ? cs_node_jobs(view->arena, occupancy, use) : (struct cs_rows){0};
-        bool unlisted = use && use->host->cores_used > 0 && !state->table.rows.count;
-        state->scope = cs_format(view->arena, "Jobs on %s%s", view->subject,
-                                 unlisted ? " (hidden, or listed under another node)" : "");
+        bool unlisted = use && cs_unlisted_cores(occupancy, use, state->table.rows) > 0;
+        state->scope =
+            cs_format(view->arena, "Jobs on %s%s", view->subject,
+                      unlisted ? " (some are hidden, or listed under another node)" : "");
         return;
     }
     struct cs_job_rows jobs = cs_folded_jobs(view->arena, occupancy, user);

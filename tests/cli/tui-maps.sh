@@ -3,13 +3,6 @@
 source "$(dirname "$0")/../support/check.sh"
 source "$(dirname "$0")/../support/screen.sh"
 
-open_sample() {
-    local size=$1 name=$2
-    shift 2
-    screen_open "$size" --from "$SRCDIR/samples/$name" "$@"
-    await ENVIRONMENT
-}
-
 test_the_map_has_a_mark_for_each_node_of_the_report() {
     local sample nodes
     for sample in sge slurm pbs lsf; do
@@ -17,7 +10,7 @@ test_the_map_has_a_mark_for_each_node_of_the_report() {
         nodes=$(json '[.environments[].nodes.empty] | add')
         SCRATCH=$SCRATCH/$sample
         mkdir "$SCRATCH"
-        open_sample 80x24 "$sample" --ascii
+        screen_sample 80x24 "$sample" --ascii
         screen_keys 3 m
         await ". $nodes empty"
         # Marks stand alone between blanks and brackets; one more is the legend's.
@@ -27,7 +20,7 @@ test_the_map_has_a_mark_for_each_node_of_the_report() {
 }
 
 test_the_map_leads_to_a_node_and_back() {
-    open_sample 80x24 sge
+    screen_sample 80x24 sge
     screen_keys 3 m
     await 'node001 in @standard'
     await 'm table'
@@ -53,7 +46,7 @@ test_the_map_leads_to_a_node_and_back() {
 }
 
 test_each_card_has_a_mark() {
-    open_sample 80x24 slurm
+    screen_sample 80x24 slurm
     screen_keys 4
     await_match '^ a100 +5 free +5 used +4 blocked +14 in all'
     await_match 'a100-03 +■ □ □ □ +3 / 4 +60 +50G +partial'
@@ -65,7 +58,7 @@ test_each_card_has_a_mark() {
 }
 
 test_gpus_are_searched_sorted_and_filtered() {
-    open_sample 160x50 sge --ascii
+    screen_sample 160x50 sge --ascii
     screen_keys 4
     await_match '^> gpu01 +# # # # '
     screen_keys /

@@ -70,7 +70,7 @@ test_a_busy_node_is_not_said_to_have_no_jobs() {
     screen_keys 3
     search ib21
     screen_keys Enter Enter
-    await 'Jobs on ib21 (hidden, or listed under another node)'
+    await 'Jobs on ib21 (some are hidden, or listed under another node)'
 }
 
 search_filter_and_sort() {

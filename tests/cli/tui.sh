@@ -3,13 +3,6 @@
 source "$(dirname "$0")/../support/check.sh"
 source "$(dirname "$0")/../support/screen.sh"
 
-open_sample() {
-    local size=$1 name=$2
-    shift 2
-    screen_open "$size" --from "$SRCDIR/samples/$name" "$@"
-    await ENVIRONMENT
-}
-
 # The environments of a sample, in the order of the table.
 environments() {
     run --from "$SRCDIR/samples/$1" --show-default --json
@@ -21,7 +14,7 @@ has_colour() {
 }
 
 test_the_overview_is_complete_at_80x24() {
-    open_sample 80x24 sge
+    screen_sample 80x24 sge
     await_match '^ clusterstat .*Grid Engine +alice · recorded '
     await 'Free for you'
     await_match '@standard +█+░ +14 .* 660 '
@@ -36,7 +29,7 @@ test_the_overview_is_complete_at_80x24() {
 test_a_wide_screen_has_the_figures_of_the_report() {
     local row
     run --from "$SRCDIR/samples/slurm" --show-default --json
-    open_sample 160x50 slurm
+    screen_sample 160x50 slurm
     await 'MEM FREE'
     while read -r row; do
         await_match "$row"
@@ -47,7 +40,7 @@ test_a_wide_screen_has_the_figures_of_the_report() {
 test_the_detail_follows_the_cursor() {
     local names
     mapfile -t names < <(environments sge)
-    open_sample 80x24 sge
+    screen_sample 80x24 sge
     await "─ ${names[0]} ─"
     screen_keys j Down k
     await "▸${names[1]} "
@@ -61,7 +54,7 @@ test_the_detail_follows_the_cursor() {
 test_the_table_scrolls_to_its_last_row() {
     local names
     mapfile -t names < <(environments slurm)
-    open_sample 80x14 slurm
+    screen_sample 80x14 slurm
     await_match "^ 1-[0-9]+ of ${#names[@]} "
     refute screen_has " ${names[-1]} "
     screen_keys G
@@ -70,7 +63,7 @@ test_the_table_scrolls_to_its_last_row() {
 }
 
 test_a_long_detail_scrolls() {
-    open_sample 60x16 slurm
+    screen_sample 60x16 slurm
     await_match '─ 1-[0-9]+ of [0-9]+ ─'
     await 'J/K scroll detail'
     screen_keys J
@@ -83,7 +76,7 @@ test_a_long_detail_scrolls() {
 }
 
 test_notes_that_do_not_fit_are_a_key_away() {
-    open_sample 80x10 sge
+    screen_sample 80x10 sge
     await 'more lines: press !'
     refute screen_has short_slots
     screen_keys '!' G
@@ -94,7 +87,7 @@ test_a_warning_is_begun_below_and_whole_on_a_key() {
     local warning
     run --from "$SRCDIR/samples/sge-submit-host" --show-default --json
     warning=$(json '.warnings[0]')
-    open_sample 80x24 sge-submit-host
+    screen_sample 80x24 sge-submit-host
     await ": ${warning:0:40}"
     await '! warnings'
     screen_keys '!'
@@ -104,7 +97,7 @@ test_a_warning_is_begun_below_and_whole_on_a_key() {
 
 test_help_opens_and_closes() {
     local keys
-    open_sample 80x40 sge
+    screen_sample 80x40 sge
     for keys in '? Escape' 'h q' 'F1 ?'; do
         screen_keys "${keys% *}"
         await_match '^ R, F5 +refresh now'
@@ -118,7 +111,7 @@ test_help_opens_and_closes() {
 
 test_it_lives_at_any_size() {
     local size before
-    open_sample 80x24 slurm
+    screen_sample 80x24 slurm
     await 'q quit'
     before=$(screen_text)
     for size in 40x10 1x1 2x30 200x2 300x100; do
@@ -130,26 +123,26 @@ test_it_lives_at_any_size() {
 }
 
 test_ascii_by_option() {
-    open_sample 80x24 sge --ascii
+    screen_sample 80x24 sge --ascii
     await '# used  . free  x blocked'
     await 'q quit'
     assert_equal '' "$(screen_text | LC_ALL=C tr -d '\n -~')" "what is not ASCII"
 }
 
 test_ascii_by_locale() {
-    LC_ALL=C open_sample 80x24 sge
+    LC_ALL=C screen_sample 80x24 sge
     await_match '@standard +#+\. +14 '
 }
 
 test_colour_keeps_the_background() {
-    open_sample 80x24 sge
+    screen_sample 80x24 sge
     await 'q quit'
     assert has_colour
     refute grep -Eq $'\e\\[([0-9]+;)*4[0-8][;m]' <<<"$(screen_text -e)"
 }
 
 test_no_color_turns_colour_off() {
-    NO_COLOR=1 open_sample 80x24 sge
+    NO_COLOR=1 screen_sample 80x24 sge
     await 'q quit'
     refute has_colour
 }

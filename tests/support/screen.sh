@@ -106,3 +106,11 @@ await_exit() {
     await_that test -s "$SCRATCH/ended"
     assert_equal "$1 $(<"$SCRATCH/modes")" "$(<"$SCRATCH/ended")" "the status and terminal modes"
 }
+
+# screen_sample SIZE NAME [OPTION...]
+screen_sample() {
+    local size=$1 name=$2
+    shift 2
+    screen_open "$size" --from "$SRCDIR/samples/$name" "$@"
+    await ENVIRONMENT
+}
