@@ -40,6 +40,12 @@ struct cs_rules {
     size_t count;
 };
 
+/* A group of users that the scheduler itself defines. */
+struct cs_user_list {
+    const char *name;
+    struct cs_rules members;
+};
+
 struct cs_account {
     const char *name;
     const char *parent; /* NULL at the root, or where hidden */
@@ -104,9 +110,11 @@ struct cs_viewer {
     const char *name;
     bool groups_known;
     struct cs_names groups; /* the primary one first */
+    bool is_local;          /* this machine's user database is the cluster's: it is no replay */
 };
 
 /* Looks `name` up in the system's user database; NULL is the caller, with this process's groups. */
 struct cs_viewer cs_viewer_lookup(struct cs_arena *arena, const char *name);
+bool cs_group_exists(const char *name);
 
 #endif

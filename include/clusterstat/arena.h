@@ -21,7 +21,7 @@ void *cs_alloc(struct cs_arena *arena, size_t count, size_t size);
 #define CS_NEW(arena, type, count) ((type *)cs_alloc(arena, count, sizeof(type)))
 
 /* realloc() that does not return failure, for the few buffers that no arena owns. */
-void *cs_realloc(void *memory, size_t count, size_t size);
+void *cs_realloc(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 
 /* Copies. Within one arena, equal interned strings are one pointer. NULL gives NULL. */
 const char *cs_intern(struct cs_arena *arena, const char *text);

@@ -21,15 +21,25 @@ struct cs_host_uses {
     size_t count;
 };
 
+/* What an owner's right of preemption would do for a request that lacks room. */
+struct cs_reclaim {
+    struct cs_names hosts; /* the owner's, of those that it could use; none: it has no such right */
+    struct cs_names jobs;  /* the outsiders' there */
+    int64_t own_jobs;      /* which stay */
+    enum cs_tristate enough;
+};
+
 struct cs_match {
     const struct cs_queue_use *queue; /* the one in which it gets furthest; may be NULL */
     enum cs_outlook outlook;
     struct cs_blockers blockers; /* the one that matters most first */
     CS_LIST(struct cs_funnel_step) funnel;
-    struct cs_host_uses hosts; /* on which it can start now */
+    struct cs_host_uses hosts;   /* on which it can start now */
+    struct cs_names guest_hosts; /* of those, where it could be preempted */
     struct cs_host_uses could_hold;
     CS_LIST(struct cs_near_host) closest;
-    bool preempts;                  /* only by suspending or cancelling other jobs */
+    bool preempts; /* only by suspending or cancelling other jobs */
+    struct cs_reclaim reclaim;
     const struct cs_charge *charge; /* the account and QOS under which it was judged */
     int64_t room_at; /* when room appears if running jobs use their limits; 0: not known */
     struct cs_host_uses room_on; /* where it would go then */

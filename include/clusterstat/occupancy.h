@@ -33,6 +33,14 @@ struct cs_tally {
     int64_t memory_available; /* on open hosts */
 };
 
+/* The viewer's, on one host. */
+enum cs_standing {
+    CS_EQUAL,
+    CS_OWNER, /* by the site's policy, or else because a queue of theirs preempts others there */
+    CS_GUEST, /* their jobs there can be preempted */
+    CS_BARRED /* by the site's policy */
+};
+
 struct cs_host_use {
     const struct cs_host *host;
     const struct cs_environment *environment;
@@ -46,6 +54,8 @@ struct cs_host_use {
     int64_t memory_available; /* 0 on a closed host */
     enum cs_tristate access;  /* through any of its queues */
     int64_t cores_for_you;
+    enum cs_standing standing;
+    int64_t reclaimable; /* used cores that the viewer could have by preemption */
 };
 
 /* Slots in use by jobs of one shape. */
@@ -94,12 +104,17 @@ struct cs_for_you {
     int64_t cores_unsure, gpus_unsure; /* more, where we cannot tell if the viewer has access */
     int64_t running, pending;          /* the viewer's jobs */
     struct cs_names quota_notes;       /* a sentence for each quota that allows less */
+    int64_t guest_cores;               /* of `cores`, those where a job can be preempted */
+    int64_t reclaimable;               /* apart from `cores` */
+    int64_t reclaim_after;             /* how long a job waits for some of those */
+    struct cs_names guest_hosts, reclaimable_hosts;
 };
 
 struct cs_occupancy {
     struct cs_arena *arena;             /* owns all but the snapshot and the site */
     const struct cs_snapshot *snapshot; /* must outlive this */
     const struct cs_site *site;
+    const struct cs_policy *policy; /* NULL: the site states none */
     struct cs_credentials credentials;
     int64_t now;
     const char *cluster; /* NULL: not known */
@@ -130,6 +145,13 @@ const struct cs_queue_use *cs_occupancy_queue(const struct cs_occupancy *occupan
 /* Whether a pending job counts towards this queue's backlog in this environment. */
 bool cs_waits_at(const struct cs_occupancy *occupancy, const struct cs_environment *environment,
                  const struct cs_queue_line *line, const struct cs_request *request);
+
+/* Queues that only take turns on a host do not preempt each other. `lower` may be NULL. */
+bool cs_queue_preempts(const struct cs_queue *higher, const struct cs_queue *lower);
+/* Whether that user's job in this queue could be preempted on this host. */
+bool cs_is_guest(const struct cs_occupancy *occupancy, const struct cs_credentials *credentials,
+                 const struct cs_host *host, const struct cs_queue *queue);
+const char *cs_standing_name(enum cs_standing standing); /* as in the JSON; NULL for CS_EQUAL */
 
 int64_t cs_amount_blocked(const struct cs_amount *amount);
 /* What closes an instance, its queue's state included. */

@@ -12,6 +12,11 @@ enum cs_tristate {
     CS_YES
 };
 
+static inline enum cs_tristate cs_not(enum cs_tristate answer)
+{
+    return (enum cs_tristate)(CS_YES - answer);
+}
+
 /* What a job is charged to. NULL: none, or where the matching flag is set, not known. */
 struct cs_charge {
     const char *account, *qos;
@@ -26,16 +31,20 @@ struct cs_credentials {
     const struct cs_access_part *access;
     struct cs_map accounts;
     CS_LIST(struct cs_charge) charges; /* all that the viewer may choose; none: no job is taken */
+    const struct cs_person *person;    /* whom the site's policy binds, or NULL */
 };
 
 struct cs_credentials cs_credentials_of(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                         const struct cs_viewer *viewer);
 
+bool cs_is_within_account(const struct cs_credentials *credentials, const char *name,
+                          const char *ancestor);
+
 /* Where the answer is not yes and `culprit` is not NULL, it is set to the rule that decided. */
 enum cs_tristate cs_rules_admit(struct cs_rules rules, const struct cs_credentials *credentials,
                                 const struct cs_charge *charge, const struct cs_rule **culprit);
-/* The rules of the queue, the host and the instance together. `host` and `instance` may both be
- * NULL, for the queue alone. */
+/* The rules of the queue, the host, the instance and the policy together. `host` and `instance` may
+ * both be NULL, for the queue alone. */
 enum cs_tristate cs_charge_may_use(const struct cs_credentials *credentials,
                                    const struct cs_charge *charge, const struct cs_queue *queue,
                                    const struct cs_host *host, const struct cs_instance *instance,

@@ -56,6 +56,7 @@ struct cs_config_part {
     bool has_pes;                  /* the scheduler has the notion, even if none could be read */
     bool hostgroups_hidden;        /* it has hostgroups, which could not be read */
     CS_LIST(struct cs_hostgroup) hostgroups;
+    CS_LIST(struct cs_user_list) user_lists; /* hidden where the hostgroups are */
     CS_LIST(struct cs_pe) pes;
     CS_LIST(struct cs_record) records;
 };

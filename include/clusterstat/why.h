@@ -23,12 +23,14 @@ struct cs_explanation {
     size_t cause;
     enum cs_outlook outlook;
     struct cs_blockers blockers;
-    const struct cs_match *match;     /* for its funnel and its closest hosts */
-    int64_t jobs_ahead;               /* that compete for the same hosts; may be CS_UNKNOWN */
-    struct cs_names first_ahead;      /* the ids of a few of them */
-    const char *priority;             /* with fair share, where that is the cause; else NULL */
-    int64_t start;                    /* 0: not known */
-    bool start_is_schedulers;         /* else it is when room appears if jobs use their limits */
+    const struct cs_match *match; /* for its funnel and its closest hosts */
+    int64_t jobs_ahead;           /* that compete for the same hosts; may be CS_UNKNOWN */
+    struct cs_names first_ahead;  /* the ids of a few of them */
+    const int64_t *ahead_by_tier; /* by enum cs_tier; NULL without a policy or a count */
+    int64_t preemption_due;       /* by the policy, where the match's `reclaim` applies; else 0 */
+    const char *priority;         /* with fair share, where that is the cause; else NULL */
+    int64_t start;                /* 0: not known */
+    bool start_is_schedulers;     /* else it is when room appears if jobs use their limits */
     CS_LIST(struct cs_advice) advice; /* the smallest change first */
     struct cs_names hints;            /* sentences */
 };

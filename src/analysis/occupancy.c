@@ -1,5 +1,6 @@
 #include "clusterstat/occupancy.h"
 
+#include "clusterstat/policy.h"
 #include "stages.h"
 
 static void index_snapshot(struct cs_occupancy *occupancy)
@@ -75,6 +76,8 @@ struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
             cs_names_add_once(arena, &occupancy->warnings, *warning);
 
     index_snapshot(occupancy);
+    occupancy->policy = cs_policy_new(occupancy);
+    occupancy->credentials.person = cs_policy_person(occupancy->policy, viewer->name);
     cs_judge_hosts(occupancy);
     cs_group_environments(occupancy);
     cs_add_up(occupancy);
@@ -82,6 +85,7 @@ struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
     cs_count_backlog(occupancy);
     cs_count_users(occupancy);
     cs_find_free_for_you(occupancy);
+    cs_find_standing(occupancy);
     warn_of_missing_jobs(occupancy);
     return occupancy;
 }

@@ -1,5 +1,6 @@
 #include "clusterstat/permission.h"
 
+#include "clusterstat/policy.h"
 #include "clusterstat/text.h"
 
 enum {
@@ -57,16 +58,16 @@ static enum cs_tristate tristate(bool answer)
     return answer ? CS_YES : CS_NO;
 }
 
-static enum cs_tristate is_within_account(const struct cs_credentials *credentials,
-                                          const char *name, const char *ancestor)
+bool cs_is_within_account(const struct cs_credentials *credentials, const char *name,
+                          const char *ancestor)
 {
     for (int depth = 0; name && depth < MAX_ACCOUNT_DEPTH; depth++) {
         if (cs_equal(name, ancestor))
-            return CS_YES;
+            return true;
         const struct cs_account *account = cs_map_get(&credentials->accounts, name);
         name = account ? account->parent : NULL;
     }
-    return CS_NO;
+    return false;
 }
 
 static enum cs_tristate is_principal(const struct cs_principal *principal,
@@ -88,7 +89,7 @@ static enum cs_tristate is_principal(const struct cs_principal *principal,
     case CS_ACCOUNT:
         if (charge->account_unknown)
             return CS_MAYBE;
-        return is_within_account(credentials, charge->account, principal->name);
+        return tristate(cs_is_within_account(credentials, charge->account, principal->name));
     case CS_QOS:
         return charge->qos_unknown ? CS_MAYBE : tristate(cs_equal(charge->qos, principal->name));
     case CS_GRANT:
@@ -109,7 +110,7 @@ static enum cs_tristate rule_admits(const struct cs_rule *rule,
         enum cs_tristate is = is_principal(&rule->who.at[i], credentials, charge);
         listed = CS_MAX(listed, is);
     }
-    return rule->deny ? (enum cs_tristate)(CS_YES - listed) : listed;
+    return rule->deny ? cs_not(listed) : listed;
 }
 
 enum cs_tristate cs_rules_admit(struct cs_rules rules, const struct cs_credentials *credentials,
@@ -140,7 +141,10 @@ enum cs_tristate cs_charge_may_use(const struct cs_credentials *credentials,
         enum cs_tristate admits = cs_rules_admit(levels[i], credentials, charge, culprit);
         verdict = CS_MIN(verdict, admits);
     }
-    return verdict;
+    if (!host || verdict == CS_NO)
+        return verdict;
+    enum cs_tristate by_policy = cs_person_may_use(credentials->person, host, culprit);
+    return CS_MIN(verdict, by_policy);
 }
 
 enum cs_tristate cs_may_use(const struct cs_credentials *credentials, const struct cs_queue *queue,

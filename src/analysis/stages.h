@@ -11,5 +11,6 @@ void cs_fill_matrix(struct cs_occupancy *occupancy);
 void cs_count_backlog(struct cs_occupancy *occupancy);
 void cs_count_users(struct cs_occupancy *occupancy);
 void cs_find_free_for_you(struct cs_occupancy *occupancy);
+void cs_find_standing(struct cs_occupancy *occupancy);
 
 #endif

@@ -1,4 +1,5 @@
 /* Every mode and option, in the order of the help. */
+#include "clusterstat/policy_report.h"
 #include "clusterstat/text.h"
 #include "modes.h"
 
@@ -20,6 +21,8 @@ static const struct cs_option options[] = {
     {"show-reservations", NULL, "reservations and maintenance", TABLE(cs_reservations_table, HOSTS)},
     {"show-limits", NULL, "your quotas with the room left, and your fair share",
      .run = cs_mode_limits, .table = &cs_limits_table, .parts = CS_ALL_PARTS},
+    {"show-policy", NULL, "your tier and rights, and who owns which nodes",
+     .run = cs_mode_policy, .table = &cs_contributors_table, .parts = CS_ALL_PARTS},
     {"node", "NAME", "one node: resources, queues, jobs, and why it is closed", .run = cs_mode_node, .parts = CS_ALL_PARTS},
 
     {"why", "JOBID...", "why these jobs wait, and what to change; with none, yours", "Jobs", .argument_optional = true,

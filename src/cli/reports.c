@@ -42,11 +42,11 @@ static bool has_untold_hosts(const struct cs_session *session, struct cs_names u
     return false;
 }
 
-/* Only the job list tells until when such a node is free. */
-static bool has_undated_promise(const struct cs_occupancy *occupancy)
+/* Only the job list tells until when a promised node is free, and what preemption would free. */
+static bool needs_jobs(const struct cs_occupancy *occupancy)
 {
     CS_EACH (use, occupancy->hosts)
-        if (use->empty && use->host->promised_to && !use->until)
+        if ((use->empty && use->host->promised_to && !use->until) || use->reclaimable < 0)
             return true;
     return false;
 }
@@ -60,7 +60,7 @@ int cs_mode_table(struct cs_session *session)
     int status = open_filtered(session, &filter);
     if (status != CS_EXIT_ANSWERED)
         return status;
-    if (kind == &cs_nodes_table && has_undated_promise(session->occupancy))
+    if (kind == &cs_nodes_table && needs_jobs(session->occupancy))
         cs_session_try_for_jobs(session);
     /* An empty table must not pass for "there are none". */
     if (kind == &cs_gpus_table && session->occupancy->totals.gpus.available < 0)

@@ -36,6 +36,9 @@ int cs_decode_mapping(struct cs_setting setting, const struct cs_key *keys, void
 /* Calls `decode` for each item of a list, or once for a value that stands in a list's place. */
 int cs_decode_each(struct cs_setting setting, cs_decode_function *decode, void *target);
 
+/* Without the blanks round it; empty for a list or a mapping. */
+const char *cs_setting_text(struct cs_setting setting);
+
 /* Both fail with the file, line and key. */
 int cs_setting_refuse(struct cs_setting setting, const char *why);
 int cs_setting_expected(struct cs_setting setting, const char *what);
@@ -49,5 +52,8 @@ cs_decode_function cs_decode_hosts;    /* struct cs_names, expanded */
 cs_decode_function cs_decode_lines;    /* struct cs_names, none blank */
 cs_decode_function cs_decode_duration; /* int64_t, from a second to a day */
 cs_decode_function cs_decode_boolean;  /* bool */
+
+/* Lays its keys over those of an earlier file. */
+cs_decode_function cs_decode_policy; /* struct cs_site_policy */
 
 #endif

@@ -18,6 +18,7 @@ static const struct cs_key top_keys[] = {
     {"motd",          cs_decode_lines,     SETTING(site.motd)},
     {"environments",  decode_environments, SETTING(site)},
     {"cache",         decode_cache,        .offset = 0},
+    {"policy",        cs_decode_policy,    SETTING(site.policy)},
     {0},
 };
 

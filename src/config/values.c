@@ -8,8 +8,7 @@
 #include "clusterstat/units.h"
 #include "decode.h"
 
-/* Without the blanks round it; empty for a list or a mapping. */
-static const char *text_of(struct cs_setting setting)
+const char *cs_setting_text(struct cs_setting setting)
 {
     const char *text = setting.value->text ? setting.value->text : "";
     size_t length = strlen(text);
@@ -20,7 +19,7 @@ static const char *text_of(struct cs_setting setting)
 
 int cs_decode_name(struct cs_setting setting, void *target)
 {
-    const char *name = text_of(setting);
+    const char *name = cs_setting_text(setting);
     if (!*name)
         return cs_setting_expected(setting, "a name");
     *(const char **)target = name;
@@ -30,7 +29,7 @@ int cs_decode_name(struct cs_setting setting, void *target)
 int cs_decode_path(struct cs_setting setting, void *target)
 {
     struct cs_arena *arena = setting.decoder->arena;
-    const char *path = text_of(setting), *directory = setting.decoder->file->directory;
+    const char *path = cs_setting_text(setting), *directory = setting.decoder->file->directory;
     if (!*path)
         return cs_setting_expected(setting, "a path");
     if (cs_starts_with(path, "~/") || cs_equal(path, "~")) {
@@ -50,7 +49,7 @@ int cs_decode_path(struct cs_setting setting, void *target)
 int cs_decode_backend(struct cs_setting setting, void *target)
 {
     struct cs_decoder *decoder = setting.decoder;
-    const char *text = text_of(setting);
+    const char *text = cs_setting_text(setting);
     CS_EACH (name, decoder->backends)
         if (strcasecmp(*name, text) == 0) {
             *(const char **)target = *name;
@@ -127,7 +126,8 @@ int cs_decode_lines(struct cs_setting setting, void *target)
 int cs_decode_duration(struct cs_setting setting, void *target)
 {
     int64_t seconds;
-    if (!cs_parse_duration(text_of(setting), 1, &seconds) || seconds < 1 || seconds > CS_DAY)
+    if (!cs_parse_duration(cs_setting_text(setting), 1, &seconds) || seconds < 1 ||
+        seconds > CS_DAY)
         return cs_setting_expected(setting, "a duration from 1s to 24h, such as 90s or 5m");
     *(int64_t *)target = seconds;
     return 0;
@@ -137,7 +137,7 @@ int cs_decode_boolean(struct cs_setting setting, void *target)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off",
                                         "on",    "n",    "y",  "0",   "1"};
-    const char *text = text_of(setting);
+    const char *text = cs_setting_text(setting);
     for (size_t i = 0; i < CS_COUNT_OF(words); i++)
         if (strcasecmp(text, words[i]) == 0) {
             *(bool *)target = i % 2;

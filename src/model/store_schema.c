@@ -58,6 +58,11 @@ static const struct cs_field hostgroup_fields[] = {
     {LIST(cs_hostgroup, hosts)},
 };
 
+static const struct cs_field user_list_fields[] = {
+    {NAME(cs_user_list, name)},
+    {LIST(cs_user_list, members)},
+};
+
 static const struct cs_field pe_fields[] = {
     {NAME(cs_pe, name)},
     {ENUM(cs_pe, rule, CS_ALLOCATION_RULE_COUNT)},
@@ -83,6 +88,7 @@ static const struct cs_field config_part_fields[] = {
     {BOOL(cs_config_part, has_pes)},
     {BOOL(cs_config_part, hostgroups_hidden)},
     {LIST(cs_config_part, hostgroups)},
+    {LIST(cs_config_part, user_lists)},
     {LIST(cs_config_part, pes)},
     {LIST(cs_config_part, records)},
 };

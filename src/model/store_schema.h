@@ -11,6 +11,7 @@
     X(principal, struct cs_principal)                                                              \
     X(rule, struct cs_rule)                                                                        \
     X(hostgroup, struct cs_hostgroup)                                                              \
+    X(user_list, struct cs_user_list)                                                              \
     X(pe, struct cs_pe)                                                                            \
     X(setting, struct cs_setting)                                                                  \
     X(record, struct cs_record)                                                                    \

@@ -17,6 +17,7 @@ static struct cs_viewer caller(struct cs_arena *arena)
     struct cs_viewer viewer = {
         .name = user ? cs_intern(arena, user->pw_name) : cs_format(arena, "%u", getuid()),
         .groups_known = true,
+        .is_local = true,
     };
     add_group(arena, &viewer, getgid());
     int count = CS_MAX(getgroups(0, NULL), 0);
@@ -31,7 +32,7 @@ struct cs_viewer cs_viewer_lookup(struct cs_arena *arena, const char *name)
 {
     if (!name)
         return caller(arena);
-    struct cs_viewer viewer = {.name = cs_intern(arena, name)};
+    struct cs_viewer viewer = {.name = cs_intern(arena, name), .is_local = true};
     const struct passwd *user = getpwnam(name);
     if (!user)
         return viewer;
@@ -46,4 +47,9 @@ struct cs_viewer cs_viewer_lookup(struct cs_arena *arena, const char *name)
     for (int i = 0; i < count; i++)
         add_group(arena, &viewer, ids[i]);
     return viewer;
+}
+
+bool cs_group_exists(const char *name)
+{
+    return getgrnam(name) != NULL;
 }

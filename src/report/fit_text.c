@@ -5,6 +5,7 @@
 #include "clusterstat/text.h"
 #include "clusterstat/why_report.h"
 #include "match_parts.h"
+#include "summary_parts.h"
 
 enum {
     HOSTS_NAMED = 12,
@@ -37,8 +38,11 @@ static void print_answer(struct cs_page *page, struct cs_fits fits)
     const struct cs_match *best = &fits.at[0].match;
     enum cs_role role = cs_outlook_role(best->outlook);
     if (best->outlook == CS_NOW)
-        cs_page_line(page, role, "It would start now in %s%s.", fits.at[0].queue,
-                     best->preempts ? ", by preempting other jobs" : "");
+        cs_page_line(page, role, "It would start now in %s%s%s.", fits.at[0].queue,
+                     best->preempts ? ", by preempting other jobs" : "",
+                     best->guest_hosts.count == best->hosts.count
+                         ? ", as a guest who can be preempted"
+                         : "");
     else if (best->outlook == CS_NEVER && fits.count > 1)
         cs_page_line(page, role, "It can never run as it is, in any of these queues.");
     else if (!best->blockers.count)
@@ -49,8 +53,9 @@ static void print_answer(struct cs_page *page, struct cs_fits fits)
 }
 
 static void print_fit(struct cs_page *page, const struct cs_fit *fit, size_t verdict_cell,
-                      int64_t now)
+                      const struct cs_occupancy *occupancy)
 {
+    int64_t now = occupancy->now;
     const struct cs_match *match = &fit->match;
     size_t cell = verdict_cell + VERDICT_CELLS;
     bool never = match->outlook == CS_NEVER;
@@ -62,6 +67,11 @@ static void print_fit(struct cs_page *page, const struct cs_fit *fit, size_t ver
         cs_page_tab(page, cell, 2);
         cs_page_line(page, CS_ROLE_PLAIN, "room on %s%s", hosts_text(page->arena, match),
                      match->preempts ? ", by preempting other jobs" : "");
+    }
+    if (match->outlook == CS_NOW && match->guest_hosts.count) {
+        cs_page_tab(page, cell, 0);
+        cs_page_line(page, CS_ROLE_WAITING, "as a guest on %s: it can be preempted there",
+                     cs_some_hosts(page->arena, match->guest_hosts));
     }
     for (size_t i = 0; i < match->blockers.count && !(never && i); i++) {
         cs_page_tab(page, cell, 2);
@@ -81,6 +91,12 @@ static void print_fit(struct cs_page *page, const struct cs_fit *fit, size_t ver
         cs_page_line(page, CS_ROLE_PLAIN,
                      "room at %s, if running jobs use all their time (inferred)",
                      cs_time_text(page->arena, match->room_at, now));
+    }
+    if (match->reclaim.hosts.count) {
+        cs_page_tab(page, cell, 0);
+        cs_page_line(page, CS_ROLE_PLAIN, "preemption after %s: %s",
+                     cs_duration_text(page->arena, occupancy->site->policy.preempt_after),
+                     cs_reclaim_text(page->arena, &match->reclaim));
     }
     if (fit->submit.count) {
         cs_page_tab(page, cell, 0);
@@ -104,5 +120,5 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
     if (fits.count)
         cs_page_end_line(page);
     CS_EACH (fit, fits)
-        print_fit(page, fit, cell, occupancy->now);
+        print_fit(page, fit, cell, occupancy);
 }

@@ -14,6 +14,8 @@ void cs_start_item(struct cs_page *page, const char **label);
 void cs_print_items(struct cs_page *page, const char *label, struct cs_names items);
 /* With the mark of an inference. Ends the line. */
 void cs_print_blocker(struct cs_page *page, const struct cs_blocker *blocker);
+/* "on n02 it would cancel 1 job (50), and that is enough" */
+const char *cs_reclaim_text(struct cs_arena *arena, const struct cs_reclaim *reclaim);
 enum cs_role cs_outlook_role(enum cs_outlook outlook);
 struct cs_names cs_match_host_names(struct cs_arena *arena, const struct cs_match *match);
 

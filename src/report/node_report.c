@@ -127,6 +127,13 @@ static void add_facts(struct cs_page *page, const struct cs_occupancy *occupancy
         add_fact(page, "Since", cs_time_text(arena, host->closed_at, occupancy->now));
     add_fact(page, "State", host->state);
     add_fact(page, "Kind", use->environment->name);
+    add_fact(page, "You are",
+             use->standing == CS_GUEST ? "a guest: your jobs can be preempted"
+                                       : cs_standing_name(use->standing));
+    if (use->reclaimable > 0)
+        add_fact(
+            page, "Reclaim",
+            cs_format(arena, "%s, by preemption", cs_counted(arena, use->reclaimable, "core")));
     add_amount(page, "Cores", "", &use->cores);
     add_fact(page, "Memory",
              cs_format(arena, "%s: %s free", cs_size_text(arena, host->memory_total),

@@ -58,6 +58,37 @@ static void add_notes(struct cs_page *page, const char *label, struct cs_names n
     }
 }
 
+const char *cs_some_hosts(struct cs_arena *arena, struct cs_names hosts)
+{
+    const char *folded = cs_hostlist_fold(arena, hosts);
+    return strlen(folded) <= LONGEST_HOST_LIST ? folded
+                                               : cs_counted(arena, (long long)hosts.count, "node");
+}
+
+const char *cs_reclaimable_text(struct cs_arena *arena, const struct cs_for_you *you)
+{
+    if (!you->reclaimable)
+        return NULL;
+    return cs_format(arena, "%s on %s, by preemption%s%s",
+                     you->reclaimable < 0
+                         ? "perhaps more cores"
+                         : cs_format(arena, "%s more", cs_counted(arena, you->reclaimable, "core")),
+                     cs_some_hosts(arena, you->reclaimable_hosts),
+                     you->reclaim_after ? " after " : "",
+                     you->reclaim_after ? cs_duration_text(arena, you->reclaim_after) : "");
+}
+
+static void add_standing(struct cs_page *page, const struct cs_for_you *you)
+{
+    struct cs_arena *arena = page->arena;
+    const char *guest = cs_format(arena, "%s of these, on %s, can be preempted",
+                                  cs_counted(arena, you->guest_cores, "core"),
+                                  cs_some_hosts(arena, you->guest_hosts));
+    const char *reclaimable = cs_reclaimable_text(arena, you);
+    add_notes(page, "As a guest", (struct cs_names){&guest, you->guest_cores > 0});
+    add_notes(page, "Reclaimable", (struct cs_names){&reclaimable, reclaimable != NULL});
+}
+
 void cs_summary_for_you(struct cs_page *page, const struct cs_occupancy *occupancy)
 {
     struct cs_arena *arena = page->arena;
@@ -83,6 +114,7 @@ void cs_summary_for_you(struct cs_page *page, const struct cs_occupancy *occupan
                                cs_counted(arena, you->cores_unsure, "core"),
                                you->gpus_unsure ? " and " : "",
                                you->gpus_unsure ? cs_counted(arena, you->gpus_unsure, "GPU") : ""));
+    add_standing(page, you);
     add_notes(page, "Perhaps", unsure);
     add_notes(page, "Limit", you->quota_notes);
     add_notes(page, "Maintenance", cs_maintenance_notices(arena, occupancy));

@@ -32,10 +32,13 @@ static json_t *for_you_json(struct cs_arena *arena, const struct cs_for_you *you
         {"gpus_unsure", you->gpus_unsure},
         {"running", you->running},
         {"pending", you->pending},
+        {"guest_cores", you->guest_cores},
+        {"reclaimable", you->reclaimable},
     };
     json_t *object = json_object();
     for (size_t i = 0; i < CS_COUNT_OF(figures); i++)
         json_object_set_new(object, figures[i].key, cs_json_number(figures[i].value));
+    json_object_set_new(object, "guest_hosts", cs_json_names(arena, you->guest_hosts));
     json_object_set_new(object, "quotas", cs_json_names(arena, you->quota_notes));
     return object;
 }

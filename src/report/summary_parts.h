@@ -16,4 +16,8 @@ void cs_summary_amount(struct cs_page *page, const struct cs_amount *amount);
 void cs_summary_details(struct cs_page *page, const struct cs_environment *environment,
                         const char *indent);
 
+/* Folded, or only counted where that would be long. */
+const char *cs_some_hosts(struct cs_arena *arena, struct cs_names hosts);
+const char *cs_reclaimable_text(struct cs_arena *arena, const struct cs_for_you *you); /* or NULL */
+
 #endif

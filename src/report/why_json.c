@@ -1,4 +1,5 @@
 /* --why, --fit and --check for programs. */
+#include "clusterstat/policy.h"
 #include "clusterstat/text.h"
 #include "clusterstat/why_report.h"
 #include "match_parts.h"
@@ -54,6 +55,25 @@ static json_t *advice_json(struct cs_arena *arena, const struct cs_explanation *
     return array;
 }
 
+static json_t *tiers_json(const int64_t *jobs)
+{
+    json_t *object = jobs ? json_object() : json_null();
+    for (enum cs_tier tier = 0; jobs && tier < CS_TIER_COUNT; tier++)
+        json_object_set_new(object, tier == CS_TIER_UNKNOWN ? "unknown" : cs_tier_name(tier),
+                            json_integer(jobs[tier]));
+    return object;
+}
+
+static json_t *reclaim_json(struct cs_arena *arena, const struct cs_reclaim *reclaim, int64_t due)
+{
+    if (!reclaim->hosts.count)
+        return json_null();
+    return json_pack(
+        "{sosososo}", "due", cs_json_time(arena, due), "hosts",
+        cs_json_names(arena, reclaim->hosts), "jobs", cs_json_names(arena, reclaim->jobs), "enough",
+        reclaim->enough == CS_MAYBE ? json_null() : json_boolean(reclaim->enough == CS_YES));
+}
+
 static json_t *explanation_json(struct cs_arena *arena, const struct cs_explanation *why)
 {
     static const struct cs_match none;
@@ -70,6 +90,11 @@ static json_t *explanation_json(struct cs_arena *arena, const struct cs_explanat
     add_funnel(arena, object, why->match ? why->match : &none);
     json_object_set_new(object, "jobs_ahead",
                         cs_json_number(pending ? why->jobs_ahead : CS_UNKNOWN));
+    json_object_set_new(object, "jobs_ahead_by_tier", tiers_json(why->ahead_by_tier));
+    json_object_set_new(object, "preemption",
+                        reclaim_json(arena,
+                                     why->preemption_due ? &why->match->reclaim : &none.reclaim,
+                                     why->preemption_due));
     json_object_set_new(object, "priority", cs_json_text(arena, why->priority));
     json_object_set_new(object, "start", cs_json_time(arena, why->start));
     json_object_set_new(object, "start_source", cs_json_text(arena, source));
@@ -99,6 +124,10 @@ json_t *cs_fit_json(struct cs_arena *arena, struct cs_fits fits)
                                    "blockers", blockers_json(arena, match->blockers), "submit",
                                    cs_json_names(arena, fit->submit), "preempts", match->preempts,
                                    "room_at", cs_json_time(arena, match->room_at));
+        json_object_set_new(object, "guest_hosts",
+                            cs_json_names(arena, match->outlook == CS_NOW ? match->guest_hosts
+                                                                          : (struct cs_names){0}));
+        json_object_set_new(object, "preemption", reclaim_json(arena, &match->reclaim, 0));
         add_funnel(arena, object, match);
         json_array_append_new(array, object);
     }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "clusterstat/policy.h"
 #include "clusterstat/text.h"
 #include "clusterstat/why_report.h"
 #include "match_parts.h"
@@ -76,6 +77,32 @@ static void print_blockers(struct cs_page *page, const struct cs_explanation *wh
     }
 }
 
+static void print_tiers(struct cs_page *page, const struct cs_occupancy *occupancy,
+                        const struct cs_explanation *why)
+{
+    struct cs_names counts = {0};
+    for (enum cs_tier tier = 0; tier < CS_TIER_COUNT; tier++)
+        if (why->ahead_by_tier[tier])
+            cs_names_add(page->arena, &counts,
+                         cs_format(page->arena, "%" PRId64 " %s", why->ahead_by_tier[tier],
+                                   tier == CS_TIER_UNKNOWN ? "not known" : cs_tier_name(tier)));
+    const char *own =
+        cs_tier_name(cs_policy_person(occupancy->policy, why->detail->job.user)->tier);
+    start(page, "");
+    cs_page_line(page, CS_ROLE_PLAIN, "by tier: %s; this one is %s",
+                 cs_names_join(page->arena, counts, ", "), own ? own : "not known");
+}
+
+static void print_preemption(struct cs_page *page, const struct cs_explanation *why, int64_t now)
+{
+    if (!why->preemption_due)
+        return;
+    start(page, "Preempt");
+    cs_page_line(page, CS_ROLE_PLAIN, "due %s %s: %s", why->preemption_due > now ? "at" : "since",
+                 cs_time_text(page->arena, why->preemption_due, now),
+                 cs_reclaim_text(page->arena, &why->match->reclaim));
+}
+
 static void print_turn(struct cs_page *page, const struct cs_occupancy *occupancy,
                        const struct cs_explanation *why)
 {
@@ -88,6 +115,8 @@ static void print_turn(struct cs_page *page, const struct cs_occupancy *occupanc
                         some_of(arena, why->first_ahead,
                                 why->jobs_ahead > (int64_t)why->first_ahead.count));
         cs_page_end_line(page);
+        if (why->ahead_by_tier)
+            print_tiers(page, occupancy, why);
     } else if (why->outlook <= CS_WAIT && (!why->jobs_ahead || why->start)) {
         start(page, "Ahead");
         cs_page_line(page, CS_ROLE_PLAIN, "%s", why->jobs_ahead ? "not known" : "no job");
@@ -157,6 +186,7 @@ static void print_group(struct cs_page *page, const struct cs_occupancy *occupan
         print_hosts(page, why->match);
     print_blockers(page, why);
     print_turn(page, occupancy, why);
+    print_preemption(page, why, occupancy->now);
     print_advice(page, why);
     cs_print_items(page, "Hint", why->hints);
     const char *title = occupancy->snapshot->scheduler_title;

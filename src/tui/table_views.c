@@ -117,7 +117,7 @@ static const struct cs_table_details queues = {
 static const struct cs_table_details nodes = {
     &cs_nodes_table,
     "name status cores.available memory.available cores.total gpus.by_type detail environment "
-    "memory.total load queues features",
+    "standing memory.total load queues features",
     select_all, open_node, NULL};
 static const struct cs_table_details users = {&cs_users_table, "name cores gpus running pending",
                                               select_all, open_user, NULL};

@@ -54,7 +54,7 @@ static bool offer(struct adviser *adviser, const struct variant *variant)
     struct cs_request *request = CS_NEW(arena, struct cs_request, 1);
     *request = variant->request;
     const char *caveat = match.preempts ? ", by preempting others"
-                         : variant->changes & CS_CHANGE_QUEUE && match.queue->queue->preemptible
+                         : variant->changes & CS_CHANGE_QUEUE && match.guest_hosts.count
                              ? ", where it can be preempted"
                              : "";
     *CS_PUSH(arena, adviser->explanation->advice) = (struct cs_advice){

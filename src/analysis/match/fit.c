@@ -42,6 +42,7 @@ static int compare_fits(const void *left, const void *right)
         {!a->request->gpus && x->tally.gpus.total > 0,
          !b->request->gpus && y->tally.gpus.total > 0},
         {y->queue->is_default, x->queue->is_default},
+        {a->match.guest_hosts.count > 0, b->match.guest_hosts.count > 0},
         {x->queue->preemptible, y->queue->preemptible},
         {(int64_t)b->match.hosts.count, (int64_t)a->match.hosts.count},
     };

@@ -129,7 +129,10 @@ static const struct cs_rule *judge_access(struct cs_trial *trial)
             cs_rules_admit(candidate->use->host->access, credentials, trial->charge, blame);
         enum cs_tristate instance =
             cs_rules_admit(candidate->instance->access, credentials, trial->charge, blame);
-        candidate->access = CS_MIN(common, CS_MIN(host, instance));
+        /* A job that is already queued goes wherever the scheduler lets it, whatever the policy. */
+        enum cs_tristate policy = cs_person_may_use(applicant->enters ? credentials->person : NULL,
+                                                    candidate->use->host, blame);
+        candidate->access = CS_MIN(CS_MIN(common, policy), CS_MIN(host, instance));
         if (candidate->access == CS_MAYBE && applicant->runnable)
             candidate->access = CS_YES;
     }
@@ -433,16 +436,22 @@ static void run_stages(struct cs_trial *trial)
             struct cs_offer *offer = &candidate->offers[CS_STAGE_ALLOWED];
             *offer = (struct cs_offer){{offer->tasks.sure, offer->tasks.sure},
                                        {offer->gpus.sure, offer->gpus.sure}};
-            if (cs_trial_can_use(trial, candidate, CS_STAGE_ALLOWED))
-                *CS_PUSH(trial->arena, match->hosts) = candidate->use;
+            if (!cs_trial_can_use(trial, candidate, CS_STAGE_ALLOWED))
+                continue;
+            *CS_PUSH(trial->arena, match->hosts) = candidate->use;
+            if (cs_is_guest(trial->occupancy, trial->applicant->credentials, candidate->use->host,
+                            trial->queue->queue))
+                cs_names_add(trial->arena, &match->guest_hosts, candidate->use->host->short_name);
         }
     if (trial->applicant->brief)
         return;
     count_funnel(trial, CS_STAGE_UNPLANNED);
     if (stage <= CS_STAGE_ROOM)
         cs_trial_find_closest(trial);
-    if (stage == CS_STAGE_ROOM)
+    if (stage == CS_STAGE_ROOM) {
         match->room_at = cs_trial_room_at(trial);
+        cs_trial_reclaim(trial);
+    }
 }
 
 void cs_trial_run(struct cs_trial *trial)

@@ -2,39 +2,19 @@
 
 #include "trial.h"
 
-static void index_running_jobs(struct cs_matcher *matcher)
+static const struct cs_tenants *tenants_of(struct cs_matcher *matcher)
 {
-    const struct cs_occupancy *occupancy = matcher->occupancy;
-    if (matcher->running)
-        return;
-    matcher->running = cs_alloc(matcher->arena, occupancy->hosts.count, sizeof *matcher->running);
-    matcher->shares_partial = !cs_jobs_visible(occupancy->snapshot, NULL);
-    CS_EACH (job, occupancy->snapshot->jobs.jobs) {
-        if (job->state == CS_JOB_PENDING)
-            continue;
-        matcher->shares_partial |= job->hosts_partial;
-        const struct cs_queue_use *queue = cs_occupancy_queue(occupancy, job->queue);
-        int64_t limit = queue ? queue->queue->time_limit : CS_UNKNOWN;
-        int64_t end = job->end                       ? job->end
-                      : job->start > 0 && limit >= 0 ? cs_sum(job->start, limit)
-                                                     : CS_UNLIMITED;
-        CS_EACH (share, job->shares) {
-            const struct cs_host_use *use = cs_occupancy_host(occupancy, share->host);
-            if (use)
-                *CS_PUSH(matcher->arena, matcher->running[use - occupancy->hosts.at]) =
-                    (struct cs_tenant){job, queue ? queue->queue : NULL, share->cores, end};
-        }
-    }
+    if (!matcher->tenants.by_host)
+        matcher->tenants = cs_tenants_of(matcher->arena, matcher->occupancy);
+    return &matcher->tenants;
 }
 
-/* Either the jobs that end by a time, or those that yield to a queue. */
-struct departure {
-    int64_t by;
-    const char *for_queue;
-};
-
-static bool departs(const struct cs_tenant *tenant, struct departure departure)
+static bool departs(const struct cs_trial *trial, const struct cs_tenant *tenant,
+                    struct cs_departure departure)
 {
+    if (departure.for_group)
+        return cs_job_is_of(trial->occupancy->policy, tenant->job, departure.for_group) <=
+               (departure.at_best ? CS_MAYBE : CS_NO);
     if (departure.for_queue)
         return tenant->queue && cs_names_has(tenant->queue->yields_to, departure.for_queue);
     return tenant->end <= departure.by;
@@ -47,20 +27,21 @@ static void give_back(struct cs_range *range, struct cs_range ever, int64_t amou
 }
 
 /* Where a job's split is not told, an even one stands in until the host's last job has gone. */
-static struct cs_supply supply_after(const struct cs_trial *trial,
-                                     const struct cs_candidate *candidate,
-                                     struct departure departure)
+struct cs_supply cs_trial_supply_after(const struct cs_trial *trial,
+                                       const struct cs_candidate *candidate,
+                                       struct cs_departure departure)
 {
-    const struct cs_matcher *matcher = trial->matcher;
+    const struct cs_tenants *tenants = tenants_of(trial->matcher);
     struct cs_supply supply = candidate->now;
     bool any = false, all = true,
          shut_out = candidate->instance->yielding || candidate->use->cause == CS_CAUSE_EXCLUSIVE;
-    int64_t listed = 0;
-    CS_EACH (tenant, matcher->running[candidate->use - trial->occupancy->hosts.at]) {
+    int64_t listed = 0, staying = 0;
+    CS_EACH (tenant, tenants->by_host[candidate->use - trial->occupancy->hosts.at]) {
         const struct cs_job *job = tenant->job;
         int64_t hosts = (int64_t)job->shares.count;
-        if (!departs(tenant, departure)) {
+        if (!departs(trial, tenant, departure)) {
             all = false;
+            staying = cs_sum(staying, CS_MAX(tenant->cores, 0));
             continue;
         }
         any = true;
@@ -72,7 +53,14 @@ static struct cs_supply supply_after(const struct cs_trial *trial,
         give_back(&supply.memory, candidate->ever.memory, job->memory / hosts);
         give_back(&supply.gpus, candidate->ever.gpus, job->gpus / hosts);
     }
-    bool all_listed = !matcher->shares_partial || listed >= candidate->use->host->cores_used;
+    if (departure.at_best && tenants->partial &&
+        listed + staying < candidate->use->host->cores_used) {
+        supply = candidate->ever;
+        supply.cores.most = CS_MAX(supply.cores.most - staying, 0);
+        supply.cores.sure = CS_MIN(supply.cores.sure, supply.cores.most);
+        return supply;
+    }
+    bool all_listed = !tenants->partial || listed >= candidate->use->host->cores_used;
     return any && all && all_listed && !candidate->use->host->cores_reserved ? candidate->ever
                                                                              : supply;
 }
@@ -85,14 +73,13 @@ bool cs_trial_preempt(struct cs_trial *trial)
         preempts = preempts || cs_names_has(other->queue->yields_to, queue->name);
     if (!preempts || trial->reservation)
         return false;
-    if (!queue->owns_slots)
-        index_running_jobs(trial->matcher);
+
     CS_EACH (candidate, trial->candidates) {
         const struct cs_instance *instance = candidate->instance;
         enum cs_cause cause = candidate->use->cause;
         if (!queue->owns_slots)
-            candidate->now =
-                supply_after(trial, candidate, (struct departure){.for_queue = queue->name});
+            candidate->now = cs_trial_supply_after(trial, candidate,
+                                                   (struct cs_departure){.for_queue = queue->name});
         else if (!instance->yielding && instance->room > 0 &&
                  (cause == CS_OPEN || cause == CS_CAUSE_FULL) &&
                  candidate->use->host->cores_reserved <= 0)
@@ -114,7 +101,7 @@ static bool has_room_at(struct cs_trial *trial, int64_t time)
         *offer = candidate->offers[CS_STAGE_SERVICE];
         if (offer->tasks.most) {
             struct cs_supply supply =
-                supply_after(trial, candidate, (struct departure){.by = time});
+                cs_trial_supply_after(trial, candidate, (struct cs_departure){.by = time});
             *offer = cs_offer_least(*offer,
                                     cs_trial_offer(trial, candidate, &supply, CS_ALL_DIMENSIONS));
         }
@@ -124,10 +111,10 @@ static bool has_room_at(struct cs_trial *trial, int64_t time)
 
 int64_t cs_trial_room_at(struct cs_trial *trial)
 {
-    index_running_jobs(trial->matcher);
+    const struct cs_tenants *tenants = tenants_of(trial->matcher);
     CS_LIST(int64_t) ends = {0};
     CS_EACH (candidate, trial->candidates)
-        CS_EACH (tenant, trial->matcher->running[candidate->use - trial->occupancy->hosts.at])
+        CS_EACH (tenant, tenants->by_host[candidate->use - trial->occupancy->hosts.at])
             if (tenant->end <= CS_MAX_TIME &&
                 !(ends.count && ends.at[ends.count - 1] == tenant->end))
                 *CS_PUSH(trial->arena, ends) = tenant->end;

@@ -6,6 +6,7 @@
 
 enum {
     NAMED_RIVALS = 3,
+    TALLY_STEP = 64,  /* rivals between two running tallies by tier */
     MOST_JUDGED = 200 /* requests; beyond these, a rival is taken to be able to run */
 };
 
@@ -26,7 +27,13 @@ struct rival {
     int64_t before; /* the copies of those before it in its list */
 };
 
+struct tier_tally {
+    int64_t jobs[CS_TIER_COUNT];
+};
+
 struct cs_rivals {
+    const struct cs_policy *policy;
+    CS_LIST(struct tier_tally) tallies; /* of `above`, and of `level` up to each step */
     CS_LIST(struct rival) above, level; /* in queues of a higher tier, and of the same */
     int64_t above_copies, level_copies;
 };
@@ -99,6 +106,26 @@ static int64_t tier_of(const struct territory *territory, const struct cs_reques
     return tier;
 }
 
+static void add_to_tally(const struct cs_policy *policy, struct tier_tally *tally,
+                         const struct cs_job *job)
+{
+    tally->jobs[cs_policy_person(policy, job->user)->tier] += job->copies;
+}
+
+/* So that each of thousands of jobs need not count all those ahead of it. */
+static void tally_tiers(struct cs_arena *arena, struct cs_rivals *rivals)
+{
+    struct tier_tally tally = {0};
+    CS_EACH (rival, rivals->above)
+        add_to_tally(rivals->policy, &tally, rival->job);
+    for (size_t i = 0; i <= rivals->level.count; i++) {
+        if (i % TALLY_STEP == 0)
+            *CS_PUSH(arena, rivals->tallies) = tally;
+        if (i < rivals->level.count)
+            add_to_tally(rivals->policy, &tally, rivals->level.at[i].job);
+    }
+}
+
 const struct cs_rivals *cs_rivals_for(struct cs_arena *arena, const struct cs_queue_order *order,
                                       const struct cs_match *match)
 {
@@ -136,6 +163,8 @@ const struct cs_rivals *cs_rivals_for(struct cs_arena *arena, const struct cs_qu
         }
     }
     cs_arena_free(scratch);
+    if ((rivals->policy = occupancy->policy))
+        tally_tiers(arena, rivals);
     return rivals;
 }
 
@@ -155,6 +184,13 @@ void cs_count_jobs_ahead(struct cs_arena *arena, const struct cs_rivals *rivals,
     explanation->jobs_ahead =
         rivals->above_copies +
         (low < rivals->level.count ? rivals->level.at[low].before : rivals->level_copies);
+    if (rivals->policy) {
+        struct tier_tally *tally = CS_NEW(arena, struct tier_tally, 1);
+        *tally = rivals->tallies.at[low / TALLY_STEP];
+        for (size_t i = low / TALLY_STEP * TALLY_STEP; i < low; i++)
+            add_to_tally(rivals->policy, tally, rivals->level.at[i].job);
+        explanation->ahead_by_tier = tally->jobs;
+    }
     struct cs_names *ids = &explanation->first_ahead;
     for (size_t i = 0; i < rivals->above.count + low && ids->count < NAMED_RIVALS; i++) {
         const struct cs_job *rival =

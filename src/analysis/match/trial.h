@@ -4,7 +4,9 @@
 #define CLUSTERSTAT_ANALYSIS_TRIAL_H
 
 #include "../quota.h"
+#include "../tenants.h"
 #include "clusterstat/match.h"
+#include "clusterstat/policy.h"
 
 enum cs_stage {
     CS_STAGE_EVER,    /* if it were idle and open */
@@ -65,21 +67,12 @@ struct cs_claim {
     bool inferred;
 };
 
-/* A job on a host. */
-struct cs_tenant {
-    const struct cs_job *job;
-    const struct cs_queue *queue; /* may be NULL */
-    int64_t cores;                /* may be CS_UNKNOWN */
-    int64_t end;                  /* CS_UNLIMITED: not known */
-};
-
 /* What all trials on one occupancy share. */
 struct cs_matcher {
     struct cs_arena *arena;
     const struct cs_occupancy *occupancy;
     CS_LIST(struct cs_claim) *claims;          /* by host */
-    CS_LIST(struct cs_tenant) *running;        /* by host; NULL until it is needed */
-    bool shares_partial;                       /* some hosts' jobs are not all listed */
+    struct cs_tenants tenants;                 /* empty until it is needed */
     struct cs_candidate *candidates, **chosen; /* room for the current trial's */
     struct cs_map quotas, pe_use, listed_blockers;
 };
@@ -166,8 +159,21 @@ void cs_trial_find_closest(struct cs_trial *trial);
 void cs_trial_check_allowances(struct cs_trial *trial, enum cs_stage stage);
 
 /* release.c: what running jobs give back. */
-bool cs_trial_preempt(
-    struct cs_trial *trial); /* adds to each `now`; false if there is none to take */
+struct cs_departure {
+    int64_t by;                             /* the jobs that end by then, */
+    const char *for_queue;                  /* or those that yield to this queue, */
+    const struct cs_contributor *for_group; /* or those of all but this group */
+    bool at_best;                           /* and those of which that cannot be told */
+};
+
+struct cs_supply cs_trial_supply_after(const struct cs_trial *trial,
+                                       const struct cs_candidate *candidate,
+                                       struct cs_departure departure);
+/* Adds to each `now`; false if there is none to take. */
+bool cs_trial_preempt(struct cs_trial *trial);
 int64_t cs_trial_room_at(struct cs_trial *trial);
+
+/* reclaim.c: fills the match's `reclaim`, and spoils the probe and the placement. */
+void cs_trial_reclaim(struct cs_trial *trial);
 
 #endif

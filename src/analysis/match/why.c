@@ -273,6 +273,19 @@ static void find_start(const struct explainer *explainer, struct cs_explanation 
             explanation->start = 0;
 }
 
+/* Nobody is preempted for a job that could not start in their place. */
+static void find_preemption(const struct explainer *explainer, struct cs_explanation *explanation)
+{
+    const struct cs_job_detail *detail = explanation->detail;
+    if (!explanation->match->reclaim.hosts.count || detail->job.submitted <= 0)
+        return;
+    CS_EACH (blocker, explanation->blockers)
+        if (blocker->kind < CS_BLOCKER_RESERVATION)
+            return;
+    explanation->preemption_due = CS_MAX(detail->job.submitted, detail->not_before) +
+                                  explainer->occupancy->policy->rules->preempt_after;
+}
+
 static void advise(struct explainer *explainer, const struct judgement *judgement,
                    struct cs_explanation *explanation)
 {
@@ -338,6 +351,7 @@ static void explain_pending(struct explainer *explainer, struct cs_explanation *
     if (explanation->outlook >= CS_ACTION) { /* it stands in no line */
         explanation->jobs_ahead = CS_UNKNOWN;
         explanation->first_ahead.count = 0;
+        explanation->ahead_by_tier = NULL;
     }
     explanation->verdict = verdicts[explanation->outlook];
     explanation->summary = summary_of(arena, explanation);
@@ -345,6 +359,7 @@ static void explain_pending(struct explainer *explainer, struct cs_explanation *
         (blockers->at[0].kind == CS_BLOCKER_RESOURCES && explanation->jobs_ahead > 0))
         explanation->priority = detail->priority;
     find_start(explainer, explanation);
+    find_preemption(explainer, explanation);
 
     struct cs_names texts = {0};
     CS_EACH (blocker, *blockers)

@@ -176,6 +176,17 @@ static void read_hardware(struct cs_collection *collection)
     }
 }
 
+static void list_usergroups(struct cs_collection *collection)
+{
+    struct cs_config_part *config = &collection->snapshot->config;
+    struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
+    struct lsf_site site = cs_lsf_site(collection->scratch, config);
+    CS_EACH (record, config->records)
+        if (cs_equal(record->kind, LSF_USERGROUP))
+            *CS_PUSH(arena, config->user_lists) = (struct cs_user_list){
+                record->name, cs_lsf_rules_of(arena, &site, cs_format(arena, "%s/", record->name))};
+}
+
 int cs_lsf_read_config(struct cs_collection *collection, struct cs_error *error)
 {
     struct cs_config_part *config = &collection->snapshot->config;
@@ -185,6 +196,7 @@ int cs_lsf_read_config(struct cs_collection *collection, struct cs_error *error)
         return -1;
     read_hardware(collection);
     read_usergroups(collection);
+    list_usergroups(collection);
     read_parameters(collection, &config->records.at[0]);
     read_memory_unit(collection, &config->records.at[0]); /* lsid's */
     return 0;

@@ -214,6 +214,19 @@ static int read_hostgroups(struct reading *reading)
     return 0;
 }
 
+static void list_usersets(struct reading *reading, struct sge_site *site)
+{
+    CS_EACH (record, reading->config->records) {
+        if (!cs_equal(record->kind, SGE_USERSET))
+            continue;
+        struct cs_user_list *list = CS_PUSH(reading->arena, reading->config->user_lists);
+        struct cs_principals who = {0};
+        list->name = record->name;
+        sge_add_users(site, &who, cs_format(reading->scratch, "@%s", record->name));
+        sge_add_rule(site, &list->members, record->name, false, who);
+    }
+}
+
 static int read_pes(struct reading *reading)
 {
     struct cs_config_part listed = {0};
@@ -221,6 +234,7 @@ static int read_pes(struct reading *reading)
         return -1;
     struct sge_site site;
     sge_site_open(&site, reading->collection, CS_CONFIG);
+    list_usersets(reading, &site);
     CS_EACH (record, listed.records) {
         struct cs_pe *pe = CS_PUSH(reading->arena, reading->config->pes);
         const char *rule = cs_record_get(record, "allocation_rule");

@@ -1,0 +1,44 @@
+#include "tenants.h"
+
+struct cs_tenants cs_tenants_of(struct cs_arena *arena, const struct cs_occupancy *occupancy)
+{
+    struct cs_tenants tenants = {.partial = !cs_jobs_visible(occupancy->snapshot, NULL)};
+    tenants.by_host = cs_alloc(arena, occupancy->hosts.count, sizeof *tenants.by_host);
+    CS_EACH (job, occupancy->snapshot->jobs.jobs) {
+        if (job->state == CS_JOB_PENDING)
+            continue;
+        tenants.partial |= job->hosts_partial;
+        const struct cs_queue_use *queue = cs_occupancy_queue(occupancy, job->queue);
+        int64_t limit = queue ? queue->queue->time_limit : CS_UNKNOWN;
+        int64_t end = job->end                       ? job->end
+                      : job->start > 0 && limit >= 0 ? cs_sum(job->start, limit)
+                                                     : CS_UNLIMITED;
+        CS_EACH (share, job->shares) {
+            const struct cs_host_use *use = cs_occupancy_host(occupancy, share->host);
+            if (use)
+                *CS_PUSH(arena, tenants.by_host[use - occupancy->hosts.at]) =
+                    (struct cs_tenant){job, queue ? queue->queue : NULL, share->cores, end};
+        }
+    }
+    return tenants;
+}
+
+/* A job's split between hosts is seldom told, but one side's cores follow from the other's. */
+int64_t cs_tenants_cores(const struct cs_tenants *tenants, const struct cs_occupancy *occupancy,
+                         const struct cs_host_use *use, cs_tenant_test *test, const void *context)
+{
+    int64_t used = use->cores.used, cores[CS_YES + 1] = {0};
+    if (use->host->cores_used <= 0)
+        return use->host->cores_used;
+    CS_EACH (tenant, tenants->by_host[use - occupancy->hosts.at])
+        if (tenant->job->state != CS_JOB_SUSPENDED) {
+            int64_t *side = &cores[test(tenant, context)];
+            *side = cs_sum(*side, tenant->cores);
+        }
+    int64_t listed = cs_sum(cores[CS_YES], cores[CS_NO]);
+    if (cores[CS_MAYBE] || (tenants->partial && listed < used))
+        return CS_UNKNOWN;
+    if (cores[CS_YES] >= 0)
+        return CS_MIN(cores[CS_YES], used);
+    return cores[CS_NO] >= 0 ? CS_MAX(used - cores[CS_NO], 0) : CS_UNKNOWN;
+}
