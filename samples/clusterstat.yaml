@@ -45,3 +45,12 @@ default_queues: [gpu.q]
 motd: |
   Scratch is purged on the first Monday of each month.
   Help: hpc@example.org
+
+# A condominium's rules. The first four values are the defaults.
+#policy:
+#  active_min_node_equivalents: 5
+#  active_years: 4
+#  preempt_after: 2h
+#  fair_share_window: 14d
+#  contributors:
+#    - {group: physics, hosts: "lab[01-04]", node_equivalents: 6, in_production: 2024-03-01, sharing: true}

@@ -20,7 +20,8 @@ void cluster_begin(void)
         cluster.snapshot->info[part].taken_at = CLUSTER_NOW;
         cluster.snapshot->info[part].collector = "alice";
     }
-    cluster.viewer = (struct cs_viewer){"alice", true, test_names("staff physics")};
+    cluster.viewer = (struct cs_viewer){
+        .name = "alice", .groups_known = true, .groups = test_names("staff physics")};
 }
 
 struct cs_queue *cluster_partition(const char *name)
