@@ -34,6 +34,7 @@ include src/backend/lsf/module.am
 include src/backend/sge/module.am
 include src/backend/pbs/module.am
 include src/cache/module.am
+include src/allocation/module.am
 include src/config/module.am
 include src/analysis/module.am
 include src/analysis/match/module.am

@@ -28,7 +28,8 @@ struct cs_backend {
     /* From files and the environment alone; it keys the cache. */
     void (*identify)(struct cs_identity *identity);
 
-    const struct cs_dialect *dialect; /* see dialect.h */
+    const struct cs_dialect *dialect;     /* see dialect.h */
+    const struct cs_job_signs *job_signs; /* see grant.h */
 
     /* One cheap command that only this scheduler answers rightly. Detection runs all backends'
      * side by side, so a dead client's retries hold nobody up. */

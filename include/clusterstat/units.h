@@ -32,6 +32,8 @@ bool cs_parse_integer(const char *text, int64_t most, int64_t *value); /* digits
 bool cs_parse_count(const char *text, int64_t *value);                 /* to CS_MAX_COUNT */
 /* "200G", "62.50G", "16gb", "1.5 TiB": binary, in any case. A bare number is in `bare_unit`s. */
 bool cs_parse_size(const char *text, int64_t bare_unit, int64_t *value);
+/* The same with bare bytes, and with "w", "kw" and so on for words of 8 bytes. */
+bool cs_parse_bytes_or_words(const char *text, int64_t *value);
 /* "90s", "4h", "1h30m", "2 days", "1.5h", "HH:MM:SS" or "D-HH:MM:SS". A bare number other
  * than 0 is in `bare_unit`s, and refused if that is 0. */
 bool cs_parse_duration(const char *text, int64_t bare_unit, int64_t *value);

@@ -88,6 +88,25 @@ bool cs_parse_size(const char *text, int64_t bare_unit, int64_t *value)
     return true;
 }
 
+bool cs_parse_bytes_or_words(const char *text, int64_t *value)
+{
+    enum {
+        WORD_BYTES = 8,
+        LONGEST_SIZE = 32
+    };
+    size_t length = text ? strlen(text) : 0;
+    if (!length || length >= LONGEST_SIZE || (text[length - 1] | 0x20) != 'w')
+        return cs_parse_size(text, 1, value);
+    char as_bytes[LONGEST_SIZE];
+    memcpy(as_bytes, text, length + 1);
+    as_bytes[length - 1] = 'b';
+    int64_t words;
+    if (!cs_parse_size(as_bytes, 1, &words) || words > CS_MAX_SIZE / WORD_BYTES)
+        return false;
+    *value = words * WORD_BYTES;
+    return true;
+}
+
 static int64_t read_clock(const char *text)
 {
     int64_t days = 0, hours, minutes, seconds;

@@ -14,6 +14,8 @@ int cs_mode_why(struct cs_session *session);
 int cs_mode_fit(struct cs_session *session);
 int cs_mode_check(struct cs_session *session);
 int cs_mode_rank(struct cs_session *session);
+/* Needs neither the YAML file nor a scheduler. */
+int cs_mode_allocation(struct cs_session *session);
 int cs_mode_capture(struct cs_session *session);
 int cs_mode_refresh(struct cs_session *session);
 /* Prepares the session itself, to go on where the YAML file is broken. */

@@ -33,6 +33,10 @@ static const struct cs_option options[] = {
      .run = cs_mode_rank, .table = &cs_ranking_table, .parts = HOSTS, .takes_operands = true},
     {"no-cycle", NULL, "give only the first queue named", VALUE(no_cycle), .only_with = "rank-queues"},
 
+    {"allocation", NULL, "the CPUs, memory, GPUs and tasks that it has on this host", "Inside a job", .run = cs_mode_allocation},
+    {"ranks", "N", "the same, and exit with 1 if it has fewer than N tasks", VALUE(ranks), .only_with = "allocation"},
+    {"export", NULL, "print OMP_NUM_THREADS and its relatives, for eval", VALUE(export), .only_with = "allocation"},
+
     {"user", "LIST", "only these users' jobs, or the nodes that they run on", "Tables", LIST(users)},
     {"queue", "LIST", "only these queues", LIST(queues)},
     {"env", "LIST", "only these environments", LIST(environments)},

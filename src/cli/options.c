@@ -79,6 +79,8 @@ int cs_options_parse(struct cs_arena *arena, int argc, char **argv, struct cs_op
             return 0;
         }
     }
+    if (options->ranks && !options->mode)
+        options->mode = cs_option_find("allocation");
     const struct cs_option *option;
     for (size_t i = 0; (option = cs_option_at(i)); i++)
         if (option->only_with && *(const char **)((char *)options + option->offset) &&

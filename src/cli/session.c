@@ -149,6 +149,12 @@ int cs_session_prepare(struct cs_session *session, struct cs_error *error)
     return 0;
 }
 
+int cs_session_prepare_bare(struct cs_session *session, int64_t seconds, struct cs_error *error)
+{
+    session->settings.timeout = seconds;
+    return choose_colour(session, error) < 0 ? -1 : choose_timeout(session, error);
+}
+
 void cs_session_end(struct cs_session *session)
 {
     cs_occupancy_free(session->occupancy);

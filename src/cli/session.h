@@ -31,6 +31,8 @@ struct cs_session {
 
 /* Checks the options and settles what follows from them, without asking the scheduler. */
 int cs_session_prepare(struct cs_session *session, struct cs_error *error);
+/* Only the colour and the time-out, which is `seconds` unless an option sets it. Reads no file. */
+int cs_session_prepare_bare(struct cs_session *session, int64_t seconds, struct cs_error *error);
 void cs_session_end(struct cs_session *session);
 
 /* Adds parts to a snapshot. What the report can do without becomes a warning of the session. */

@@ -69,6 +69,26 @@ test_a_node_kept_for_one_user_is_not_free() {
     assert_node lab04 '[.status, .cores.available]' '["exclusive", 0]'
 }
 
+# Another job holds card 0 of a100-03, and leaves little memory.
+test_a_job_reports_cards_that_do_not_start_at_0() {
+    local id cards
+    id=$(in_lab alice sbatch --parsable -p gpu -w a100-03 --gres=gpu:2 -n1 -c3 --mem=1G -t1 \
+        -o "$SCRATCH/report" -e "$SCRATCH/errors" \
+        --wrap "$CLUSTERSTAT --ranks 2 --json; echo \$? >$SCRATCH/status; exec sleep 60")
+    eventually 60 test -s status
+    cards=$(in_lab root scontrol -d show job "$id" | grep -oP 'IDX:\K[-,0-9]+')
+    in_lab root scancel "$id"
+    cards=$(in_lab root scontrol show hostnames "[$cards]" | jq -Rsc 'split("\n")[:-1]')
+    run_command cat report
+    assert_json '[.devices[].physical]' "$cards"
+    assert_json '.physical_ids | length == 2 and all(. != "0")'
+    assert_json '[.devices[].index]' '[0, 1]'
+    assert_json '[.scheduler, .job_id, .gpus, .gpus_source, .cpus, .tasks]' \
+        "[\"slurm\", \"$id\", 2, \"SLURM_JOB_GPUS\", 3, 1]"
+    assert_equal 1 "$(<status)" "the exit status of --ranks 2"
+    assert grep -q -e --ntasks=2 errors
+}
+
 test_an_exclusive_job_holds_the_gpus_that_it_did_not_ask_for() {
     local name
     for name in pending-het Priority Resources-gpu gpu-no-cores; do

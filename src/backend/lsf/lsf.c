@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "dialect.h"
+#include "in_job.h"
 
 const char *cs_lsf_conf_path(struct cs_arena *arena)
 {
@@ -34,6 +35,7 @@ const struct cs_backend cs_lsf = {
     .title = "LSF",
     .identify = identify,
     .dialect = &cs_lsf_dialect,
+    .job_signs = &cs_lsf_job_signs,
     .probe = &cs_lsf_queries[LSF_ID],
     .recognise = recognise,
     .start = cs_lsf_start,

@@ -5,12 +5,13 @@
 #include <string.h>
 
 #include "clusterstat/text.h"
+#include "in_job.h"
 
 enum {
     USAGE_STATUS = 2
 };
 
-static const char *const environment[] = {
+const char *const pbs_environment[] = {
     "PBS_CONF_FILE",      "PBS_SERVER*", "PBS_DEFAULT",
     "PBS_HOME",           "PBS_EXEC",    "PBS_PRIMARY",
     "PBS_SECONDARY",      "PBS_BATCH_*", "PBS_AUTH_METHOD",
@@ -20,7 +21,7 @@ static const char *const environment[] = {
 #define QUERY(query_name, redactor, ...)                                                           \
     {                                                                                              \
         .name = (query_name), .argv = (const char *const[]){__VA_ARGS__, NULL},                    \
-        .environment = environment, .beside = "pbsnodes", .redact = (redactor)                     \
+        .environment = pbs_environment, .beside = "pbsnodes", .redact = (redactor)                 \
     }
 
 static const struct cs_query version_query = QUERY("pbs.version", NULL, "qstat", "--version");
@@ -240,6 +241,7 @@ const struct cs_backend cs_pbs = {
     .title = "PBS",
     .identify = identify,
     .dialect = &pbs_dialect,
+    .job_signs = &pbs_job_signs,
     .probe = &server_query,
     .recognise = recognise,
     .start = start,

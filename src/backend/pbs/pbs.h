@@ -24,6 +24,7 @@ struct pbs_site {
 };
 
 /* pbs.c */
+extern const char *const pbs_environment[]; /* what a client gets, as in struct cs_query */
 int pbs_site_read(struct cs_collection *collection, struct pbs_site *site, struct cs_error *error);
 /* As much of it as bears on a new job's request. */
 struct pbs_site pbs_site_recall(struct cs_arena *arena, const struct cs_snapshot *snapshot);

@@ -6,11 +6,6 @@
 
 #include "clusterstat/text.h"
 
-enum {
-    WORD_BYTES = 8,
-    LONGEST_SIZE = 32,
-};
-
 int64_t pbs_count(const char *text, int64_t absent)
 {
     int64_t value = text ? CS_UNKNOWN : absent;
@@ -20,19 +15,9 @@ int64_t pbs_count(const char *text, int64_t absent)
 
 int64_t pbs_size(const char *text, int64_t absent)
 {
-    if (!text)
-        return absent;
-    size_t length = strlen(text);
-    int64_t value = CS_UNKNOWN;
-    if (!length || length >= LONGEST_SIZE || tolower((unsigned char)text[length - 1]) != 'w') {
-        cs_parse_size(text, 1, &value);
-        return value;
-    }
-    char bytes[LONGEST_SIZE];
-    memcpy(bytes, text, length + 1);
-    bytes[length - 1] = 'b';
-    return cs_parse_size(bytes, 1, &value) && value <= CS_MAX_SIZE / WORD_BYTES ? value * WORD_BYTES
-                                                                                : CS_UNKNOWN;
+    int64_t value = text ? CS_UNKNOWN : absent;
+    cs_parse_bytes_or_words(text, &value);
+    return value;
 }
 
 /* Stops growing at the largest count. */

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "commands.h"
+#include "in_job.h"
 #include "listing.h"
 
 /* The qstat of PBS and Slurm's imitation of it refuse these options, or print no such document.
@@ -61,6 +62,7 @@ const struct cs_backend cs_sge = {
     .title = "Grid Engine",
     .identify = identify,
     .dialect = &sge_dialect,
+    .job_signs = &sge_job_signs,
     .probe = &probe,
     .recognise = recognise,
     .start = start,

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "details.h"
+#include "in_job.h"
 #include "site.h"
 
 static void identify(struct cs_identity *identity)
@@ -88,6 +89,7 @@ const struct cs_backend cs_slurm = {
     .title = "Slurm",
     .identify = identify,
     .dialect = &cs_slurm_dialect,
+    .job_signs = &cs_slurm_job_signs,
     .probe = &cs_slurm_config_query,
     .recognise = recognise,
     .start = start,

@@ -1,0 +1,36 @@
+/* What LSF tells a running job. */
+#include "in_job.h"
+
+/* From "hostA 4 hostB 8", where a host may repeat. */
+static int64_t slots_here(struct cs_in_job *job, const char *value)
+{
+    struct cs_names words = cs_names_split(job->arena, value, " \t");
+    int64_t total = 0, slots;
+    for (size_t i = 0; i < words.count; i += 2) {
+        if (i + 1 == words.count || !cs_parse_count(words.at[i + 1], &slots))
+            return CS_UNKNOWN;
+        if (cs_same_host(words.at[i], job->host))
+            total += slots;
+    }
+    return total <= CS_MAX_COUNT ? total : CS_UNKNOWN;
+}
+
+static struct cs_gpu_grant find_gpus(struct cs_in_job *job)
+{
+    return cs_gpu_grant_numbered(job, "CUDA_VISIBLE_DEVICES_ORIG");
+}
+
+static const struct cs_grant_source cpus[] = {
+    {.row = 7, .variable = "LSB_MCPU_HOSTS", .read = slots_here},
+    {.row = 7, .variable = "LSB_DJOB_NUMPROC", .job_wide = true},
+    {0},
+};
+
+const struct cs_job_signs cs_lsf_job_signs = {
+    .precedence = 2,
+    .id_variable = "LSB_JOBID",
+    .shown = (const char *const[]){"CUDA_VISIBLE_DEVICES_ORIG", NULL},
+    .cpus = cpus,
+    .memory = (const struct cs_grant_source[]){{0}},
+    .gpus = find_gpus,
+};

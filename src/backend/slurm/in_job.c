@@ -1,0 +1,50 @@
+/* What Slurm tells a running job. */
+#include "in_job.h"
+
+static int64_t mebibytes(struct cs_in_job *job, const char *value)
+{
+    (void)job;
+    int64_t count = CS_UNKNOWN;
+    cs_parse_count(value, &count);
+    return cs_product(count, CS_MIB);
+}
+
+static int64_t mebibytes_for_each_cpu(struct cs_in_job *job, const char *value)
+{
+    return cs_product(mebibytes(job, value), job->cpus.amount);
+}
+
+/* Both lists hold the node's own numbers, even where a cgroup renumbers the job's cards. */
+static struct cs_gpu_grant find_gpus(struct cs_in_job *job)
+{
+    struct cs_gpu_grant gpus = cs_gpu_grant_numbered(job, "SLURM_STEP_GPUS");
+    if (!gpus.ids.count)
+        gpus = cs_gpu_grant_numbered(job, "SLURM_JOB_GPUS");
+    if (!gpus.ids.count)
+        gpus.count = cs_grant_ask(job, &(struct cs_grant_source){.variable = "SLURM_GPUS_ON_NODE"});
+    return gpus;
+}
+
+static const struct cs_grant_source cpus[] = {
+    {.row = 6, .variable = "SLURM_CPUS_PER_TASK", .per_task = true},
+    {.row = 6, .variable = "SLURM_CPUS_ON_NODE"},
+    {0},
+};
+
+static const struct cs_grant_source memory[] = {
+    {.row = 5, .variable = "SLURM_MEM_PER_NODE", .read = mebibytes},
+    {.row = 5, .variable = "SLURM_MEM_PER_CPU", .read = mebibytes_for_each_cpu},
+    {0},
+};
+
+/* First, because a plug-in can set PBS_JOBID as well. */
+const struct cs_job_signs cs_slurm_job_signs = {
+    .precedence = 1,
+    .id_variable = "SLURM_JOB_ID",
+    .shown = (const char *const[]){"SLURM_STEP_GPUS", "SLURM_JOB_GPUS", "SLURM_GPUS_ON_NODE", NULL},
+    .cpus = cpus,
+    .memory = memory,
+    .gpus = find_gpus,
+    .tasks_variable = "SLURM_NTASKS",
+    .tasks_option = "--ntasks",
+};
