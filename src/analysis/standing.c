@@ -51,7 +51,7 @@ bool cs_is_guest(const struct cs_occupancy *occupancy, const struct cs_credentia
 struct ways {
     const struct cs_occupancy *occupancy;
     const struct cs_holding *holder;
-    bool any, safe, preempting;
+    bool any, safe, perhaps_safe, preempting;
     int64_t safe_cores;
     int64_t most_reclaimed; /* what the open ways could take beyond what is free */
     CS_LIST(const struct cs_queue *) preemptors;
@@ -64,6 +64,8 @@ static void add_way(struct ways *ways, const struct cs_host_use *use,
     const struct cs_queue *queue = occupancy->queues.at[instance->queue].queue;
     enum cs_tristate access = cs_may_use(&occupancy->credentials, queue, use->host, instance);
     ways->any = ways->any || access != CS_NO;
+    if (access == CS_MAYBE && !is_preempted_on(occupancy, use->host, queue))
+        ways->perhaps_safe = true;
     if (access != CS_YES || !queue->accepting || !queue->dispatching)
         return;
     int64_t available = CS_MAX(cs_instance_available(occupancy, use, instance), 0);
@@ -94,6 +96,11 @@ static enum cs_tristate gives_way(const struct cs_tenant *tenant, const void *co
     return CS_NO;
 }
 
+static enum cs_tristate stays(const struct cs_tenant *tenant, const void *context)
+{
+    return cs_not(gives_way(tenant, context));
+}
+
 static int64_t reclaimable(const struct ways *ways, const struct cs_host_use *use,
                            struct cs_tenants *tenants)
 {
@@ -105,6 +112,10 @@ static int64_t reclaimable(const struct ways *ways, const struct cs_host_use *us
     if (!tenants->by_host)
         *tenants = cs_tenants_of(occupancy->arena, occupancy);
     int64_t cores = cs_tenants_cores(tenants, occupancy, use, gives_way, ways);
+    /* On an oversubscribed host, the group's own jobs may hold the same cores. */
+    int64_t kept = ways->holder ? cs_tenants_cores(tenants, occupancy, use, stays, ways) : 0;
+    if (cores > 0 && kept > 0)
+        cores = CS_MIN(cores, use->cores.used - kept);
     return cores && ways->holder && owns == CS_MAYBE ? CS_UNKNOWN
                                                      : CS_MIN(cores, ways->most_reclaimed);
 }
@@ -135,9 +146,10 @@ static void judge_host(struct cs_occupancy *occupancy, struct cs_host_use *use,
         if (!occupancy->queues.at[instance->queue].hidden)
             add_way(&ways, use, instance);
     bool outsider = is_outsider(person, ways.holder);
-    if (ways.any && (outsider || (has_preemption && !ways.safe)))
+    bool owns = cs_person_owns(person, ways.holder) == CS_YES;
+    if (ways.any && (outsider || (has_preemption && !ways.safe && !(owns && ways.perhaps_safe))))
         use->standing = CS_GUEST;
-    else if (ways.holder ? cs_person_owns(person, ways.holder) == CS_YES : ways.preempting)
+    else if (ways.holder ? owns : ways.preempting)
         use->standing = CS_OWNER;
 
     int64_t borrowed = use->cores_for_you - (outsider ? 0 : ways.safe_cores);

@@ -38,7 +38,9 @@ const char *cs_reclaim_text(struct cs_arena *arena, const struct cs_reclaim *rec
                                       (long long)reclaim->own_jobs)
                           : "";
     if (!reclaim->jobs.count && reclaim->enough == CS_NO)
-        return cs_format(arena, "no outsider has a job on %s, so it frees nothing%s", hosts, own);
+        return cs_format(arena,
+                         "on %s no job is known to be an outsider's, and it cannot free enough%s",
+                         hosts, own);
     if (!reclaim->jobs.count)
         return cs_format(arena, "whose jobs are on %s is not known", hosts);
     struct cs_names named = {reclaim->jobs.at, CS_MIN(reclaim->jobs.count, JOBS_NAMED)};

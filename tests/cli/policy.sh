@@ -21,11 +21,18 @@ test_an_owner_sees_the_tier_the_expiry_and_the_use() {
     assert_json .policy '{"active_min_node_equivalents": 5.0, "active_years": 4,
         "preempt_after": 7200, "fair_share_window": 1209600}'
     assert_json .reclaimable 64
+    # The sample does not tell whether bob may use condo, which does not make him a guest.
+    assert_json '[.standing.guest, (.standing.owner | index("lab01") != null)]' '[[], true]'
     assert_stderr_lacks policy:
     with "$PHYSICS" --show-policy --as bob
     assert_stdout_has 'The tier of bob is active-contributor, as a member of physics.'
     assert_stdout_has 'fair share over 14 d'
     assert_stdout_matches '^physics .* 2028-03-01 +128 +32 +64 +32 +lab\[01-04\]$'
+}
+
+test_an_owner_whose_own_job_fills_the_node_is_told_so() {
+    with "${PHYSICS/\[01-04\]/01}" --as bob --fit cores=32,nodes=3,time=1h,queue=scavenge
+    assert_stdout_has "on lab01 no job is known to be an outsider's, and it cannot free enough"
 }
 
 test_sole_use_is_not_free_for_others() {

@@ -56,6 +56,10 @@ void cs_trial_reclaim(struct cs_trial *trial)
     bool owns_some = false;
     CS_EACH (candidate, trial->candidates)
         owns_some = owns_some || reclaimer(trial, candidate);
+    /* Nobody is preempted for a job that could not start in their place. */
+    CS_EACH (blocker, trial->match.blockers)
+        if (blocker->kind < CS_BLOCKER_RESERVATION)
+            return;
     if (!owns_some)
         return;
     /* The scheduler's own preemption has added the same jobs' cores already. */

@@ -1,5 +1,7 @@
 /* What running jobs give back when they end, or when they are preempted. */
 
+#include <strings.h>
+
 #include "trial.h"
 
 static const struct cs_tenants *tenants_of(struct cs_matcher *matcher)
@@ -15,9 +17,7 @@ static bool departs(const struct cs_trial *trial, const struct cs_tenant *tenant
     if (departure.for_group)
         return cs_job_is_of(trial->occupancy->policy, tenant->job, departure.for_group) <=
                (departure.at_best ? CS_MAYBE : CS_NO);
-    if (departure.for_queue)
-        return tenant->queue && cs_names_has(tenant->queue->yields_to, departure.for_queue);
-    return tenant->end <= departure.by;
+    return tenant->queue && cs_names_has(tenant->queue->yields_to, departure.for_queue);
 }
 
 static void give_back(struct cs_range *range, struct cs_range ever, int64_t amount)
@@ -26,43 +26,155 @@ static void give_back(struct cs_range *range, struct cs_range ever, int64_t amou
     range->most = CS_MIN(cs_sum(range->most, CS_MAX(amount, 0)), ever.most);
 }
 
+static bool is_shut_out(const struct cs_candidate *candidate)
+{
+    return candidate->instance->yielding || candidate->use->cause == CS_CAUSE_EXCLUSIVE;
+}
+
 /* Where a job's split is not told, an even one stands in until the host's last job has gone. */
-struct cs_supply cs_trial_supply_after(const struct cs_trial *trial,
-                                       const struct cs_candidate *candidate,
-                                       struct cs_departure departure)
+static struct cs_supply supply_at(const struct cs_trial *trial,
+                                  const struct cs_candidate *candidate, int64_t time)
 {
     const struct cs_tenants *tenants = tenants_of(trial->matcher);
     struct cs_supply supply = candidate->now;
-    bool any = false, all = true,
-         shut_out = candidate->instance->yielding || candidate->use->cause == CS_CAUSE_EXCLUSIVE;
-    int64_t listed = 0, staying = 0;
+    bool any = false, all = true;
+    int64_t listed = 0;
     CS_EACH (tenant, tenants->by_host[candidate->use - trial->occupancy->hosts.at]) {
         const struct cs_job *job = tenant->job;
         int64_t hosts = (int64_t)job->shares.count;
-        if (!departs(trial, tenant, departure)) {
+        if (tenant->end > time) {
             all = false;
-            staying = cs_sum(staying, CS_MAX(tenant->cores, 0));
             continue;
         }
         any = true;
         listed = cs_sum(listed, CS_MAX(tenant->cores, 0));
-        if (shut_out || job->hosts_partial)
+        if (is_shut_out(candidate) || job->hosts_partial)
             continue;
         give_back(&supply.cores, candidate->ever.cores,
                   tenant->cores >= 0 ? tenant->cores : job->cores / hosts);
         give_back(&supply.memory, candidate->ever.memory, job->memory / hosts);
         give_back(&supply.gpus, candidate->ever.gpus, job->gpus / hosts);
     }
-    if (departure.at_best && tenants->partial &&
-        listed + staying < candidate->use->host->cores_used) {
-        supply = candidate->ever;
-        supply.cores.most = CS_MAX(supply.cores.most - staying, 0);
-        supply.cores.sure = CS_MIN(supply.cores.sure, supply.cores.most);
-        return supply;
-    }
     bool all_listed = !tenants->partial || listed >= candidate->use->host->cores_used;
     return any && all && all_listed && !candidate->use->host->cores_reserved ? candidate->ever
                                                                              : supply;
+}
+
+/* What a job holds on one of its hosts, of an amount that is told only for all of them. */
+static struct cs_range part_of(const struct cs_job *job, int64_t amount)
+{
+    if (amount < 0)
+        return (struct cs_range){0, CS_UNLIMITED};
+    return (struct cs_range){job->shares.count == 1 && !job->hosts_partial ? amount : 0, amount};
+}
+
+static void add_range(struct cs_range *sum, struct cs_range range)
+{
+    *sum = (struct cs_range){cs_sum(sum->sure, range.sure), cs_sum(sum->most, range.most)};
+}
+
+/* A job's GPUs are a count of whole cards, whatever their type. */
+static void add_held(struct cs_supply *sum, const struct cs_trial *trial,
+                     const struct cs_host *host, const struct cs_tenant *tenant)
+{
+    const struct cs_job *job = tenant->job;
+    const char *type = trial->request->gpu_type;
+    struct cs_range cards = part_of(job, job->gpus);
+    CS_EACH (gpus, host->gpus) {
+        if (gpus->kind != CS_GPU_CARD)
+            cards.most = gpus->used ? CS_UNLIMITED : cards.most;
+        else if (type && gpus->used && strcasecmp(gpus->type, type) != 0)
+            cards.sure = 0;
+    }
+    add_range(&sum->cores, tenant->cores >= 0 ? (struct cs_range){tenant->cores, tenant->cores}
+                                              : part_of(job, job->cores));
+    add_range(&sum->memory, part_of(job, job->memory));
+    add_range(&sum->gpus, cards);
+}
+
+static struct cs_range without(struct cs_range range, int64_t amount, struct cs_range floor)
+{
+    return (struct cs_range){
+        range.sure == CS_UNLIMITED ? range.sure : CS_MAX(range.sure - amount, floor.sure),
+        range.most == CS_UNLIMITED ? range.most : CS_MAX(range.most - amount, floor.most)};
+}
+
+/* With every job gone, what is closed or reserved still is. */
+static struct cs_supply supply_vacated(const struct cs_trial *trial,
+                                       const struct cs_candidate *candidate)
+{
+    const struct cs_host *host = candidate->use->host;
+    const char *type = trial->request->gpu_type;
+    struct cs_supply supply = candidate->ever;
+    CS_EACH (gpus, host->gpus)
+        if (type ? !strcasecmp(gpus->type, type) : gpus->kind == CS_GPU_CARD)
+            supply.gpus = without(supply.gpus, gpus->closed + gpus->reserved, candidate->now.gpus);
+    return supply;
+}
+
+/* What those that leave give back is told by their own amounts, or else by those that stay. */
+static struct cs_range range_after(struct cs_range now, struct cs_range vacated,
+                                   struct cs_range leaving, struct cs_range staying, bool complete)
+{
+    struct cs_range after = {CS_MIN(cs_sum(now.sure, leaving.sure), vacated.sure),
+                             CS_MIN(cs_sum(now.most, leaving.most), vacated.most)};
+    if (complete && leaving.sure < leaving.most && staying.most != CS_UNLIMITED)
+        after.sure = CS_MIN(without(vacated, staying.most, after).sure, after.most);
+    return after;
+}
+
+static struct cs_supply supply_after(const struct cs_trial *trial,
+                                     const struct cs_candidate *candidate,
+                                     struct cs_departure departure)
+{
+    const struct cs_tenants *tenants = tenants_of(trial->matcher);
+    const struct cs_host *host = candidate->use->host;
+    struct cs_supply leaving = {0}, staying = {0}, now = candidate->now,
+                     vacated = supply_vacated(trial, candidate);
+    bool any = false, all = true;
+    int64_t busy = 0; /* the cores of those that stay and are not suspended */
+    CS_EACH (tenant, tenants->by_host[candidate->use - trial->occupancy->hosts.at]) {
+        bool goes = departs(trial, tenant, departure);
+        add_held(goes ? &leaving : &staying, trial, host, tenant);
+        any = any || goes;
+        all = all && goes;
+        if (!goes && tenant->job->state != CS_JOB_SUSPENDED)
+            busy += CS_MAX(tenant->cores, 0);
+    }
+    bool all_listed =
+        !tenants->partial || cs_sum(leaving.cores.sure, staying.cores.sure) >= host->cores_used;
+    if (departure.at_best && !all_listed) {
+        vacated.cores = without(vacated.cores, busy, now.cores);
+        return vacated;
+    }
+    bool complete = all_listed && !host->cores_reserved;
+    if (any && all && complete)
+        return vacated;
+    if (!any || is_shut_out(candidate))
+        return now;
+    /* On an oversubscribed host, those that stay may fill it by themselves. */
+    int64_t cores = candidate->use->cores.total;
+    struct cs_supply after = now;
+    after.cores = range_after(now.cores, vacated.cores, leaving.cores, staying.cores, complete);
+    if (cores >= 0) {
+        after.cores.sure = CS_MIN(after.cores.sure, CS_MAX(cores - busy, now.cores.sure));
+        after.cores.most = CS_MIN(after.cores.most, CS_MAX(cores - busy, now.cores.most));
+    }
+    after.memory =
+        range_after(now.memory, vacated.memory, leaving.memory, staying.memory, complete);
+    after.gpus = range_after(now.gpus, vacated.gpus, leaving.gpus, staying.gpus, complete);
+    return after;
+}
+
+struct cs_supply cs_trial_supply_after(const struct cs_trial *trial, struct cs_candidate *candidate,
+                                       struct cs_departure departure)
+{
+    struct cs_supply after = supply_after(trial, candidate, departure);
+    if (!candidate->doubt &&
+        (after.cores.sure < after.cores.most || after.gpus.sure < after.gpus.most ||
+         after.memory.sure < after.memory.most))
+        candidate->doubt = "how much preemption would free on each node is not known";
+    return after;
 }
 
 bool cs_trial_preempt(struct cs_trial *trial)
@@ -100,8 +212,7 @@ static bool has_room_at(struct cs_trial *trial, int64_t time)
         struct cs_offer *offer = &candidate->offers[CS_STAGE_PROBE];
         *offer = candidate->offers[CS_STAGE_SERVICE];
         if (offer->tasks.most) {
-            struct cs_supply supply =
-                cs_trial_supply_after(trial, candidate, (struct cs_departure){.by = time});
+            struct cs_supply supply = supply_at(trial, candidate, time);
             *offer = cs_offer_least(*offer,
                                     cs_trial_offer(trial, candidate, &supply, CS_ALL_DIMENSIONS));
         }

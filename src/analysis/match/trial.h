@@ -160,14 +160,13 @@ void cs_trial_check_allowances(struct cs_trial *trial, enum cs_stage stage);
 
 /* release.c: what running jobs give back. */
 struct cs_departure {
-    int64_t by;                             /* the jobs that end by then, */
-    const char *for_queue;                  /* or those that yield to this queue, */
+    const char *for_queue;                  /* the jobs that yield to this queue, */
     const struct cs_contributor *for_group; /* or those of all but this group */
     bool at_best;                           /* and those of which that cannot be told */
 };
 
-struct cs_supply cs_trial_supply_after(const struct cs_trial *trial,
-                                       const struct cs_candidate *candidate,
+/* Gives the candidate a doubt where the amounts are not sure. */
+struct cs_supply cs_trial_supply_after(const struct cs_trial *trial, struct cs_candidate *candidate,
                                        struct cs_departure departure);
 /* Adds to each `now`; false if there is none to take. */
 bool cs_trial_preempt(struct cs_trial *trial);

@@ -314,6 +314,83 @@ Test(policy, a_group_whose_own_jobs_fill_its_nodes_gains_nothing)
     EXPECT_NUMBER(reclaim->own_jobs, 2);
 }
 
+/* Only c1, with four a100 cards, can hold a job with GPUs. */
+static struct cs_gpus *equip(int64_t used)
+{
+    physics_is_active();
+    return cs_gpus_add(test_arena(), &cluster.snapshot->hosts.hosts.at[0], "a100", 4, used);
+}
+
+static enum cs_tristate frees_gpus(int64_t gpus, const char *type)
+{
+    struct cs_request *request = cs_request_new(test_arena());
+    request->gpus = gpus;
+    request->gpu_type = type;
+    struct cs_fit one = {.queue = "work", .request = request};
+    cs_fit_all(test_arena(), cluster_analyse(), (struct cs_fits){&one, 1});
+    cr_assert(one.match.reclaim.hosts.count);
+    return one.match.reclaim.enough;
+}
+
+Test(policy, a_guest_on_several_nodes_is_not_taken_to_be_split_evenly)
+{
+    equip(4);
+    occupy("bob", "work", 1, "c1")->gpus = 3;
+    occupy("erin", "work", 1, "c1 c2")->gpus = 4;
+    cluster.snapshot->hosts.hosts.at[0].cores_used = 2;
+    EXPECT_NUMBER(frees_gpus(1, NULL), CS_YES);
+    cr_expect_neq(frees_gpus(2, NULL), CS_YES);
+}
+
+Test(policy, a_guests_cards_of_another_type_are_not_enough)
+{
+    equip(4);
+    cs_gpus_add(test_arena(), &cluster.snapshot->hosts.hosts.at[0], "t4", 2, 2);
+    occupy("bob", "work", 1, "c1")->gpus = 4;
+    occupy("erin", "work", 1, "c1")->gpus = 2;
+    EXPECT_NUMBER(frees_gpus(2, NULL), CS_YES);
+    cr_expect_neq(frees_gpus(2, "a100"), CS_YES);
+}
+
+Test(policy, preemption_does_not_free_a_reserved_card)
+{
+    equip(3)->reserved = 1;
+    occupy("erin", "work", 1, "c1")->gpus = 3;
+    EXPECT_NUMBER(frees_gpus(3, NULL), CS_YES);
+    EXPECT_NUMBER(frees_gpus(4, NULL), CS_NO);
+}
+
+Test(policy, a_guest_whose_gpus_are_not_told_may_free_enough)
+{
+    equip(4);
+    occupy("bob", "work", 1, "c1")->gpus = CS_UNKNOWN;
+    occupy("erin", "work", 1, "c1")->gpus = CS_UNKNOWN;
+    EXPECT_NUMBER(frees_gpus(1, NULL), CS_MAYBE);
+}
+
+Test(policy, cores_that_the_group_also_holds_are_not_reclaimed)
+{
+    state(entry("physics", "c1", "6", "2025-01-01", true));
+    occupy("bob", "work", 12, "c1");
+    occupy("erin", "work", 16, "c1");
+    occupy("erin", "work", 16, "c2");
+    occupy("erin", "work", 16, "p1");
+    EXPECT_NUMBER(you()->reclaimable, 4);
+    EXPECT_NUMBER(fit(4).reclaim.enough, CS_YES);
+    EXPECT_NUMBER(fit(5).reclaim.enough, CS_NO);
+}
+
+Test(policy, nobody_is_preempted_for_a_job_over_its_quota)
+{
+    physics_is_active();
+    occupy("erin", "work", 16, "c1");
+    occupy("erin", "work", 16, "c2");
+    occupy("alice", "work", 16, "p1");
+    cluster_limit("twenty each", CS_CORES, 20);
+    EXPECT_NAMES(fit(4).reclaim.jobs, "1");
+    EXPECT_NAMES(fit(5).reclaim.hosts, "");
+}
+
 Test(policy, the_jobs_ahead_are_counted_by_tier)
 {
     state_two(entry("physics", "c1", "6", "2025-01-01", true),
