@@ -70,9 +70,8 @@ const char *cs_reclaimable_text(struct cs_arena *arena, const struct cs_for_you 
     if (!you->reclaimable)
         return NULL;
     return cs_format(arena, "%s on %s, by preemption%s%s",
-                     you->reclaimable < 0
-                         ? "perhaps more cores"
-                         : cs_format(arena, "%s more", cs_counted(arena, you->reclaimable, "core")),
+                     you->reclaimable < 0 ? "perhaps some used cores"
+                                          : cs_counted(arena, you->reclaimable, "used core"),
                      cs_some_hosts(arena, you->reclaimable_hosts),
                      you->reclaim_after ? " after " : "",
                      you->reclaim_after ? cs_duration_text(arena, you->reclaim_after) : "");

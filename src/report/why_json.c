@@ -91,10 +91,10 @@ static json_t *explanation_json(struct cs_arena *arena, const struct cs_explanat
     json_object_set_new(object, "jobs_ahead",
                         cs_json_number(pending ? why->jobs_ahead : CS_UNKNOWN));
     json_object_set_new(object, "jobs_ahead_by_tier", tiers_json(why->ahead_by_tier));
-    json_object_set_new(object, "preemption",
-                        reclaim_json(arena,
-                                     why->preemption_due ? &why->match->reclaim : &none.reclaim,
-                                     why->preemption_due));
+    json_object_set_new(
+        object, "preemption",
+        reclaim_json(arena, &(why->match && why->preemption_due ? why->match : &none)->reclaim,
+                     why->preemption_due));
     json_object_set_new(object, "priority", cs_json_text(arena, why->priority));
     json_object_set_new(object, "start", cs_json_time(arena, why->start));
     json_object_set_new(object, "start_source", cs_json_text(arena, source));

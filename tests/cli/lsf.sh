@@ -219,10 +219,10 @@ test_messages_before_the_header_change_nothing() {
     for mode in default queues jobs; do
         rm -f banner
         ask --show-$mode
-        expected=$(json 'del(.taken_at, .age_seconds, .jobs[]?.waited_seconds)')
+        expected=$(json 'del(.taken_at, .age_seconds, .jobs[]?.elapsed)')
         printf '%s\n' 'Cannot connect to LSF. Please wait ...' 'LSF is down. Please wait ...' >banner
         ask --show-$mode
-        assert_json 'del(.taken_at, .age_seconds, .jobs[]?.waited_seconds)' "$expected"
+        assert_json 'del(.taken_at, .age_seconds, .jobs[]?.elapsed)' "$expected"
     done
 }
 

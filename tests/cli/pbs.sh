@@ -117,6 +117,8 @@ test_the_gpus_of_an_exclusive_node_are_not_free() {
 }
 
 test_only_a_running_reservation_takes_cores() {
+    # The commands run on today's clock, by which the sample's third reservation is long past.
+    sed -i -E '/^reserve_(start|end) = Sat Dec 26 /s/2026$/2099/' pbs/reservations
     nodes
     assert_host c11 reserved 0 0 '{"reserved": 32}'
     assert_host c12 partial 4 16 '{"reserved": 12}'

@@ -153,7 +153,7 @@ static bool could_ever_run(struct cs_trial *trial)
         if (candidate->access == CS_NO)
             offers[CS_STAGE_EVER].tasks.most = 0;
         if (candidate->access == CS_MAYBE)
-            candidate->doubt = "whether its owner may use the queue cannot be told";
+            candidate->doubt = "whether its user may use the queue cannot be told";
         admitted = admitted || candidate->access != CS_NO;
     }
     trial->progress = PROGRESS_SIZE;
