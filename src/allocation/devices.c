@@ -41,17 +41,24 @@ struct cs_devices cs_devices_parse(struct cs_arena *arena, const char *list, con
     return devices;
 }
 
-/* A scheduler writes its own ids, or counts up from 0. Any other order is somebody's rewriting,
- * after which a position proves nothing. */
-static bool is_reordered(struct cs_devices devices, struct cs_names ids)
+/* A site's id may be a name that ends in the card's number, such as gpu3. */
+static bool is_card(const char *id, const char *token)
 {
-    bool same = true, rising = true;
+    const char *digits = id + strcspn(id, "0123456789");
+    return number_of(digits) == number_of(token);
+}
+
+/* A scheduler writes its own ids, or counts up from 0. Any other list is somebody's rewriting,
+ * after which a position proves nothing. */
+static bool is_rewritten(struct cs_devices devices, struct cs_names ids)
+{
+    bool same = true, from_zero = true;
     for (size_t i = 0; i < devices.count; i++) {
         int64_t number = number_of(devices.at[i].token);
-        same &= cs_equal(devices.at[i].token, ids.at[i]);
-        rising &= !i || number < 0 || number > number_of(devices.at[i - 1].token);
+        same &= number < 0 || is_card(ids.at[i], devices.at[i].token);
+        from_zero &= number < 0 || number == (int64_t)i;
     }
-    return !same && !rising;
+    return !same && !from_zero;
 }
 
 static void pair(struct cs_in_job *job, struct cs_gpu_grant granted, struct cs_devices devices)
@@ -60,8 +67,8 @@ static void pair(struct cs_in_job *job, struct cs_gpu_grant granted, struct cs_d
         cs_job_note(job, "%s gives %s, but " VISIBLE " lists %zu; they are not paired.",
                     granted.count.source, cs_counted(job->arena, granted.count.amount, "GPU"),
                     devices.count);
-    else if (granted.ids.count && is_reordered(devices, granted.ids))
-        cs_job_note(job, VISIBLE " is not in the order of %s; they are not paired.",
+    else if (granted.ids.count && is_rewritten(devices, granted.ids))
+        cs_job_note(job, VISIBLE " neither repeats %s nor counts up from 0; they are not paired.",
                     granted.count.source);
     else
         for (size_t i = 0; granted.ids.count && i < devices.count; i++)

@@ -44,6 +44,16 @@ test_lists_that_disagree_are_both_shown_and_not_paired() {
     assert_stdout_has "the scheduler's ids: 2, 3"
 }
 
+test_a_list_rewritten_to_other_cards_is_not_paired() {
+    given SLURM_JOB_ID=1 SLURM_JOB_GPUS=1 CUDA_VISIBLE_DEVICES=3
+    assert_gpus 1 SLURM_JOB_GPUS 0/3/null
+    assert_note 'neither repeats SLURM_JOB_GPUS nor counts up from 0'
+    given LSB_JOBID=1 CUDA_VISIBLE_DEVICES_ORIG=3,2 CUDA_VISIBLE_DEVICES=2,3
+    assert_gpus 2 CUDA_VISIBLE_DEVICES_ORIG 0/2/null 1/3/null
+    given JOB_ID=1 SGE_ROOT=/sge 'SGE_HGR_gpu=gpu1 gpu3' CUDA_VISIBLE_DEVICES=1,3
+    assert_gpus 2 SGE_HGR_gpu 0/1/gpu1 1/3/gpu3
+}
+
 test_lsf() {
     given LSB_JOBID=1 CUDA_VISIBLE_DEVICES_ORIG=3,2 CUDA_VISIBLE_DEVICES=0,1 SLURM_JOB_GPUS=7
     assert_gpus 2 CUDA_VISIBLE_DEVICES_ORIG 0/0/3 1/1/2

@@ -207,6 +207,16 @@ test_qstat_gives_cpus_in_four_ways() {
     assert_note 'chunk has 48 cores'
 }
 
+test_the_memory_of_several_procs_is_the_whole_jobs() {
+    serve_qstat 'procs = 128' 'mem = 512gb'
+    given PBS_JOBID=1
+    assert_memory 549.76 'qstat Resource_List.mem'
+    assert_note 'several hosts; set CLUSTERSTAT_MEMORY_GB'
+    serve_qstat 'procs = 1' 'mem = 4gb'
+    given PBS_JOBID=1
+    assert_json .notes '[]'
+}
+
 test_a_missing_failing_or_hung_qstat_is_no_error() {
     local script
     export PBS_JOBID=1 SLURM_MEM_PER_NODE=1024

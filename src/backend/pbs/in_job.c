@@ -90,6 +90,12 @@ struct cs_grant pbs_job_memory(struct cs_in_job *job, const struct pbs_stanza *s
                     "The memory is the sum of %" PRId64
                     " chunks; set CLUSTERSTAT_MEMORY_GB to this host's share.",
                     layout.chunks);
+    if (memory.source && !layout.chunks &&
+        pbs_count(pbs_get(stanza, PBS_REQUESTED "procs"), 1) > 1) {
+        memory.job_wide = true;
+        cs_job_note(job, "The memory is the whole job's, whose procs may be on several hosts; set "
+                         "CLUSTERSTAT_MEMORY_GB to this host's share.");
+    }
     return memory;
 }
 
