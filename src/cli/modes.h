@@ -8,6 +8,7 @@ int cs_mode_dashboard(struct cs_session *session);
 int cs_mode_summary(struct cs_session *session);
 int cs_mode_table(struct cs_session *session);
 int cs_mode_node(struct cs_session *session);
+int cs_mode_prometheus(struct cs_session *session);
 int cs_mode_limits(struct cs_session *session);
 int cs_mode_policy(struct cs_session *session);
 int cs_mode_why(struct cs_session *session);

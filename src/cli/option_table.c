@@ -24,6 +24,7 @@ static const struct cs_option options[] = {
     {"show-policy", NULL, "your tier and rights, and who owns which nodes",
      .run = cs_mode_policy, .table = &cs_contributors_table, .parts = CS_ALL_PARTS},
     {"node", "NAME", "one node: resources, queues, jobs, and why it is closed", .run = cs_mode_node, .parts = CS_ALL_PARTS},
+    {"prometheus", NULL, "nodes, cores, GPUs and backlogs as Prometheus metrics", .run = cs_mode_prometheus, .parts = CS_ALL_PARTS},
 
     {"why", "JOBID...", "why these jobs wait, and what to change; with none, yours", "Jobs", .argument_optional = true,
      .run = cs_mode_why, .parts = CS_ALL_PARTS, .takes_operands = true},

@@ -1,5 +1,6 @@
 /* The modes that print what the cluster looks like. */
 #include "clusterstat/node_report.h"
+#include "clusterstat/prometheus.h"
 #include "clusterstat/summary.h"
 #include "clusterstat/text.h"
 #include "modes.h"
@@ -103,6 +104,18 @@ int cs_mode_node(struct cs_session *session)
         cs_node_report(&page, session->occupancy, use);
         cs_session_print(session, &page);
     }
+    return CS_EXIT_ANSWERED;
+}
+
+int cs_mode_prometheus(struct cs_session *session)
+{
+    if (session->options.json)
+        return cs_complain(CS_EXIT_USAGE, "--prometheus and --json cannot be combined");
+    int status = cs_session_open(session, session->options.mode->parts);
+    if (status != CS_EXIT_ANSWERED)
+        return status;
+    cs_session_print_warnings(session);
+    cs_prometheus_write(session->arena, session->occupancy, stdout);
     return CS_EXIT_ANSWERED;
 }
 
