@@ -2,7 +2,7 @@
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(DEPS_CFLAGS) \
 	-DCS_DATADIR='"$(pkgdatadir)"' -DCS_SYSCONFDIR='"$(sysconfdir)"'
-AM_CFLAGS = $(STRICT_CFLAGS)
+AM_CFLAGS = $(STRICT_CFLAGS) $(HARDENING_CFLAGS)
 AM_MAKEFLAGS = --no-print-directory
 ARFLAGS = cr
 
@@ -11,6 +11,7 @@ libclusterstat_a_SOURCES =
 
 bin_PROGRAMS = clusterstat
 clusterstat_SOURCES = src/main.c
+clusterstat_LDFLAGS = $(HARDENING_LDFLAGS)
 clusterstat_LDADD = libclusterstat.a $(DEPS_LIBS)
 
 if HAVE_CRITERION
