@@ -46,6 +46,8 @@ include samples/module.am
 include contrib/module.am
 include bench/module.am
 include doc/module.am
+include man/module.am
+include completion/module.am
 include tests/support/module.am
 include tests/unit/base/module.am
 include tests/unit/model/module.am
