@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-import cluster
+from clusters import slurm as cluster
 from terminal import Cost, Dashboard
 
 FIRST_FRAME = "first frame"
