@@ -39,6 +39,17 @@ for flag in -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
     -Wundef -Wpointer-arith -Wwrite-strings -Wconversion -Wno-sign-conversion; do
     CS_ADD_FLAG([STRICT_CFLAGS], [$flag])
 done
+dnl gcc 8 takes a designated initializer for a positional one once it holds a compound literal.
+AC_MSG_CHECKING([whether $CC warns of fields that a designated initializer leaves out])
+cs_saved_cflags=$CFLAGS
+CFLAGS="$CFLAGS -Werror=missing-field-initializers"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+struct pair { const int *first; int second; };
+int main(void) { struct pair pair = {.first = (const int[]){1, 2}}; return pair.second; }]])],
+    [AC_MSG_RESULT([no])], [AC_MSG_RESULT([yes]); cs_false_alarm=yes])
+CFLAGS=$cs_saved_cflags
+AS_IF([test "$cs_false_alarm" = yes],
+    [CS_ADD_FLAG([STRICT_CFLAGS], [-Wno-missing-field-initializers])])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [STRICT_CFLAGS="$STRICT_CFLAGS -Werror"])
 AC_SUBST([STRICT_CFLAGS])
