@@ -21,7 +21,7 @@ expect() {
 
 drive_bash() {
     require setsid
-    echo 'source "$SRCDIR/completion/bash/clusterstat"; set -u' >>start
+    printf 'source %q\nset -u\n' "$SRCDIR/completion/bash/clusterstat" >>start
     # Without a session of its own, an interactive bash would take over the caller's terminal.
     INPUTRC=/dev/null setsid -w timeout -s KILL 60 "$BASH" --rcfile start -i <typing
 }
@@ -94,17 +94,23 @@ expect_what_the_program_takes() {
     expect "--backend $ALL" --backend $(listed_by --backend x)
     expect "--fit $ALL" --fit $(listed_by --fit zzzzzzzz=1)
     for mode in --show-{nodes,gpus,queues,jobs,reservations}; do
-        expect "$mode --status $ALL" $mode --status $(listed_by $mode --status x)
+        expect "$mode --status $ALL" "$mode" --status $(listed_by "$mode" --status x)
     done
 }
 
 # Only the Slurm sample has "scavenge" and "oversub", and only the Grid Engine one "serial.q".
 expect_queues() {
+    echo "hidden_queues: $("$CLUSTERSTAT" --demo --show-queues --columns name --no-header |
+        grep -vx viz | xargs)" >one.yaml
     expect "--demo --queue sca$TAB" --demo --queue scavenge
     expect "--demo --queue=sca$TAB" --demo --queue=scavenge
     expect "--demo --queue batch,ov$TAB" --demo --queue batch,oversub
     expect "--demo --queue=batch,long,ov$TAB" --demo --queue=batch,long,oversub
     expect "--demo --queue g$ALL" --demo --queue gpu gpu-h100-large-models-only
+    expect "--demo --config one.yaml --queue=$TAB" --demo --config one.yaml --queue=viz
+    expect "--demo --config one.yaml --queue a,$TAB" --demo --config one.yaml --queue a,viz
+    expect "--demo --config one.yaml --fit queue=$TAB" --demo --config one.yaml --fit queue=viz
+    expect "--demo --queue 'batch',ov$TAB" --demo --queue batch,oversub
     expect "--demo --rank-queues=gpu,sca$TAB" --demo --rank-queues=gpu,scavenge
     expect "--demo --rank-queues gpu sca$TAB" --demo --rank-queues gpu scavenge
     expect "--demo --fit gpus=a100:1,queue=sca$TAB" --demo --fit gpus=a100:1,queue=scavenge
