@@ -59,7 +59,8 @@ def refresh(work: Workload) -> Answers:
     running: Counter[Kind] = Counter()
     waiting: Counter[Kind] = Counter()
     for job in work.jobs:
-        (running if job.host else waiting)[job.request.kind] += job.request.cores * job.request.nodes
+        request = job.request
+        (running if job.host else waiting)[request.kind] += request.cores * request.nodes
     waiting_jobs = Counter(job.request.kind for job in work.jobs if not job.host)
 
     def counts(kind: Kind, zeros: int) -> str:

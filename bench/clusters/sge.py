@@ -64,7 +64,8 @@ def resources(node: Node) -> list[tuple[str, str, object]]:
 
 def host_config(node: Node) -> str:
     kind = node.kind
-    capacity = f"slots={kind.cores},h_vmem={kind.megabytes}M" + f",gpu={kind.gpus}" * bool(kind.gpus)
+    capacity = f"slots={kind.cores},h_vmem={kind.megabytes}M"
+    capacity += f",gpu={kind.gpus}" if kind.gpus else ""
     values = ",".join(f"{name}={value}" for name, value in loads(node).items())
     return (
         f"hostname              {node.name}{DOMAIN}\nload_scaling          NONE\n"
@@ -86,8 +87,8 @@ def host_configs(nodes: list[Node]) -> Answers:
         calls[-1].append(node)
         room -= len(node.name + DOMAIN) + 24
     return {
-        f"host-config.{number}": chain([first] * (number == 1), (host_config(n) + rest for n in call))
-        for number, call in enumerate(calls, 1)
+        f"host-config.{at}": chain([first] * (at == 1), (host_config(node) + rest for node in call))
+        for at, call in enumerate(calls, 1)
     }
 
 

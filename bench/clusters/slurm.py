@@ -104,7 +104,7 @@ def sample(directory: Path, viewer: str) -> Outputs:
 
 
 def associations(text: str, users: list[str]) -> Iterator[str]:
-    """Adds the users to the account "general". It has no limits, so its counters stay as they are."""
+    """Adds the users to the account "general". It has no limits, so the counters can stay."""
     before, title, after = text.partition("QOS Records")
     rewrite = rewriter(re.findall(r"^.* Account=general UserName=\S.*\n", before, re.M)[0])
     counters = re.findall(r"User Limits= \d+(={.*?} )", after)[0]

@@ -151,8 +151,9 @@ def make_workload(node_count: int, job_count: int, now: int, viewer: str, backlo
             request = rng.choice(small[node.kind.name])
             if node.has_room(request):
                 started = now - below(request.hours * HOUR - 900)
-                jobs.append(Job(number, user, name, request, priority, submitted, started, node.name))
-                node.run(jobs[-1])
+                job = Job(number, user, name, request, priority, submitted, started, node.name)
+                jobs.append(job)
+                node.run(job)
                 break
         else:
             user, requests = (viewer, own) if role == "viewer" else (user, others)
