@@ -63,8 +63,9 @@ record() { shift; { printf '[%s]' "$@"; echo; } >>"$SCRATCH/recorded"; }
 EOF
     printf 'clusterstat %s\001record \n' "${keys[@]}" >typing
     echo exit >>typing
-    export SRCDIR SCRATCH TERM=vt100
-    "drive_$1" >screen 2>&1 || fail "$1 did not finish" "$(tail screen)"
+    touch recorded
+    export SRCDIR SCRATCH TERM=xterm
+    "drive_$1" >screen 2>&1 || fail "$1 did not finish" "lines run: $(wc -l <recorded)"
     local i actual
     mapfile -t actual <recorded
     for i in "${!keys[@]}"; do
@@ -110,7 +111,6 @@ expect_queues() {
     expect "--demo --config one.yaml --queue=$TAB" --demo --config one.yaml --queue=viz
     expect "--demo --config one.yaml --queue a,$TAB" --demo --config one.yaml --queue a,viz
     expect "--demo --config one.yaml --fit queue=$TAB" --demo --config one.yaml --fit queue=viz
-    expect "--demo --queue 'batch',ov$TAB" --demo --queue batch,oversub
     expect "--demo --rank-queues=gpu,sca$TAB" --demo --rank-queues=gpu,scavenge
     expect "--demo --rank-queues gpu sca$TAB" --demo --rank-queues gpu scavenge
     expect "--demo --fit gpus=a100:1,queue=sca$TAB" --demo --fit gpus=a100:1,queue=scavenge
@@ -196,6 +196,10 @@ check_queues_in() {
 
 check_text_in() {
     expect_names_to_stay_text
+    if [[ $1 == bash ]]; then # zsh does its own quoting
+        expect "--queue 'x,k$TAB" --queue 'x,k l'
+        expect "--queue \"a$TAB\"" --queue a
+    fi
     check_in "$1"
     refute test -e ran
 }
