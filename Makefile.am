@@ -63,3 +63,4 @@ include tests/unit/tui/module.am
 include tests/cli/module.am
 include tests/live/module.am
 include tests/lab/module.am
+include tests/fuzz/module.am

@@ -6,9 +6,10 @@ static const double extra_patience = 2; /* seconds */
 /* The caller's LSB_ variables stay behind: they change columns, times and the default queue. */
 static const char *const environment[] = {"LSF_*", "EGO_*", "KRB5CCNAME", "LSB_NTRIES=1", NULL};
 
-#define QUERY(name, ...)                                                                           \
+#define QUERY(logical_name, ...)                                                                   \
     {                                                                                              \
-        name, (const char *const[]){__VA_ARGS__, NULL}, environment                                \
+        .name = logical_name, .argv = (const char *const[]){__VA_ARGS__, NULL},                    \
+        .environment = environment                                                                 \
     }
 
 const struct cs_query cs_lsf_queries[LSF_COMMAND_COUNT] = {

@@ -1,0 +1,116 @@
+/* Uses what a parser made, for a wrong number mostly does its harm in a sum or an index. */
+#include "cli/allocation_report.h"
+#include "clusterstat/node_report.h"
+#include "clusterstat/policy.h"
+#include "clusterstat/policy_report.h"
+#include "clusterstat/prometheus.h"
+#include "clusterstat/rank.h"
+#include "clusterstat/summary.h"
+#include "clusterstat/why_report.h"
+#include "fuzz.h"
+
+static void finish(const struct cs_page *page, json_t *json)
+{
+    fuzz_require(json != NULL, "a report has no JSON");
+    json_decref(json);
+    CS_EACH (line, page->lines)
+        CS_EACH (span, line->spans)
+            for (const char *at = span->text; *at; at++)
+                fuzz_require((unsigned char)*at >= ' ', "a report has a control character");
+}
+
+struct cs_occupancy *fuzz_analyse(const struct cs_snapshot *snapshot, const struct cs_site *site)
+{
+    static struct cs_source *recorded;
+    static const struct cs_site no_site;
+    if (!recorded)
+        recorded = fuzz_source("");
+    return cs_occupancy_new(snapshot, site ? site : &no_site, cs_source_caller(recorded),
+                            cs_source_now(recorded));
+}
+
+static void print_table(struct cs_table table)
+{
+    struct cs_page page = {.arena = table.context.arena};
+    cs_table_print(&table, &page, true);
+    finish(&page, cs_json_table(&table));
+}
+
+void fuzz_report(struct cs_arena *arena, const struct cs_occupancy *occupancy)
+{
+    static const struct cs_table_kind *const kinds[] = {
+        &cs_nodes_table, &cs_queues_table,       &cs_gpus_table,  &cs_jobs_table,
+        &cs_users_table, &cs_reservations_table, &cs_limits_table};
+    const struct cs_filter all = {0};
+    for (size_t i = 0; i < CS_COUNT_OF(kinds); i++)
+        print_table(cs_table_of(arena, kinds[i], occupancy, &all));
+    cs_rank_queues(arena, occupancy, cs_gpu_queues(arena, occupancy));
+
+    static FILE *sink;
+    if (!sink)
+        sink = fopen("/dev/null", "w");
+    cs_prometheus_write(arena, occupancy, sink);
+
+    struct cs_page page = {.arena = arena};
+    json_t *json = cs_json_envelope(arena, occupancy, occupancy->warnings);
+    cs_summary_report(&page, occupancy, all.environments, all.queues);
+    cs_json_add_summary(arena, json, occupancy, &all);
+    for (size_t i = 0; i < CS_MIN(occupancy->hosts.count, 2); i++) {
+        cs_node_report(&page, occupancy, &occupancy->hosts.at[i]);
+        json_decref(cs_node_json(arena, occupancy, &occupancy->hosts.at[i]));
+    }
+    if (occupancy->policy) {
+        struct cs_table table = cs_table_of(arena, &cs_contributors_table, occupancy, NULL);
+        cs_policy_contradictions(arena, occupancy);
+        cs_policy_report(&page, &table);
+        json_decref(cs_policy_json(&table));
+    }
+    finish(&page, json);
+}
+
+/* For the ids in the section "why" and the first waiting jobs, or without it for all of alice's. */
+void fuzz_why(struct cs_arena *arena, const struct cs_occupancy *occupancy, const char *bundle)
+{
+    const struct cs_backend *backend = cs_backend_find(occupancy->snapshot->scheduler);
+    int unused;
+    struct cs_names ids = {0},
+                    words =
+                        cs_names_split(arena, fuzz_section(arena, bundle, "why", &unused), " \n");
+    CS_EACH (job, occupancy->snapshot->jobs.jobs)
+        if (words.count && words.count < 8 && job->state == CS_JOB_PENDING)
+            cs_names_add(arena, &words, job->id);
+    CS_EACH (word, words)
+        if (backend->dialect->is_job_id(*word))
+            cs_names_add_once(arena, &ids, *word);
+
+    struct cs_source *source = fuzz_source(bundle);
+    const struct cs_session session = {.replay = source, .recording = source};
+    struct cs_findings found = cs_find_details(arena, &session, backend, occupancy, ids);
+    cs_source_free(source);
+    struct cs_explanations explanations =
+        cs_find_explanations(arena, &session, backend, occupancy, &found.details, ids);
+    struct cs_page page = {.arena = arena};
+    cs_why_report(&page, occupancy, explanations, !ids.count);
+    finish(&page, cs_why_json(arena, explanations));
+}
+
+void fuzz_fit(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+              const struct cs_request *request, bool is_spec)
+{
+    const struct cs_backend *backend = cs_backend_find(occupancy->snapshot->scheduler);
+    struct cs_fits fits = cs_find_fits(arena, backend, occupancy, request, is_spec);
+    struct cs_names notes = {0};
+    struct cs_page page = {.arena = arena};
+    cs_note_misspelt_queues(arena, occupancy, request, &notes);
+    cs_fit_report(&page, occupancy, request, fits, notes);
+    finish(&page, cs_fit_json(arena, fits));
+}
+
+void fuzz_allocation(struct cs_arena *arena, struct cs_source *source)
+{
+    struct cs_allocation allocation = cs_allocation_find(arena, source);
+    struct cs_page page = {.arena = arena};
+    fuzz_require(allocation.threads >= 1, "--export would ask for no thread");
+    cs_allocation_text(&page, &allocation);
+    finish(&page, cs_allocation_json(arena, &allocation));
+}

@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Usage: run.sh FUZZER DIR [TARGET...]
+#
+# Runs the targets (default: all), and fails if one finds anything. DIR gets the seeds, the logs
+# and the finds, and keeps the inputs that long runs have found worth keeping.
+#
+#   FUZZ_SECONDS  run each this long, with a random seed (default: a fixed count, a fixed seed)
+#   TEST_JOBS     targets at a time (default: the number of CPUs)
+set -euo pipefail
+
+fuzzer=$(realpath "$1")
+work=$(realpath -m "$2")
+shift 2
+declare -A runs=([slurm]=400 [sge]=250 [lsf]=500 [pbs]=500 [cache]=1000 [script]=3000 [spec]=1500
+    [yaml]=2000 [allocation]=1000 [index]=10000 [hostlist]=2000)
+(($#)) || set -- sge slurm lsf pbs cache script spec yaml allocation index hostlist
+export FUZZ_SITES=$work/seeds/sites UBSAN_OPTIONS=print_stacktrace=1
+# Recording who allocated what takes much of the time; repeating a find shows it.
+export ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16
+
+# The command that repeats a find follows its report.
+explain() {
+    echo "FAIL $1"
+    grep -aE -m 1 -A 25 'ERROR|runtime error' "$work/$1.log" || tail "$work/$1.log"
+    sed -n "s|.*Test unit written to |FUZZ_TARGET=$1 FUZZ_SITES=$FUZZ_SITES $fuzzer |p" "$work/$1.log"
+    return 1
+}
+
+fuzz() {
+    local corpus=$work/corpus/$1 log=$work/$1.log TIMEFORMAT='%0R s; CPU %0U s user, %0S s system'
+    local options=(-artifact_prefix="$work/finds/$1-" -print_final_stats=1 -reload=0)
+    [[ ! -e $work/seeds/$1.dict ]] || options+=(-dict="$work/seeds/$1.dict")
+    [[ $1 != hostlist && $1 != spec ]] || options+=(-max_len=128)
+    if [[ -n ${FUZZ_SECONDS-} ]]; then
+        options+=(-max_total_time="$FUZZ_SECONDS")
+    else
+        options+=(-seed=1 -runs="${runs[$1]}")
+        corpus=$work/seeds/$1.new
+    fi
+    mkdir -p "$corpus"
+    { time FUZZ_TARGET=$1 "$fuzzer" "${options[@]}" "$corpus" "$work/seeds/$1"; } >"$log" 2>&1 ||
+        explain "$1" || return
+    echo "PASS $1 ($(sed -n 's/^stat::number_of_executed_units: //p' "$log") runs in $(tail -n 1 "$log"))"
+}
+
+rm -rf "$work/seeds"
+mkdir -p "$work/finds"
+bash "$(dirname "$0")/seeds.sh" "$work/seeds"
+if [[ " $* " == *' cache '* ]]; then
+    for backend in slurm sge lsf pbs; do
+        FUZZ_TARGET=$backend FUZZ_IMAGES=$work/seeds/cache "$fuzzer" "$work/seeds/$backend"/*-[0-3] \
+            >"$work/cache.log" 2>&1 || explain cache
+    done
+fi
+
+status=0 running=0
+for target; do
+    if ((++running > ${TEST_JOBS:-$(nproc)})); then
+        wait -n || status=1
+        ((running--))
+    fi
+    fuzz "$target" &
+done
+while ((running--)); do
+    wait -n || status=1
+done
+exit $status

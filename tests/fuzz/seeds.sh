@@ -1,0 +1,193 @@
+#!/usr/bin/env bash
+# Usage: seeds.sh DIR
+#
+# Makes DIR/TARGET/, the seeds of each target, from the samples and the other tests' data, with
+# DIR/TARGET.dict from the parser's own words, and a small cluster of each kind in DIR/sites.
+set -euo pipefail
+export LC_ALL=C
+
+mkdir -p "$1"/{slurm,sge,lsf,pbs,cache,script,spec,hostlist,index,yaml,allocation,sites}
+out=$(realpath "$1")
+cd "$(dirname "$0")/../.."
+
+# bundle SAMPLE: the whole capture in the form that fuzz.h describes, with its user as alice.
+bundle() {
+    awk -v dir="samples/$1" '
+        function flush(line) {
+            if (name) printf "@@%d %s\n", (status > 0), name
+            while (file && (getline line <file) > 0) {
+                gsub(token, "XXXXXX", line)
+                gsub(user, "alice", line)
+                print line
+            }
+            if (name && !file && err) print err
+            name = file = err = status = ""
+        }
+        $1 == "token" { token = $2 }
+        $1 == "user" { user = $2 }
+        $1 == "query" { flush(); name = $2; sub(/\.[0-9a-f]+$/, ".", name) }
+        $1 == "outcome" && $2 != "exited" { name = "" }
+        $1 == "status" { status = $2 + 0 }
+        $1 == "stdout" { file = dir "/" $2 }
+        $1 == "stderr" { err = substr($0, 10); gsub(/\\n/, "\n", err) }
+        END { flush() }' "samples/$1/index.txt"
+}
+
+# slices PREFIX COUNT: deals the hosts and jobs of the bundle on stdin out to COUNT small bundles,
+# by the first number in each record, so that the answers of one still agree with each other.
+# Lines that only take time are left out. Every other slice asks --why for ids.
+slices() {
+    awk -v prefix="$1" -v count="$2" '
+        function emit(text, only, i) {
+            for (i = 0; i < count; i++)
+                if (only < 0 || only == i) printf "%s", text >(prefix i)
+        }
+        function flush(head) {
+            head = record
+            sub(/\n *<(JB_job_number|name)>/, "", head)
+            sub(/\n.*/, "", head)
+            emit(record, match(head, /[0-9]+/) ? substr(head, RSTART, RLENGTH) % count : -1)
+            record = ""
+        }
+        /^@@/ {
+            flush()
+            query = $2
+            dealt = query ~ /\.(nodes|jobs|details|job-rec|owners-|host-config|host-names)/ ||
+                query ~ /^sge\.(hosts|queues)$/
+        }
+        query ~ /^sge/ && /"(s_[a-z]+|h_(core|cpu|data|fsize|rss|stack)|tmpdir|rerun)"/ { next }
+        query ~ /^sge/ && /<(CE_(pj|dom|tag|req|rel)|PN_|JB_(ver|check|mail|[gu]id))/ { next }
+        query == "slurm.node-names" && !/^@@/ { next }
+        query ~ /^sge.(verdicts|grants)/ && !/^(@@|verification)/ && ++said[query] > 20 { next }
+        query == "slurm.config" && /= (\(null\)|[0-9]+ sec|[0-9]+|No|\/.*)$/ && !/^(Def|Max)/ { next }
+        query ~ /^slurm.(assoc|config)/ { gsub(/,[^ ,]*=N\(0\)| (Grp|Max)TRES(Run)?Mins=[^ ]*/, "") }
+        query ~ /^sge|^slurm.config/ && !/</ { gsub(/  +/, " ") }
+        dealt && /^ *<\/(queue_info|job_info|djob_info|qhost)>/ { flush() }
+        dealt && /^(NodeName=|[0-9]+[~ ]|Job Id:|Job <|hostname | <host |    <(Queue-L|job_l|element))/ ||
+            query ~ /pbs.nodes|host-names/ && /^[a-z]/ { flush(); record = $0 "\n"; next }
+        record { record = record $0 "\n"; next }
+        { emit($0 "\n", -1) }
+        END {
+            flush()
+            for (i = 1; i < count; i += 2) emit("@@0 why\n900 9_[1-3]\n", i)
+        }'
+}
+
+# section NAME FILE
+section() {
+    echo "@@0 $1"
+    cat "$2"
+}
+
+# What only --why reads, and no sample has.
+slurm_details() {
+    echo '@@0 slurm.details'
+    sed "s/LCZAiz/XXXXXX/g; s|^|$(printf '%s~XXXXXX~' 0 2 0:00 1 1 1 1 1 N/A 0 0 0 N/A)|" \
+        samples/slurm/slurm.jobs.out | awk -F'~XXXXXX~' -v OFS='~XXXXXX~' '{ $1 = $14 } /PENDING/'
+    printf '%s\n' '@@0 slurm.job-' 'JobId=47 SubmitTime=1~XXXXXX NumNodes=1-2 NumCPUs=8' \
+        '@@0 slurm.history' '900|900|alice|FAILED|1:0|1798227000' '@@0 slurm.cloud-nodes' 'c[1-2]'
+    echo '@@0 slurm.excluded'
+    seq -f '%g|c[001-002]' 30 70
+    echo '@@0 slurm.priorities'
+    seq -f '%g|12|5|4|3|0|0|0|0|0|' 30 70
+}
+
+{ bundle slurm && slurm_details; } | slices "$out/slurm/lab-" 12
+bundle slurm-26.05 | slices "$out/slurm/new-" 8
+bundle sge | slices "$out/sge/master-" 40
+bundle sge-submit-host | slices "$out/sge/submit-" 20
+bundle lsf | slices "$out/lsf/ibm-" 2
+bundle lsf-volclava | slices "$out/lsf/volclava-" 6
+{
+    bundle pbs
+    section pbs.details samples/pbs/pbs.jobs.out
+    printf '%s\n' '@@0 pbs.user-jobs' 34.head 35.head
+} | slices "$out/pbs/pro-" 12
+for part in server queues nodes jobs; do
+    section "pbs.$part" "tests/fixtures/pbs/torque/$part.txt"
+done >"$out/pbs/torque"
+printf '%s\n' '@@0 pbs.version' 'Version: 6.1.2' '@@0 why' 1 >>"$out/pbs/torque"
+{
+    for part in nodes jobs reservations; do
+        section "pbs.$part" "tests/fixtures/pbs/later/$part.txt"
+    done
+    for part in server queues version; do
+        section "pbs.$part" "samples/pbs/pbs.$part.out"
+    done
+} >"$out/pbs/later"
+{
+    printf '%s\n' '@@2 pbs.jobs' 'usage: ' 'qstat [-f]'
+    section pbs.jobs-plain tests/fixtures/pbs/wrapped-jobs.txt
+    cat "$out/pbs/pro-1"
+} >"$out/pbs/wrapped"
+cp "$out/slurm/lab-1" "$out/sites/slurm"
+cp "$out/sge/master-1" "$out/sites/sge"
+cp "$out/lsf/ibm-1" "$out/sites/lsf"
+cp "$out/pbs/pro-1" "$out/sites/pbs"
+
+# quoted FILE...: each text between quotes, once.
+quoted() {
+    grep -ohE "\"([^\"\\\\]|\\\\.)+\"|'[^']+'" "$@" | sed 's/^.//; s/.$//' | sort -u
+}
+
+# each_line PATH: a seed from each line of stdin, with \n as a line's end.
+each_line() {
+    awk -v path="$1" '{ gsub(/\\n/, "\n"); printf "%s", $0 >(path "-" NR); close(path "-" NR) }'
+}
+
+# scripts BACKEND PREFIX FILE...
+scripts() {
+    quoted "${@:3}" | sed -n "s/^#[A-Z$]* //; s/;/\\\\n$2 /g; s|^-.*|#!/bin/sh\\\\n$2 &\\\\ntrue|p" |
+        each_line "$out/script/$1"
+}
+
+scripts slurm '#SBATCH' tests/cli/slurm-check.sh tests/unit/slurm/submit.c
+scripts sge '#$' tests/cli/sge-check.sh
+scripts lsf '#BSUB' tests/cli/lsf-why.sh
+scripts pbs '#PBS' tests/cli/pbs-why.sh
+quoted tests/unit/source/script.c | grep '#' | each_line "$out/script/scanner"
+quoted tests/unit/model/spec_test.c | grep '=' | each_line "$out/spec/unit"
+grep -ohE -e '--fit [a-z]+=[^ ]+' tests/cli/*.sh | cut -c 7- | sort -u | each_line "$out/spec/cli"
+quoted tests/unit/base/hostlist_test.c | grep -v '[0-9]\{4\}' | each_line "$out/hostlist/unit"
+quoted tests/unit/config/parse_test.c | grep ':' | each_line "$out/yaml/unit"
+quoted tests/cli/policy.sh | sed -n 's/^group:.*/policy:\\n  contributors:\\n  - {&}/p' |
+    each_line "$out/yaml/policy"
+sed -E 's/^( *)#([a-z]|  )/\1\2/; /^ *#/d' samples/clusterstat.yaml >"$out/yaml/sample"
+for index in samples/*/index.txt tests/unit/source/capture-v1/index.txt; do
+    { head -n 30 "$index" && echo end; } >"$out/index/$(basename "${index%/*}")"
+done
+awk '/^clusterstat-capture/, /^end/' doc/captures.md | head -n 20 >"$out/index/manual"
+
+# A compute node with both kinds of cgroup, and a job that has the variables on the line.
+node='@@0 file /proc/sys/kernel/hostname\nnode1\n@@0 file /sys/devices/system/cpu/online\n0-63
+@@0 file /proc/meminfo\nMemTotal: 4096 kB\n@@0 file /proc/self/status\nCpus_allowed_list: 0-3,8
+@@0 file /proc/self/cgroup\n4:cpu,memory:/j\n0::/j/s\n@@0 file /proc/self/mountinfo
+1 2 0:3 / /c\\\\040g rw - cgroup2 cgroup2 rw\n1 2 0:4 /j /v1 rw - cgroup cgroup rw,cpu,memory
+@@0 file /c g/j/cpu.max\n150000 100000\n@@0 file /c g/j/s/memory.max\n1048576
+@@0 file /v1/cpu.cfs_quota_us\n200000\n@@0 file /v1/cpu.cfs_period_us\n100000
+@@0 file /v1/memory.limit_in_bytes\n2097152\n@@0 file hosts\nnode1 4 all.q\nnode2 2 all.q
+@@0 file gpus\nnode1-gpu0\n@@0 pbs.own-job\nJob Id: 1.head\n    Job_Owner = alice@login
+    Resource_List.ncpus = 8\n    Resource_List.mem = 4gb\n    Resource_List.select = 2:ncpus=4\n'
+{
+    grep -ohE 'given [A-Z].*' tests/cli/allocation.sh | tr -d "'\"" | sed 's/^given //' | sort -u
+    echo PBS_JOBID=1.head PBS_GPUFILE=gpus
+    echo JOB_ID=1 SGE_ROOT=/sge PE_HOSTFILE=hosts SGE_HGR_gpu=1.0
+} | sed -E 's/ ([A-Z][A-Za-z_]*=)/\\n\1/g' | while IFS= read -r variables; do
+    printf '%s\n' "${node//$'\n'/\\n}\\n@@0 environment\\n$variables"
+done | sed 's/\\\\040/\\040/' | each_line "$out/allocation/job"
+
+# dictionary TARGET FILE...
+dictionary() {
+    grep -hv '^#include' "${@:2}" | grep -oE '"([^"\\]|\\.)*"' | grep -E '^"[^%\\]{2,32}"$' |
+        sort -u >"$out/$1.dict"
+}
+
+for backend in slurm sge lsf pbs; do
+    dictionary "$backend" src/backend/"$backend"/*.c
+done
+dictionary script src/backend/script.c src/backend/*/directives.c src/backend/*/request*.c \
+    src/backend/slurm/sbatch.c
+dictionary spec src/model/spec.c src/base/units_parse.c
+dictionary index src/source/index*.c
+dictionary yaml src/config/*.c
+dictionary allocation src/allocation/*.c src/backend/*/in_job.c

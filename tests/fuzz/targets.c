@@ -1,0 +1,265 @@
+/* A target for each parser. FUZZ_TARGET names it; run.sh sets that and the other variables. */
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "clusterstat/hostlist.h"
+#include "clusterstat/script.h"
+#include "clusterstat/spec.h"
+#include "clusterstat/text.h"
+#include "fuzz.h"
+#include "model/store_image.h"
+#include "source/index.h"
+
+enum {
+    BACKENDS = 4,
+    HANG_SECONDS = 20 /* of CPU time, since libFuzzer's own clock runs on while a machine is busy */
+};
+
+/* The input, with a NUL behind it. Text ends at its first NUL. */
+struct input {
+    struct cs_arena *arena;
+    char *text;
+    size_t size;
+};
+
+static const char *target_name;
+static void (*target)(struct input input);
+static struct cs_occupancy *sites[BACKENDS]; /* small, and the same for every input */
+static struct cs_error error;
+
+void fuzz_require(bool holds, const char *otherwise)
+{
+    if (holds)
+        return;
+    fprintf(stderr, "ERROR: %s\n", otherwise);
+    abort();
+}
+
+static struct cs_snapshot *collect(const struct cs_backend *backend, const char *bundle)
+{
+    struct cs_error missing[CS_PART_COUNT];
+    struct cs_source *source = fuzz_source(bundle);
+    struct cs_snapshot *snapshot = cs_snapshot_new();
+    backend->recognise(cs_source_ask(source, backend->probe), &error);
+    int result = cs_backend_collect(backend, source, NULL, CS_ALL_PARTS, snapshot, missing, &error);
+    cs_source_free(source);
+    if (getenv("FUZZ_IMAGES")) { /* a seed that is refused would leave most of the code untried */
+        fuzz_require(result == 0, error.text);
+        fuzz_require(!*missing[CS_JOB_LIST].text, missing[CS_JOB_LIST].text);
+        fuzz_require(!*missing[CS_ACCESS].text, missing[CS_ACCESS].text);
+    }
+    if (result == 0)
+        return snapshot;
+    cs_snapshot_free(snapshot);
+    return NULL;
+}
+
+static void use(struct cs_arena *arena, const struct cs_snapshot *snapshot, const char *bundle)
+{
+    static const char *const specs[] = {"cores=4,mem=8G,gpus=1,time=1h", "tasks=40,mem=1G"};
+    struct cs_occupancy *occupancy = fuzz_analyse(snapshot, NULL);
+    fuzz_report(arena, occupancy);
+    fuzz_why(arena, occupancy, bundle);
+    fuzz_fit(arena, occupancy, cs_spec_parse(arena, specs[snapshot->jobs.jobs.count % 2], &error),
+             true);
+    cs_occupancy_free(occupancy);
+}
+
+/* With FUZZ_IMAGES, the stored parts become a seed of the cache target in that directory. */
+static void store(struct cs_arena *arena, const struct cs_snapshot *snapshot)
+{
+    static int count;
+    const char *dir = getenv("FUZZ_IMAGES");
+    FILE *file = dir ? fopen(cs_format(arena, "%s/%s-%d", dir, target_name, count++), "w") : NULL;
+    for (enum cs_part part = 0; part < CS_PART_COUNT; part++) {
+        struct cs_image image;
+        if (!cs_snapshot_has(snapshot, part))
+            continue;
+        fuzz_require(cs_store_encode(arena, snapshot, part, &image, &error) == 0, error.text);
+        if (file) {
+            fwrite(image.bytes, 1, image.length, file);
+            fwrite((char[8]){0}, 1, -image.length % 8, file);
+        }
+    }
+    if (file)
+        fclose(file);
+}
+
+static void backend_target(struct input input)
+{
+    struct cs_snapshot *snapshot = collect(cs_backend_find(target_name), input.text);
+    if (snapshot) {
+        store(input.arena, snapshot);
+        use(input.arena, snapshot, input.text);
+    }
+    cs_snapshot_free(snapshot);
+}
+
+/* Makes the checksums right, as anyone who can write to a shared cache could. Gives the length
+ * that the head states, or `size` if that is less. */
+static size_t mend(char *image, size_t size, struct cs_image_head *head)
+{
+    memcpy(head, image, sizeof *head);
+    size_t length = CS_MIN(cs_image_body_length(head), size - sizeof *head);
+    head->body_checksum = cs_hash(image + sizeof *head, length);
+    head->checksum = cs_hash(&head->version, sizeof *head - sizeof head->checksum);
+    memcpy(image, head, sizeof *head);
+    return sizeof *head + length;
+}
+
+/* The input is a snapshot's parts, each at a multiple of 8. */
+static void cache_target(struct input input)
+{
+    struct cs_snapshot *snapshot = cs_snapshot_new();
+    struct cs_image_head head;
+    for (size_t at = 0; at + sizeof head <= input.size;) {
+        struct cs_image image = {input.text + at, mend(input.text + at, input.size - at, &head)};
+        at += (image.length + 7) / 8 * 8;
+        const struct cs_backend *backend = cs_backend_find(
+            cs_copy_n(input.arena, head.header.scheduler, sizeof head.header.scheduler));
+        if (backend && !snapshot->scheduler) {
+            snapshot->scheduler = backend->name;
+            snapshot->scheduler_title = backend->title;
+        }
+        if (backend)
+            cs_store_decode(image, snapshot, head.part % CS_PART_COUNT, &error);
+    }
+    if (cs_snapshot_has(snapshot, CS_CONFIG) && cs_snapshot_has(snapshot, CS_HOSTS))
+        use(input.arena, snapshot, "@@0 why\n1");
+    cs_snapshot_free(snapshot);
+}
+
+static void script_target(struct input input)
+{
+    for (size_t i = 0; i < BACKENDS; i++) {
+        const struct cs_backend *backend = cs_backend_at(i);
+        struct cs_script script;
+        if (cs_script_read(input.arena, backend, sites[i]->snapshot, input.text, &script, &error) ==
+                0 &&
+            strstr(input.text, backend->dialect->directive_prefix))
+            fuzz_fit(input.arena, sites[i], script.request, false);
+    }
+}
+
+static void spec_target(struct input input)
+{
+    const struct cs_request *request = cs_spec_parse(input.arena, input.text, &error);
+    for (size_t i = 0; request && i < BACKENDS; i++)
+        fuzz_fit(input.arena, sites[i], request, true);
+}
+
+/* The list starts nearly full, so that the limit is reached without a million names. */
+static void hostlist_target(struct input input)
+{
+    static const char *names[CS_MAX_HOSTS];
+    const size_t taken = CS_MAX_HOSTS - 500;
+    struct cs_names hosts = {names, taken}, again = {0};
+    if (cs_hostlist_expand(input.arena, input.text, &hosts, &error) < 0)
+        return;
+    hosts = (struct cs_names){hosts.at + taken, hosts.count - taken};
+    const char *folded = cs_hostlist_fold(input.arena, hosts);
+    fuzz_require(cs_hostlist_expand(input.arena, folded, &again, &error) == 0, error.text);
+    fuzz_require(again.count == hosts.count, "folding changed the number of hosts");
+    for (size_t i = 0; i < hosts.count; i++)
+        fuzz_require(cs_equal(hosts.at[i], again.at[i]), "folding changed a host");
+}
+
+static void index_target(struct input input)
+{
+    struct cs_index index = {0};
+    if (cs_index_read(input.arena, input.text, &index, &error) == 0)
+        cs_zone_moment(input.arena, &index.zone, index.clock);
+}
+
+static void yaml_target(struct input input)
+{
+    const struct cs_settings_file file = {"site.yaml", "/etc", input.text, input.size};
+    struct cs_settings settings = {0};
+    if (cs_settings_parse(input.arena, &file, cs_names_split(input.arena, "slurm sge", " "),
+                          &settings, &error) < 0)
+        return;
+    struct cs_occupancy *occupancy =
+        fuzz_analyse(sites[input.size % BACKENDS]->snapshot, &settings.site);
+    fuzz_report(input.arena, occupancy);
+    cs_occupancy_free(occupancy);
+}
+
+/* A bundle of a job's files and qstat's answer, with its variables in the section "environment". */
+static void allocation_target(struct input input)
+{
+    int unused;
+    struct cs_source *source = fuzz_source(input.text);
+    struct cs_names variables = cs_names_split(
+        input.arena, fuzz_section(input.arena, input.text, "environment", &unused), "\n");
+    cs_names_add(input.arena, &variables, NULL);
+    char **own = environ;
+    environ = (char **)variables.at;
+    fuzz_allocation(input.arena, source);
+    environ = own;
+    cs_source_free(source);
+}
+
+static void load_sites(void)
+{
+    struct cs_arena *arena = cs_arena_new();
+    for (size_t i = 0; i < BACKENDS; i++) {
+        const struct cs_backend *backend = cs_backend_at(i);
+        const char *bundle = cs_script_load(
+            arena, cs_format(arena, "%s/%s", getenv("FUZZ_SITES"), backend->name), &error);
+        const struct cs_snapshot *snapshot = bundle ? collect(backend, bundle) : NULL;
+        fuzz_require(snapshot != NULL, error.text);
+        sites[i] = fuzz_analyse(snapshot, NULL);
+    }
+    cs_arena_free(arena);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer's signature */
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(struct input input);
+    } targets[] = {
+        {"cache", cache_target},          {"script", script_target}, {"spec", spec_target},
+        {"hostlist", hostlist_target},    {"index", index_target},   {"yaml", yaml_target},
+        {"allocation", allocation_target}};
+    (void)argc;
+    (void)argv;
+    setlocale(LC_CTYPE, "C.UTF-8");
+    target_name = getenv("FUZZ_TARGET");
+    target = cs_backend_find(target_name) ? backend_target : NULL;
+    for (size_t i = 0; i < CS_COUNT_OF(targets); i++)
+        if (cs_equal(targets[i].name, target_name))
+            target = targets[i].run;
+    fuzz_require(target != NULL, "FUZZ_TARGET names no target");
+    if (target == script_target || target == spec_target || target == yaml_target)
+        load_sites();
+    return 0;
+}
+
+static void report_hang(int number)
+{
+    (void)number;
+    abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct cs_arena *arena = cs_arena_new();
+    signal(SIGVTALRM, report_hang);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = HANG_SECONDS}, NULL);
+    target((struct input){arena, cs_copy_n(arena, (const char *)data, size), size});
+    cs_arena_free(arena);
+    return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    srandom(seed);
+    return target == cache_target ? fuzz_mutate_image(data, size)
+                                  : fuzz_mutate_text(data, size, room);
+}
