@@ -45,6 +45,7 @@ include src/tui/module.am
 include src/cli/module.am
 include samples/module.am
 include contrib/module.am
+include debian/module.am
 include bench/module.am
 include doc/module.am
 include man/module.am
