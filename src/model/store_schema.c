@@ -78,7 +78,7 @@ static const struct cs_field setting_fields[] = {
 
 static const struct cs_field record_fields[] = {
     {NAME(cs_record, kind)},
-    {TEXT(cs_record, name)},
+    {NAME(cs_record, name)},
     {LIST(cs_record, settings)},
 };
 

@@ -12,14 +12,17 @@ enum {
 
 char *fuzz_section(struct cs_arena *arena, const char *bundle, const char *name, int *status)
 {
-    for (const char *line = bundle, *next; line; line = next ? next + 1 : NULL) {
-        const char *end = strchrnul(line, '\n'), *title = line + strlen("@@0 ");
-        next = strstr(end, "\n@@");
-        if (title >= end || !*end || strncmp(title, name, (size_t)(end - title)) != 0 ||
-            (name[end - title] && !strchr(".-", end[-1])))
-            continue;
-        *status = (unsigned char)(line[2] - '0');
-        return cs_copy_n(arena, end + 1, next ? (size_t)(next - end) : strlen(end + 1));
+    const char *last = bundle + strlen(bundle);
+    for (const char *line = bundle, *end; (end = memchr(line, '\n', (size_t)(last - line)));) {
+        const char *title = line + strlen("@@0 ");
+        const char *next = memmem(end, (size_t)(last - end), "\n@@", 3);
+        next = next ? next + 1 : last;
+        if (title < end && strncmp(title, name, (size_t)(end - title)) == 0 &&
+            (!name[end - title] || strchr(".-", end[-1]))) {
+            *status = (unsigned char)(line[2] - '0');
+            return cs_copy_n(arena, end + 1, (size_t)(next - end - 1));
+        }
+        line = next;
     }
     return NULL;
 }

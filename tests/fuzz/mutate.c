@@ -74,6 +74,24 @@ static const char *const extremes[] = {"0",
                                        "1152921504606846976",
                                        "9223372036854775807"};
 
+/* Every number that follows the same few bytes as one of them: it takes many to overflow a sum. */
+static void replace_field(struct text *text, const char *number)
+{
+    uint8_t key[6];
+    size_t from = pick(text, isdigit).from;
+    if (from < sizeof key)
+        return;
+    memcpy(key, text->at + from - sizeof key, sizeof key);
+    from = 0;
+    for (const uint8_t *at; (at = memmem(text->at + from, text->size - from, key, sizeof key));) {
+        size_t to = from = (size_t)(at - text->at) + sizeof key;
+        while (to < text->size && isdigit(text->at[to]))
+            to++;
+        if (to > from)
+            replace(text, (struct span){from, to}, number, strlen(number));
+    }
+}
+
 static void mutate_once(struct text *text)
 {
     struct span word = pick(text, is_in_word), other = pick(text, is_in_word);
@@ -84,6 +102,8 @@ static void mutate_once(struct text *text)
     line.to += line.to < text->size;
     switch (below(8)) {
     case 0:
+        replace_field(text, number);
+        break;
     case 1:
         replace(text, pick(text, isdigit), number, strlen(number));
         break;
@@ -124,10 +144,16 @@ size_t fuzz_mutate_image(uint8_t *data, size_t size)
         return LLVMFuzzerMutate(data, size, CS_MAX(size, 1));
     for (size_t count = 1 + below(3); count; count--) {
         uint8_t *at = data + below(size / word) * word;
-        if (below(3))
-            memcpy(at, &words[below(CS_COUNT_OF(words))], word);
-        else
+        int64_t old, new = words[below(CS_COUNT_OF(words))];
+        memcpy(&old, at, word);
+        if (!below(4))
             LLVMFuzzerMutate(at, word, word);
+        else if (old < CS_KIB || below(2))
+            memcpy(at, &new, word);
+        else /* a size or a time, in all records that have it */
+            for (at = data; at + word <= data + size; at += word)
+                if (memcmp(at, &old, word) == 0)
+                    memcpy(at, &new, word);
     }
     return size;
 }

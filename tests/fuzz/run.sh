@@ -28,7 +28,7 @@ explain() {
 
 fuzz() {
     local corpus=$work/corpus/$1 log=$work/$1.log TIMEFORMAT='%0R s; CPU %0U s user, %0S s system'
-    local options=(-artifact_prefix="$work/finds/$1-" -print_final_stats=1 -reload=0)
+    local options=(-artifact_prefix="$work/finds/$1-" -print_final_stats=1 -reload=0 -entropic=0)
     [[ ! -e $work/seeds/$1.dict ]] || options+=(-dict="$work/seeds/$1.dict")
     [[ $1 != hostlist && $1 != spec ]] || options+=(-max_len=128)
     if [[ -n ${FUZZ_SECONDS-} ]]; then

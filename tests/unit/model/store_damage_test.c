@@ -226,3 +226,12 @@ Test(store_damage, refuses_many_names_that_share_one_huge_string)
         names[i] = names[0];
     expect_refused(forgery, "refer to too much");
 }
+
+/* Backends use the name as a key. */
+Test(store_damage, refuses_a_record_without_a_name)
+{
+    cs_record_add(cluster.snapshot->info[CS_CONFIG].arena, &cluster.snapshot->config, "queue", "q");
+    struct forgery forgery = forge(CS_CONFIG);
+    ((struct cs_record *)section(forgery, CS_STORED_record))->name = NULL;
+    expect_refused(forgery, "record.name");
+}
