@@ -19,7 +19,16 @@ struct cs_collection {
     struct cs_snapshot *snapshot;
     struct cs_collect_options options;
     struct cs_arena *scratch; /* freed when the collection ends */
+    size_t members;           /* counted so far in this part; see below */
 };
+
+/* A few bytes can put every host in a queue, group, reservation or job, so what the size of an
+ * answer does not bound is counted. False once there are too many: the reader then stops adding
+ * any, and the part fails whatever the reader returns. */
+bool cs_count_members(struct cs_collection *collection, size_t count);
+/* cs_hostlist_expand(), counted. False if the list is malformed, or there are too many. */
+bool cs_expand_members(struct cs_collection *collection, struct cs_arena *arena, const char *list,
+                       struct cs_names *hosts);
 
 struct cs_backend {
     const char *name;  /* as given to --backend */

@@ -49,7 +49,7 @@ struct cs_source_options {
     double timeout;          /* seconds, for all commands together, from cs_source_live(); 0: 15 */
     const char *command_dir; /* searched before the PATH; may be NULL */
     const char *capture_dir; /* record here; may be NULL */
-    size_t size_limit;       /* bytes from one command; 0: 1 GiB */
+    size_t size_limit;       /* bytes from one command; 0: 4 GiB */
 };
 
 /* Both return NULL with *error set if the directory will not do. */

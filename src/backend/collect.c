@@ -2,6 +2,27 @@
 #include "clusterstat/backend.h"
 #include "clusterstat/hostlist.h"
 
+enum {
+    MAX_QUEUES = 20000,
+    MAX_MEMBERS = 10000000
+};
+
+bool cs_count_members(struct cs_collection *collection, size_t count)
+{
+    collection->members += count;
+    return collection->members <= MAX_MEMBERS;
+}
+
+bool cs_expand_members(struct cs_collection *collection, struct cs_arena *arena, const char *list,
+                       struct cs_names *hosts)
+{
+    size_t before = hosts->count;
+    struct cs_error unused;
+    return collection->members <= MAX_MEMBERS &&
+           cs_hostlist_expand(arena, list, hosts, &unused) == 0 &&
+           cs_count_members(collection, hosts->count - before);
+}
+
 static int check_count(size_t count, size_t most, const char *noun, struct cs_error *error)
 {
     if (count <= most)
@@ -18,13 +39,20 @@ static int read_part(const struct cs_backend *backend, struct cs_collection *col
     snapshot->info[part].collector = cs_intern(arena, cs_source_caller(collection->source)->name);
     if (!backend->read[part])
         return cs_fail(error, "%s is not read from %s", cs_part_name(part), backend->title);
-    if (backend->read[part](collection, error) < 0)
+    collection->members = 0;
+    int result = backend->read[part](collection, error);
+    if (collection->members > MAX_MEMBERS)
+        return cs_fail(
+            error, "the %s together name hosts more than the %d times that clusterstat takes",
+            part == CS_JOB_LIST ? "jobs" : "queues, groups and reservations", MAX_MEMBERS);
+    if (result < 0)
         return -1;
     if (part == CS_JOB_LIST)
         return check_count(snapshot->jobs.jobs.count, CS_MAX_JOBS, "jobs", error);
     if (part != CS_HOSTS)
         return 0;
-    if (check_count(snapshot->hosts.hosts.count, CS_MAX_HOSTS, "hosts", error) < 0)
+    if (check_count(snapshot->hosts.hosts.count, CS_MAX_HOSTS, "hosts", error) < 0 ||
+        check_count(snapshot->hosts.queues.count, MAX_QUEUES, "queues", error) < 0)
         return -1;
     cs_hosts_finish(arena, &snapshot->hosts);
     return 0;

@@ -13,6 +13,7 @@
 
 enum {
     MOST_DIRECTIVE_WORDS = 10000,
+    MOST_DIRECTIVE_KIB = 64, /* one word can be a list, whose items are compared with each other */
     LINES_NAMED = 6,
     LONGEST_PREFIX = 16
 };
@@ -55,8 +56,8 @@ struct remark {
 struct scan {
     struct cs_arena *arena;
     const struct cs_backend *backend;
-    size_t line, first_command; /* counted from 1; 0: none yet */
-    size_t words;
+    size_t line, first_command;           /* counted from 1; 0: none yet */
+    size_t words, bytes;                  /* of the directives so far */
     struct cs_names also_obeyed, foreign; /* prefixes, and those of them that were met */
     CS_LIST(struct remark) remarks;
 };
@@ -154,6 +155,9 @@ static int add_directive(struct scan *scan, char *rest, struct cs_directives *di
             return cs_fail(error, "the directives have more than %d words", MOST_DIRECTIVE_WORDS);
         if (cut_word(scan, &rest, error) < 0)
             return -1;
+        scan->bytes += strlen(word);
+        if (scan->bytes > (size_t)MOST_DIRECTIVE_KIB * 1024)
+            return cs_fail(error, "the directives have more than %d KiB", MOST_DIRECTIVE_KIB);
         cs_names_add(scan->arena, &directive.words, word);
     }
     if (directive.words.count)

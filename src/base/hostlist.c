@@ -1,7 +1,5 @@
 #include "clusterstat/hostlist.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -88,6 +86,18 @@ struct expansion {
     char name[MAX_NAME + 1];
 };
 
+/* Padded with zeros, and without a NUL. snprintf() would take most of an expansion's time. */
+static size_t write_number(char *to, int64_t number, int width)
+{
+    int length = 1;
+    for (int64_t rest = number; rest >= 10; rest /= 10)
+        length++;
+    length = CS_MAX(length, width);
+    for (int at = length; at--; number /= 10)
+        to[at] = digits[number % 10];
+    return (size_t)length;
+}
+
 /* Recurses once for each pair of brackets, of which measure() allows few. */
 static void expand(struct expansion *expansion, const char *at, size_t length)
 {
@@ -103,11 +113,9 @@ static void expand(struct expansion *expansion, const char *at, size_t length)
         struct range range = {0};
         at++;
         read_range(&at, &range);
-        for (int64_t number = range.first; number <= range.last; number++) {
-            int added = snprintf(expansion->name + length, sizeof expansion->name - length,
-                                 "%0*" PRId64, range.width, number);
-            expand(expansion, rest, length + (size_t)added);
-        }
+        for (int64_t number = range.first; number <= range.last; number++)
+            expand(expansion, rest,
+                   length + write_number(expansion->name + length, number, range.width));
     }
 }
 

@@ -20,7 +20,7 @@ struct refresher {
     struct cs_refresh_report report;
     struct cs_source *source;
     struct cs_snapshot *snapshot;
-    int lock_file;
+    int lock_file, report_fd;
 };
 
 static const struct cs_place *place_of(const struct refresher *refresher)
@@ -288,6 +288,24 @@ static void close_inherited_files(const struct cs_shelf *shelf, int report_fd)
         closedir(open_files);
 }
 
+/* Only running out of memory calls exit() here. The viewer would take silence for an accident, and
+ * ask the scheduler again. No note is left, since another user may be allowed more memory. */
+static void report_no_memory(int status, void *context)
+{
+    struct refresher *refresher = context;
+    struct cs_refresh_report *report = &refresher->report;
+    if (report->unstored)
+        report->refreshed = 0;
+    report->unstored = false;
+    for (enum cs_part part = 0; part < CS_PART_COUNT; part++) {
+        if (!(refresher->order.parts & ~report->refreshed & ~report->failed & CS_PART_BIT(part)))
+            continue;
+        report->failed |= CS_PART_BIT(part);
+        cs_fail(&report->failures[part], "out of memory");
+    }
+    _exit(write(refresher->report_fd, report, sizeof *report) < 0 ? 1 : status);
+}
+
 static _Noreturn void run(struct cs_shelf *shelf, struct cs_refresh_order order, int report_fd)
 {
     sigset_t none;
@@ -298,7 +316,9 @@ static _Noreturn void run(struct cs_shelf *shelf, struct cs_refresh_order order,
     alarm((unsigned)shelf->options->source.timeout + OVERTIME);
     close_inherited_files(shelf, report_fd);
 
-    struct refresher refresher = {.shelf = shelf, .order = order, .lock_file = -1};
+    struct refresher refresher = {
+        .shelf = shelf, .order = order, .lock_file = -1, .report_fd = report_fd};
+    on_exit(report_no_memory, &refresher);
     refresh(&refresher);
     cs_source_free(refresher.source);
     if (refresher.lock_file >= 0)

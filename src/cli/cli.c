@@ -62,8 +62,15 @@ static int check_output(int status)
     return cs_complain(CS_EXIT_USAGE, "cannot write the output: %s", strerror(errno));
 }
 
+static void *allocate_json(size_t size)
+{
+    return cs_realloc(NULL, size, 1);
+}
+
 int cs_cli_main(int argc, char **argv)
 {
+    /* Before any value is made, so that running out of memory cannot drop a key or a row. */
+    json_set_alloc_funcs(allocate_json, free);
     struct cs_session session = {.arena = cs_arena_new()};
     signal(SIGPIPE, SIG_IGN);
     int status = check_output(run(&session, argc, argv));

@@ -88,7 +88,10 @@ static int read_details(struct cs_arena *arena, const struct cs_session *session
     if (!source)
         return -1;
     struct cs_snapshot snapshot = *occupancy->snapshot;
-    struct cs_collection collection = {source, &snapshot, session->cache.collect, cs_arena_new()};
+    struct cs_collection collection = {.source = source,
+                                       .snapshot = &snapshot,
+                                       .options = session->cache.collect,
+                                       .scratch = cs_arena_new()};
     const struct cs_inquiry inquiry = {ids, occupancy->credentials.viewer.name};
     int result = backend->dialect->read_details(&collection, &inquiry, arena, details, error);
     cs_arena_free(collection.scratch);

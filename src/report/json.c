@@ -1,6 +1,5 @@
 #include "clusterstat/json.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "clusterstat/text.h"
@@ -8,11 +7,6 @@
 enum {
     SCHEMA = 1
 };
-
-static void *allocate(size_t size)
-{
-    return cs_realloc(NULL, size, 1);
-}
 
 json_t *cs_json_text(struct cs_arena *arena, const char *text)
 {
@@ -137,8 +131,6 @@ json_t *cs_json_table(const struct cs_table *table)
 json_t *cs_json_envelope(struct cs_arena *arena, const struct cs_occupancy *occupancy,
                          struct cs_names warnings)
 {
-    /* So that running out of memory ends the program, and cannot drop a key. */
-    json_set_alloc_funcs(allocate, free);
     const struct cs_snapshot *snapshot = occupancy->snapshot;
     int64_t taken_at = snapshot->info[CS_HOSTS].taken_at;
     return json_pack("{sisososososbsoso}", "schema", SCHEMA, "scheduler",

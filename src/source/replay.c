@@ -13,8 +13,12 @@ enum {
     INDEX_LIMIT = 16 << 20
 };
 
-static int unreadable(const struct cs_source *source, const char *file, struct cs_error *error)
+static int unreadable(const struct cs_source *source, const char *file, size_t limit,
+                      struct cs_error *error)
 {
+    if (errno == EFBIG)
+        return cs_fail(error, "%s/%s: larger than the limit of %zu MiB", source->dir_name, file,
+                       limit >> 20);
     return cs_fail(error, "%s/%s: %s", source->dir_name, file, cs_file_problem(errno));
 }
 
@@ -22,7 +26,7 @@ static int load_output(const struct cs_source *source, const struct cs_index_ent
                        struct cs_buffer *out, struct cs_error *error)
 {
     if (cs_buffer_load(out, source->dir, entry->file, O_NOFOLLOW, source->size_limit) < 0)
-        return unreadable(source, entry->file, error);
+        return unreadable(source, entry->file, source->size_limit, error);
     if ((int64_t)out->length != entry->size)
         cs_buffer_normalise(out);
     if (entry->size == CS_UNKNOWN || (int64_t)out->length == entry->size)
@@ -43,7 +47,7 @@ static int check_output(const struct cs_source *source, const struct cs_index_en
     size_t size = 0;
     int fd = cs_open_regular(source->dir, entry->file, O_NOFOLLOW, source->size_limit, &size);
     if (fd < 0) {
-        unreadable(source, entry->file, error);
+        unreadable(source, entry->file, source->size_limit, error);
         return cs_error_prefix(error, "the query on line %zu of " CS_INDEX_FILE, entry->line);
     }
     close(fd);
@@ -60,7 +64,7 @@ static int read_index(struct cs_source *source, struct cs_buffer *text, struct c
     if (cs_buffer_load(text, source->dir, CS_INDEX_FILE, O_NOFOLLOW, INDEX_LIMIT) < 0)
         return errno == ENOENT ? cs_fail(error, "%s is not a capture: it has no " CS_INDEX_FILE,
                                          source->dir_name)
-                               : unreadable(source, CS_INDEX_FILE, error);
+                               : unreadable(source, CS_INDEX_FILE, INDEX_LIMIT, error);
     cs_buffer_normalise(text);
     if (cs_index_read(source->arena, cs_buffer_text(text), &source->index, error) < 0)
         return cs_error_prefix(error, "%s/" CS_INDEX_FILE, source->dir_name);

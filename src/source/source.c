@@ -6,10 +6,13 @@
 #include <unistd.h>
 
 #include "clusterstat/text.h"
+#include "clusterstat/units.h"
 #include "internal.h"
 
+/* PBS and Grid Engine write over 1 GiB for 500,000 jobs, or for 50,000 hosts in ten queues. */
+#define DEFAULT_SIZE_LIMIT ((size_t)CS_MIN(4 * (uint64_t)CS_GIB, SIZE_MAX / 8))
+
 enum {
-    DEFAULT_SIZE_LIMIT = 1 << 30,
     DEFAULT_TIMEOUT = 15,
     COMMAND_BYTES = 72,
 };

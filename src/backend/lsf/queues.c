@@ -163,6 +163,8 @@ static void place_queue(struct reach *reach, size_t index, const struct lsf_queu
     for (size_t i = 0; i < snapshot->hosts.hosts.count; i++) {
         if (reach->marks[i] != LISTED)
             continue;
+        if (!cs_count_members(reach->collection, 1))
+            return;
         struct cs_host *host = &snapshot->hosts.hosts.at[i];
         struct cs_instance *instance = cs_instance_add(snapshot->info[CS_HOSTS].arena, host, index);
         if (room->unreadable) {

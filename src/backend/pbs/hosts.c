@@ -142,6 +142,8 @@ static void add_instances(const struct pbs_site *site, const struct pbs_mapping 
             if (serves && vnode->cause == CS_OPEN)
                 room += pbs_vnode_idle(vnode);
         }
+        if (some && !cs_count_members(site->collection, 1))
+            return;
         if (some)
             cs_instance_add(site->collection->snapshot->info[CS_HOSTS].arena, host, queue)->room =
                 all ? CS_UNLIMITED : room;

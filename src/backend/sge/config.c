@@ -173,28 +173,45 @@ static int read_hosts(struct reading *reading)
     return 0;
 }
 
-/* Each name is visited once, so a group that contains itself does no harm. */
-static struct cs_names resolve_group(struct reading *reading, const struct cs_map *groups,
-                                     const char *name)
+/* A host or a group, in the graph that the groups' lists make. */
+struct member {
+    const char *name;
+    CS_LIST(struct member *) members;
+    size_t walk;               /* the last one that came here, from 1 */
+    struct member *next_group; /* in that walk */
+};
+
+static struct member *member_named(struct reading *reading, struct cs_map *known, const char *name)
 {
-    struct cs_arena *arena = cs_arena_new();
-    struct cs_names hosts = {0}, waiting = {0};
-    struct cs_map seen = {0};
-    cs_names_add(arena, &waiting, name);
-    for (size_t next = 0; next < waiting.count; next++) {
-        const struct cs_record *group = cs_map_get(groups, waiting.at[next]);
-        struct cs_names members = sge_list(arena, cs_record_get(group, "hostlist"));
-        CS_EACH (member, members) {
-            if (cs_map_get(&seen, *member))
+    void **slot = cs_map_slot(reading->scratch, known, name);
+    if (!*slot) {
+        struct member *member = *slot = CS_NEW(reading->scratch, struct member, 1);
+        member->name = cs_intern(reading->arena, name);
+    }
+    return *slot;
+}
+
+/* Each name is visited once, so a group that contains itself does no harm. */
+static struct cs_names resolve_group(struct reading *reading, struct member *top, size_t walk)
+{
+    struct cs_names hosts = {0};
+    top->walk = walk;
+    top->next_group = NULL;
+    for (struct member *group = top, *last = top;
+         group && cs_count_members(reading->collection, group->members.count);
+         group = group->next_group) {
+        CS_EACH (each, group->members) {
+            struct member *member = *each;
+            if (member->walk == walk)
                 continue;
-            cs_map_put(arena, &seen, *member, *member);
-            if (**member == '@')
-                cs_names_add(arena, &waiting, *member);
+            member->walk = walk;
+            member->next_group = NULL;
+            if (*member->name == '@')
+                last = last->next_group = member;
             else
-                cs_names_add(reading->arena, &hosts, cs_intern(reading->arena, *member));
+                cs_names_add(reading->arena, &hosts, member->name);
         }
     }
-    cs_arena_free(arena);
     return hosts;
 }
 
@@ -203,13 +220,21 @@ static int read_hostgroups(struct reading *reading)
     struct cs_config_part listed = {0};
     if (read_kind(reading, HOSTGROUPS, &listed) < 0)
         return -1;
-    struct cs_map groups = {0};
-    CS_EACH (record, listed.records)
-        cs_map_put(reading->scratch, &groups, record->name, record);
+    struct cs_map known = {0};
     CS_EACH (record, listed.records) {
-        struct cs_hostgroup *group = CS_PUSH(reading->arena, reading->config->hostgroups);
-        group->name = cs_intern(reading->arena, record->name);
-        group->hosts = resolve_group(reading, &groups, record->name);
+        struct member *group = member_named(reading, &known, record->name);
+        struct cs_names names = sge_list(reading->scratch, cs_record_get(record, "hostlist"));
+        CS_EACH (name, names) {
+            struct member *member = member_named(reading, &known, *name);
+            *CS_PUSH(reading->scratch, group->members) = member;
+        }
+    }
+    CS_EACH (record, listed.records) {
+        struct member *group = member_named(reading, &known, record->name);
+        struct cs_names hosts =
+            resolve_group(reading, group, reading->config->hostgroups.count + 1);
+        *CS_PUSH(reading->arena, reading->config->hostgroups) =
+            (struct cs_hostgroup){group->name, hosts};
     }
     return 0;
 }

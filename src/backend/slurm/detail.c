@@ -1,7 +1,6 @@
 /* One job's holds, dependencies and complete request. */
 #include <string.h>
 
-#include "clusterstat/hostlist.h"
 #include "clusterstat/text.h"
 #include "details.h"
 #include "gres.h"
@@ -107,9 +106,11 @@ static const struct cs_request *complete_request(struct slurm_details *details,
         return request;
     request = CS_NEW(arena, struct cs_request, 1);
     *request = draft;
-    struct cs_error error;
-    if (*excluded && cs_hostlist_expand(arena, excluded, &request->hosts_excluded, &error) < 0)
+    if (*excluded &&
+        !cs_expand_members(details->collection, arena, excluded, &request->hosts_excluded)) {
+        request->hosts_excluded = (struct cs_names){0};
         cs_names_add(scratch, &unevaluated, "--exclude");
+    }
     CS_EACH (item, unevaluated)
         cs_names_add(arena, &request->unevaluated, cs_intern(arena, *item));
     cs_map_put(scratch, &details->requests, key, request);

@@ -85,7 +85,7 @@ static const char *parse_value(struct cs_arena *arena, struct choice *choice)
         choice->unevaluated = strchr(text, '/') != NULL; /* a file */
         return choice->unevaluated || cs_hostlist_expand(arena, text, &choice->names, &error) == 0
                    ? NULL
-                   : "a list of nodes";
+                   : cs_format(arena, "a list of up to %d nodes", CS_MAX_HOSTS);
     case SBATCH_EXCLUSIVE:
         choice->unevaluated = text && strcasecmp(text, "exclusive") != 0;
         return NULL;
@@ -139,12 +139,17 @@ static int64_t most_gpus_on_a_host(const struct cs_snapshot *snapshot, const cha
 static int choose(struct reader *reader, struct sbatch_options options, struct cs_error *error)
 {
     bool in_first = true, threads = has_threads(reader->snapshot);
+    size_t named = 0;
     CS_EACH (option, options) {
         struct choice choice = {.option = option};
         const char *expected = parse_value(reader->arena, &choice);
         if (expected)
             return cs_fail(error, "line %zu: --%s needs %s, not '%.60s'", option->line,
                            option->name, expected, option->value);
+        named += choice.names.count;
+        if (named > CS_MAX_HOSTS)
+            return cs_fail(error, "line %zu: the script names more than %d nodes", option->line,
+                           CS_MAX_HOSTS);
         if (!in_first)
             continue;
         reader->chosen[option->meaning] = choice;

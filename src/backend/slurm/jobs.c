@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "clusterstat/hostlist.h"
 #include "clusterstat/text.h"
 #include "reasons.h"
 #include "records.h"
@@ -67,11 +66,11 @@ static bool read_id(struct cs_arena *arena, const struct slurm_row *row, struct 
 }
 
 /* squeue does not tell how a job's cores are split between its nodes. */
-static bool read_shares(struct cs_arena *arena, const char *list, struct cs_job *job)
+static bool read_shares(struct slurm_job_reader *reader, const char *list, struct cs_job *job)
 {
+    struct cs_arena *arena = reader->arena;
     struct cs_names names = {0};
-    struct cs_error error;
-    if (list && cs_hostlist_expand(arena, list, &names, &error) < 0)
+    if (list && !cs_expand_members(reader->collection, arena, list, &names))
         return false;
     CS_EACH (name, names)
         *CS_PUSH(arena, job->shares) =
@@ -173,7 +172,7 @@ static enum slurm_column read_job(struct slurm_job_reader *reader, const struct 
     if (state->holding != HOLDS_UNKNOWN)
         job->cores = state->holding == HOLDS_ALL ? demand->cores : 0;
     column = job->state == CS_JOB_PENDING ? COLUMN_PLANNED_HOSTS : COLUMN_HOSTS;
-    if (!read_shares(reader->arena, row->at[column], job))
+    if (!read_shares(reader, row->at[column], job))
         return column;
     if (state->holding == HOLDS_NOTHING) {
         job->gpus = job->memory = 0;
@@ -211,7 +210,10 @@ struct slurm_job_reader cs_slurm_job_reader(struct cs_collection *collection,
     struct slurm_job_reader reader = {
         .collection = collection,
         .arena = arena,
-        .demands = {.arena = arena, .scratch = collection->scratch, .site = site},
+        .demands = {.collection = collection,
+                    .arena = arena,
+                    .scratch = collection->scratch,
+                    .site = site},
     };
     CS_EACH (host, collection->snapshot->hosts.hosts)
         cs_map_put(collection->scratch, &reader.hosts, host->name, host);

@@ -1,4 +1,3 @@
-#include "clusterstat/hostlist.h"
 #include "clusterstat/text.h"
 #include "hosts.h"
 
@@ -75,8 +74,7 @@ static bool read_members(struct slurm_hosts *hosts, const struct slurm_records *
 {
     const char *list = cs_slurm_get(records, "Nodes");
     struct cs_names names = {0};
-    struct cs_error error;
-    if (list && cs_hostlist_expand(hosts->scratch, list, &names, &error) < 0)
+    if (list && !cs_expand_members(hosts->collection, hosts->scratch, list, &names))
         return cs_slurm_bad_value(records, "Nodes");
     CS_EACH (name, names) {
         void **seen = cs_map_slot(hosts->scratch, &hosts->is_member, *name);

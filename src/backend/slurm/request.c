@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "clusterstat/hostlist.h"
 #include "clusterstat/text.h"
 #include "gres.h"
 #include "records.h"
@@ -228,13 +227,13 @@ static enum slurm_column read_demand(struct draft *draft)
     const char *const *at = draft->row->at;
     struct cs_request *request = draft->request;
     struct slurm_demand *demand = draft->demand;
-    struct cs_error error;
     if (!cs_parse_count(at[COLUMN_CPUS], &demand->cores))
         return COLUMN_CPUS;
     if (!cs_parse_count(at[COLUMN_NODES], &demand->nodes))
         return COLUMN_NODES;
     if (at[COLUMN_REQUIRED_HOSTS] &&
-        cs_hostlist_expand(arena, at[COLUMN_REQUIRED_HOSTS], &request->hosts_required, &error) < 0)
+        !cs_expand_members(draft->demands->collection, arena, at[COLUMN_REQUIRED_HOSTS],
+                           &request->hosts_required))
         return COLUMN_REQUIRED_HOSTS;
     read_choices(draft);
     read_shape(draft);

@@ -16,6 +16,7 @@ struct slurm_demand {
 };
 
 struct slurm_demands {
+    struct cs_collection *collection;
     struct cs_arena *arena, *scratch;
     const struct slurm_site *site;
     struct cs_map by_key;

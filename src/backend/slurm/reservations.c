@@ -1,4 +1,3 @@
-#include "clusterstat/hostlist.h"
 #include "clusterstat/text.h"
 #include "hosts.h"
 
@@ -117,8 +116,7 @@ static bool read_reservation(struct slurm_hosts *hosts, const struct slurm_recor
     const char *list = cs_slurm_get(records, "Nodes"), *state = cs_slurm_get(records, "State");
     int64_t start = cs_slurm_time(source, cs_slurm_get(records, "StartTime"));
     struct cs_names names = {0};
-    struct cs_error error;
-    if (list && cs_hostlist_expand(hosts->scratch, list, &names, &error) < 0)
+    if (list && !cs_expand_members(hosts->collection, hosts->scratch, list, &names))
         return cs_slurm_bad_value(records, "Nodes");
     if (!start)
         return cs_slurm_bad_value(records, "StartTime");
