@@ -19,7 +19,7 @@ within() (
 )
 
 run_small() { run_command within 300000 "$@"; }
-run_large() { run_command within 4000000 "$@"; }
+run_large() { run_command within 1000000 "$@"; }
 
 assert_refused() {
     assert_status "$1"
@@ -196,6 +196,12 @@ test_hosts_times_queues_add_up() {
     copies 20000 'n{} ok - 64 0 0 0 0 0' >>lab/lsf.hosts.out
     copies 5000 'q{} 50 Open:Active - - - - 0 0 0 0 0 0' >>lab/lsf.queues.out
     copies 5000 $'\nQUEUE: q{}\nPARAMETERS/STATISTICS\nHOSTS: all' >>lab/lsf.queue-details.out
+    run_small --from lab
+    assert_refused 3 "$too_often"
+    copy_sample pbs
+    copies 20000 $'\nn{}\n     state = free\n     resources_available.ncpus = 1' >>lab/pbs.nodes.out
+    copies 5000 $'\nQueue: q{}\n    queue_type = Execution\n    enabled = True\n    started = True' >>lab/pbs.queues.out
+    echo | tee -a lab/pbs.nodes.out >>lab/pbs.queues.out
     run_large --from lab
     assert_refused 3 "$too_often"
 }

@@ -142,7 +142,13 @@ static int64_t room_on(const struct lsf_queue_room *room, const struct cs_host *
     return CS_MIN(room->left, CS_MAX(most - taken, 0));
 }
 
-static void place_queue(struct reach *reach, size_t index, const struct lsf_queue_room *room)
+struct host_indexes {
+    uint32_t *at;
+    size_t count;
+};
+
+static struct host_indexes hosts_of_queue(struct reach *reach, size_t index,
+                                          const struct lsf_queue_room *room)
 {
     struct cs_snapshot *snapshot = reach->collection->snapshot;
     struct cs_queue *queue = reach->queue = &snapshot->hosts.queues.at[index];
@@ -157,15 +163,23 @@ static void place_queue(struct reach *reach, size_t index, const struct lsf_queu
     memset(reach->marks, 0, snapshot->hosts.hosts.count);
     CS_EACH (word, words)
         mark_word(reach, *word);
+    struct host_indexes listed = {0};
+    for (size_t i = 0; i < snapshot->hosts.hosts.count; i++)
+        if (reach->marks[i] == LISTED)
+            *CS_PUSH(reach->collection->scratch, listed) = (uint32_t)i;
+    return listed;
+}
 
+static void place_queue(struct reach *reach, size_t index, const struct lsf_queue_room *room,
+                        struct host_indexes listed)
+{
+    struct cs_snapshot *snapshot = reach->collection->snapshot;
+    const struct cs_queue *queue = &snapshot->hosts.queues.at[index];
+    const struct cs_record *record = cs_map_get(&reach->site->queues, queue->name);
     bool outside_window = queue->accepting && !queue->dispatching &&
                           cs_equal(cs_record_get(record, "status"), "Inact_Win");
-    for (size_t i = 0; i < snapshot->hosts.hosts.count; i++) {
-        if (reach->marks[i] != LISTED)
-            continue;
-        if (!cs_count_members(reach->collection, 1))
-            return;
-        struct cs_host *host = &snapshot->hosts.hosts.at[i];
+    CS_EACH (each, listed) {
+        struct cs_host *host = &snapshot->hosts.hosts.at[*each];
         struct cs_instance *instance = cs_instance_add(snapshot->info[CS_HOSTS].arena, host, index);
         if (room->unreadable) {
             instance->cause = CS_CAUSE_UNKNOWN;
@@ -187,8 +201,15 @@ void cs_lsf_place_queues(struct cs_collection *collection, const struct lsf_site
                           .site = site,
                           .hosts = hosts,
                           .marks = cs_alloc(collection->scratch, part->hosts.count, 1)};
+    /* All are counted first, since instances up to the limit would take gigabytes. */
+    struct host_indexes *listed = CS_NEW(collection->scratch, struct host_indexes, rooms.count);
+    for (size_t i = 0; i < rooms.count; i++) {
+        listed[i] = hosts_of_queue(&reach, i, &rooms.at[i]);
+        if (!cs_count_members(collection, listed[i].count))
+            return;
+    }
     for (size_t i = 0; i < rooms.count; i++)
-        place_queue(&reach, i, &rooms.at[i]);
+        place_queue(&reach, i, &rooms.at[i], listed[i]);
     CS_EACH (host, part->hosts)
         if (reach.in_doubt && !host->instances.count && host->cause == CS_OPEN) {
             host->cause = CS_CAUSE_UNKNOWN;

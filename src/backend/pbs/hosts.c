@@ -126,9 +126,22 @@ static void add_equipment(const struct pbs_site *site, const struct group *group
     }
 }
 
-static void add_instances(const struct pbs_site *site, const struct pbs_mapping *mappings,
-                          const struct group *group, struct cs_host *host)
+/* An instance to be. All are counted first, since instances up to the limit would take gigabytes.
+ */
+struct service {
+    uint32_t queue;
+    int64_t room;
+};
+
+struct services {
+    struct service *at;
+    size_t count;
+};
+
+static struct services services_of(const struct pbs_site *site, const struct pbs_mapping *mappings,
+                                   const struct group *group, const struct cs_host *host)
 {
+    struct services services = {0};
     for (size_t queue = 0; queue < site->queues.count; queue++) {
         bool some = false, all = true;
         int64_t room = 0;
@@ -142,12 +155,29 @@ static void add_instances(const struct pbs_site *site, const struct pbs_mapping 
             if (serves && vnode->cause == CS_OPEN)
                 room += pbs_vnode_idle(vnode);
         }
-        if (some && !cs_count_members(site->collection, 1))
-            return;
         if (some)
-            cs_instance_add(site->collection->snapshot->info[CS_HOSTS].arena, host, queue)->room =
-                all ? CS_UNLIMITED : room;
+            *CS_PUSH(site->collection->scratch, services) =
+                (struct service){(uint32_t)queue, all ? CS_UNLIMITED : room};
     }
+    return services;
+}
+
+static void add_instances(const struct pbs_site *site, const struct pbs_mapping *mappings,
+                          const struct cs_map *groups)
+{
+    struct cs_snapshot *snapshot = site->collection->snapshot;
+    struct cs_host *hosts = snapshot->hosts.hosts.at;
+    size_t count = snapshot->hosts.hosts.count;
+    struct services *services = CS_NEW(site->collection->scratch, struct services, count);
+    for (size_t i = 0; i < count; i++) {
+        services[i] = services_of(site, mappings, cs_map_get(groups, hosts[i].name), &hosts[i]);
+        if (!cs_count_members(site->collection, services[i].count))
+            return;
+    }
+    for (size_t i = 0; i < count; i++)
+        CS_EACH (service, services[i])
+            cs_instance_add(snapshot->info[CS_HOSTS].arena, &hosts[i], service->queue)->room =
+                service->room;
 }
 
 /* A reservation's queue has its reserved cores only, and none of those that are free. */
@@ -213,8 +243,8 @@ int pbs_read_hosts(struct cs_collection *collection, struct cs_error *error)
         judge(group, host);
         describe(&site, group, host);
         add_equipment(&site, group, host);
-        add_instances(&site, mappings, group, host);
     }
+    add_instances(&site, mappings, &groups);
     add_reserved_instances(&site, &groups);
     /* Torque's is often off, with Moab or Maui starting the jobs. */
     if (!site.torque && cs_equal(pbs_get(site.server, "scheduling"), "False"))
