@@ -90,7 +90,7 @@ test_an_endless_host_list_in_a_script() {
     local option
     for option in nodelist exclude; do
         check slurm "#SBATCH --$option=$endless"
-        assert_refused 2 "line 2: --$option needs a list of up to 1000000 nodes"
+        assert_refused 2 "line 2: --$option needs a list of up to 100000 nodes"
     done
     # To the others it is a pattern or a name, which no host has.
     check sge "#\$ -l h=$endless"
@@ -103,7 +103,7 @@ test_an_endless_host_list_in_a_script() {
 
 test_host_lists_add_up_in_a_script() {
     check slurm "$(copies 1000 '#SBATCH -x n[1-2000]')"
-    assert_refused 2 'line 502: the script names more than 1000000 nodes'
+    assert_refused 2 'line 52: the script names more than 100000 nodes'
 }
 
 test_a_script_that_is_too_large() {
@@ -115,6 +115,10 @@ test_a_script_that_is_too_large() {
     assert_refused 2 'more than 1000 resources and queues'
     check pbs "#PBS -l $(seq -s, -f r%g=1 1001)"
     assert_refused 2 'more than 1000 resources'
+    check pbs "#PBS -l nodes=$(seq -s+ -f n%g 1001)"
+    assert_refused 2 '-l nodes: more than 1000 chunks'
+    check pbs "#PBS -l select=1:$(seq -s: -f r%g=1 101)"
+    assert_refused 2 '100 resources in one'
 }
 
 test_one_directive_with_a_long_list() {

@@ -18,7 +18,9 @@ struct reading {
 };
 
 enum {
-    MOST_ATTRIBUTES = 1000
+    MOST_ATTRIBUTES = 1000,
+    MOST_CHUNKS = 1000,
+    MOST_IN_A_CHUNK = 100
 };
 
 static void note(struct reading *reading, const char *text)
@@ -47,9 +49,17 @@ static bool is_valid_amount(const struct pbs_site *site, const char *name, const
     return !pbs_list_has("walltime,cput", name) || pbs_duration(value, CS_UNKNOWN) >= 0;
 }
 
-static bool are_valid_chunks(const struct reading *reading, const char *text, bool is_select)
+static bool are_few_enough(struct pbs_stanzas chunks)
 {
-    struct pbs_stanzas chunks = pbs_chunks(reading->arena, text);
+    CS_EACH (chunk, chunks)
+        if (chunk->count > MOST_IN_A_CHUNK)
+            return false;
+    return chunks.count <= MOST_CHUNKS;
+}
+
+static bool are_valid_chunks(const struct reading *reading, struct pbs_stanzas chunks,
+                             bool is_select)
+{
     CS_EACH (chunk, chunks) {
         if (chunk->name && pbs_count(chunk->name, 0) < (is_select ? 1 : CS_UNKNOWN))
             return false;
@@ -58,7 +68,7 @@ static bool are_valid_chunks(const struct reading *reading, const char *text, bo
                 !is_valid_amount(&reading->site, wish->key, wish->value))
                 return false;
     }
-    return chunks.count && chunks.count <= MOST_ATTRIBUTES;
+    return chunks.count > 0;
 }
 
 static bool is_valid_place(struct cs_arena *arena, const char *text)
@@ -80,8 +90,13 @@ static int read_resource(struct reading *reading, const char *text, struct cs_er
         value = "any";
     if (!*name || !value || !*value)
         return cs_fail(error, "-l %s: a resource is written as NAME=VALUE", text);
+    bool has_chunks = is_select || cs_equal(name, "nodes");
+    struct pbs_stanzas chunks = pbs_chunks(arena, has_chunks ? value : "");
+    if (!are_few_enough(chunks))
+        return cs_fail(error, "-l %s: more than %d chunks, or %d resources in one", name,
+                       MOST_CHUNKS, MOST_IN_A_CHUNK);
     if (!is_valid_amount(&reading->site, name, value) ||
-        ((is_select || cs_equal(name, "nodes")) && !are_valid_chunks(reading, value, is_select)) ||
+        (has_chunks && !are_valid_chunks(reading, chunks, is_select)) ||
         (cs_equal(name, "place") && !is_valid_place(arena, value)))
         return cs_fail(error, "-l %s: qsub does not take this value", text);
     if (reading->job.count >= MOST_ATTRIBUTES)

@@ -7,6 +7,10 @@
 #include "sbatch.h"
 #include "submit.h"
 
+enum {
+    MOST_NAMED = 100000 /* nodes in a script's lists; each change that is tried goes through them */
+};
+
 /* The last option of one meaning, with its value read. */
 struct choice {
     const struct sbatch_option *option; /* NULL: not given */
@@ -85,7 +89,7 @@ static const char *parse_value(struct cs_arena *arena, struct choice *choice)
         choice->unevaluated = strchr(text, '/') != NULL; /* a file */
         return choice->unevaluated || cs_hostlist_expand(arena, text, &choice->names, &error) == 0
                    ? NULL
-                   : cs_format(arena, "a list of up to %d nodes", CS_MAX_HOSTS);
+                   : cs_format(arena, "a list of up to %d nodes", MOST_NAMED);
     case SBATCH_EXCLUSIVE:
         choice->unevaluated = text && strcasecmp(text, "exclusive") != 0;
         return NULL;
@@ -147,9 +151,9 @@ static int choose(struct reader *reader, struct sbatch_options options, struct c
             return cs_fail(error, "line %zu: --%s needs %s, not '%.60s'", option->line,
                            option->name, expected, option->value);
         named += choice.names.count;
-        if (named > CS_MAX_HOSTS)
+        if (named > MOST_NAMED)
             return cs_fail(error, "line %zu: the script names more than %d nodes", option->line,
-                           CS_MAX_HOSTS);
+                           MOST_NAMED);
         if (!in_first)
             continue;
         reader->chosen[option->meaning] = choice;
