@@ -69,7 +69,7 @@ slices() {
         { emit($0 "\n", -1) }
         END {
             flush()
-            for (i = 1; i < count; i += 2) emit("@@0 why\n900 9_[1-3]\n", i)
+            for (i = 1; i < count; i += 2) emit("@@0 why\n900 9_[1-3] 25[2] 25.2\n", i)
         }'
 }
 
@@ -169,11 +169,16 @@ node='@@0 file /proc/sys/kernel/hostname\nnode1\n@@0 file /sys/devices/system/cp
 @@0 file gpus\nnode1-gpu0\n@@0 pbs.own-job\nJob Id: 1.head\n    Job_Owner = alice@login
     Resource_List.ncpus = 8\n    Resource_List.mem = 4gb\n    Resource_List.select = 2:ncpus=4\n'
 {
-    grep -ohE 'given [A-Z].*' tests/cli/allocation.sh | tr -d "'\"" | sed 's/^given //' | sort -u
-    echo PBS_JOBID=1.head PBS_GPUFILE=gpus
-    echo JOB_ID=1 SGE_ROOT=/sge PE_HOSTFILE=hosts SGE_HGR_gpu=1.0
+    grep -ohE 'given [A-Z].*' tests/cli/allocation.sh | tr -d "'\"\\\\" | cut -c 7- | sort -u
+    echo PBS_JOBID=1.head PBS_GPUFILE=gpus CUDA_VISIBLE_DEVICES=GPU-a,MIG-GPU-b/1/0
+    echo JOB_ID=1 SGE_ROOT=/sge PE_HOSTFILE=hosts SGE_HGR_gpu=1.0 SGE_HGR_m_mem_free=2.5G
+    echo LSB_JOBID=1 LSB_MCPU_HOSTS=node1 4 node2 8 CUDA_VISIBLE_DEVICES_ORIG=2,3
+    echo SLURM_JOB_ID=1 SLURM_MEM_PER_CPU=9 SLURM_JOB_GPUS=2,3 CUDA_VISIBLE_DEVICES=0,1
 } | sed -E 's/ ([A-Z][A-Za-z_]*=)/\\n\1/g' | while IFS= read -r variables; do
-    printf '%s\n' "${node//$'\n'/\\n}\\n@@0 environment\\n$variables"
+    # Also without cgroups, which go before most variables.
+    for files in "$node" "${node//self\/cgroup/self/none}"; do
+        printf '%s\n' "${files//$'\n'/\\n}@@0 environment\\n$variables"
+    done
 done | sed 's/\\\\040/\\040/' | each_line "$out/allocation/job"
 
 # dictionary TARGET FILE...
