@@ -66,7 +66,7 @@ static const struct cs_field user_list_fields[] = {
 static const struct cs_field pe_fields[] = {
     {NAME(cs_pe, name)},
     {ENUM(cs_pe, rule, CS_ALLOCATION_RULE_COUNT)},
-    {COUNT(cs_pe, per_host)},
+    {DIVISOR(cs_pe, per_host)},
     {COUNT_LIMIT(cs_pe, slots)},
     {LIST(cs_pe, access)},
 };

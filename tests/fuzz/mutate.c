@@ -148,6 +148,8 @@ size_t fuzz_mutate_image(uint8_t *data, size_t size)
         memcpy(&old, at, word);
         if (!below(4))
             LLVMFuzzerMutate(at, word, word);
+        else if (old && !below(3))
+            memset(at, 0, word); /* a text that is absent, or a divisor */
         else if (old < CS_KIB || below(2))
             memcpy(at, &new, word);
         else /* a size or a time, in all records that have it */

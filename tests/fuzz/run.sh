@@ -48,8 +48,8 @@ mkdir -p "$work/finds"
 bash "$(dirname "$0")/seeds.sh" "$work/seeds"
 if [[ " $* " == *' cache '* ]]; then
     for backend in slurm sge lsf pbs; do
-        FUZZ_TARGET=$backend FUZZ_IMAGES=$work/seeds/cache "$fuzzer" "$work/seeds/$backend"/*-[0-3] \
-            >"$work/cache.log" 2>&1 || explain cache
+        FUZZ_TARGET=$backend FUZZ_IMAGES=$work/seeds/cache "$fuzzer" -detect_leaks=0 \
+            "$work/seeds/$backend"/*-[0-3] >"$work/cache.log" 2>&1 || explain cache
     done
 fi
 

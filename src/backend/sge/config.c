@@ -272,6 +272,7 @@ static int read_pes(struct reading *reading)
             pe->rule = CS_ALLOCATE_ANYWHERE;
         else if (cs_parse_count(rule, &pe->per_host) && pe->per_host)
             pe->rule = CS_ALLOCATE_FIXED;
+        pe->per_host = CS_MAX(pe->per_host, 1); /* a divisor, so the stored form takes no 0 */
     }
     return 0;
 }

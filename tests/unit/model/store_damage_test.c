@@ -235,3 +235,12 @@ Test(store_damage, refuses_a_record_without_a_name)
     ((struct cs_record *)section(forgery, CS_STORED_record))->name = NULL;
     expect_refused(forgery, "record.name");
 }
+
+Test(store_damage, refuses_a_pe_with_no_slot_on_each_host)
+{
+    *CS_PUSH(cluster.snapshot->info[CS_CONFIG].arena, cluster.snapshot->config.pes) =
+        (struct cs_pe){.name = "mpi", .rule = CS_ALLOCATE_FIXED, .per_host = 12};
+    struct forgery forgery = forge(CS_CONFIG);
+    ((struct cs_pe *)section(forgery, CS_STORED_pe))->per_host = 0;
+    expect_refused(forgery, "pe.per_host");
+}
