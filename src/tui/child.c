@@ -14,6 +14,8 @@
 
 /* For a cancelled child to end its commands, before it is killed. */
 #define GRACE_MS 1000
+/* As arena.h has it. The child's own words go to a screen that is drawn over. */
+#define EXIT_NO_MEMORY 3
 
 int64_t cs_monotonic_ms(void)
 {
@@ -56,6 +58,8 @@ int cs_child_finish(struct cs_child *child, struct cs_error *error)
     if (WIFSIGNALED(status))
         return cs_fail(error, "the process that asks the scheduler died: %s",
                        strsignal(WTERMSIG(status)));
+    if (WEXITSTATUS(status) == EXIT_NO_MEMORY)
+        return cs_fail(error, "out of memory");
     if (WEXITSTATUS(status))
         return cs_fail(error, "the process that asks the scheduler ended with status %d",
                        WEXITSTATUS(status));
