@@ -11,8 +11,8 @@ set -euo pipefail
 fuzzer=$(realpath "$1")
 work=$(realpath -m "$2")
 shift 2
-declare -A runs=([slurm]=400 [sge]=250 [lsf]=500 [pbs]=500 [cache]=1000 [script]=3000 [spec]=1500
-    [yaml]=2000 [allocation]=1000 [index]=10000 [hostlist]=2000)
+declare -A runs=([slurm]=900 [sge]=700 [lsf]=800 [pbs]=1000 [cache]=3000 [script]=3000 [spec]=3000
+    [yaml]=3000 [allocation]=1000 [index]=10000 [hostlist]=10000)
 (($#)) || set -- sge slurm lsf pbs cache script spec yaml allocation index hostlist
 export FUZZ_SITES=$work/seeds/sites UBSAN_OPTIONS=print_stacktrace=1
 # Recording who allocated what takes much of the time; repeating a find shows it.
@@ -53,15 +53,16 @@ if [[ " $* " == *' cache '* ]]; then
     done
 fi
 
-status=0 running=0
+started=()
 for target; do
-    if ((++running > ${TEST_JOBS:-$(nproc)})); then
-        wait -n || status=1
-        ((running--))
-    fi
+    while (($(jobs -rp | wc -l) >= ${TEST_JOBS:-$(nproc)})); do
+        sleep 0.2
+    done
     fuzz "$target" &
+    started+=($!)
 done
-while ((running--)); do
-    wait -n || status=1
+status=0
+for pid in "${started[@]}"; do
+    wait "$pid" || status=1
 done
 exit $status
