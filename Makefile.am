@@ -24,6 +24,7 @@ tests_unit_tests_LDADD = libclusterstat.a $(DEPS_LIBS) $(CRITERION_LIBS)
 
 CLI_TESTS =
 LIVE_TESTS =
+EXTRA_PROGRAMS =
 MOSTLYCLEANFILES =
 EXTRA_DIST = README.md bootstrap $(CLI_TESTS) $(LIVE_TESTS)
 

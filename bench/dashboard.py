@@ -1,6 +1,5 @@
-"""Measures the dashboard on a large cluster and on the sample. See doc/performance.md."""
+"""Measures the dashboard on a large cluster and on the sample."""
 
-import argparse
 import json
 import os
 import pwd
@@ -97,8 +96,7 @@ def middle(costs: list[Cost]) -> Cost:
 
 
 def report(large: Site, small: Site) -> None:
-    print(f"large: {large.size}; baseline: {small.size}")
-    print(f"{os.cpu_count()} CPUs, load {os.getloadavg()[0]:.1f}; medians in ms\n")
+    print(f"dashboard, in ms; large: {large.size}; baseline: {small.size}")
     print(f"{'':20}{'large':>16}{'slowest key':>16}{'baseline':>16}{'ratio':>16}")
     print(f"{'':20}{'    wall     CPU' * 4}  target")
     for name in large.costs:
@@ -111,28 +109,16 @@ def report(large: Site, small: Site) -> None:
         print(f"{name:20}{''.join(f'{each:8.1f}' for each in figures)}  {target} {verdict}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path)
-    parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--keep", type=Path, help="work in this new directory, and leave it")
-    options = parser.parse_args()
-    if options.rounds < 1:
-        parser.error("--rounds must be at least 1")
-
-    viewer, program = pwd.getpwuid(os.getuid()).pw_name, options.program.resolve()
+def measure(program: Path, rounds: int) -> None:
+    viewer = pwd.getpwuid(os.getuid()).pw_name
     sample = cluster.sample(SAMPLE, viewer)
     with tempfile.TemporaryDirectory() as scratch:
-        work = (options.keep or Path(scratch)).resolve()
+        work = Path(scratch)
         large = Site(program, cluster.large(sample, viewer), work / "large")
         small = Site(program, sample, work / "small")
         # In turns, so that a change in the machine's load falls on both.
-        for _ in range(options.rounds):
+        for _ in range(rounds):
             for site in large, small:
                 site.measure_first_frame()
                 site.measure_keys()
         report(large, small)
-
-
-if __name__ == "__main__":
-    main()

@@ -22,6 +22,11 @@ class Cost(NamedTuple):
     cpu: float
 
 
+def cpu_seconds(pid: int) -> float:
+    # What clock_getcpuclockid() gives on Linux; Python does not wrap it.
+    return time.clock_gettime(~pid << 3 | 2)
+
+
 class Dashboard:
     def __init__(self, command: list[str], environment: dict[str, str]) -> None:
         self.fd, inner = os.openpty()
@@ -30,10 +35,6 @@ class Dashboard:
         self.started = time.perf_counter()
         self.pid = os.posix_spawn(command[0], command, environment, file_actions=streams)
         os.close(inner)
-
-    def _cpu_seconds(self) -> float:
-        # What clock_getcpuclockid() gives on Linux; Python does not wrap it.
-        return time.clock_gettime(~self.pid << 3 | 2)
 
     def _is_asleep(self) -> bool:
         return Path(f"/proc/{self.pid}/stat").read_text().rpartition(") ")[2][0] == "S"
@@ -52,13 +53,13 @@ class Dashboard:
 
     def press(self, key: str) -> Cost:
         """The key must change the screen."""
-        cpu, sent = self._cpu_seconds(), time.perf_counter()
+        cpu, sent = cpu_seconds(self.pid), time.perf_counter()
         os.write(self.fd, key.encode())
         try:
             drawn = self.await_frame()
         except TimeoutError as error:
             raise TimeoutError(f"the key {key!r} drew nothing") from error
-        return Cost((drawn - sent) * 1000, (self._cpu_seconds() - cpu) * 1000)
+        return Cost((drawn - sent) * 1000, (cpu_seconds(self.pid) - cpu) * 1000)
 
     def close(self) -> float:
         """Gives the CPU milliseconds of the whole run, with those of the program's children."""

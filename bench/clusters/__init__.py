@@ -5,6 +5,7 @@ that --why asks for beyond them.
 """
 
 import os
+import time
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -16,12 +17,12 @@ SCHEDULERS = ("slurm", "sge", "lsf", "pbs")
 ONE_JOB = "one-job"
 VIEWER = "alice"
 VIEWERS_PERCENT = 16
-CLOCK = 1_798_228_800  # 2026-12-25T20:00:00Z
 
 
 @dataclass(frozen=True)
 class Cluster:
     job_id: str  # a waiting job of the viewer's, neither held nor dependent
+    node: str
     total_cores: int
     used_cores: int
     fit_spec: str
@@ -40,7 +41,8 @@ def write_capture(scheduler: str, directory: Path, nodes: int, jobs: int) -> Clu
     if directory.exists() and any(directory.iterdir()):
         raise ValueError(f"{directory} is not empty")
     module = import_module(f".{scheduler}", __name__)
-    work = make_workload(nodes, jobs, CLOCK, VIEWER, jobs * VIEWERS_PERCENT // 100)
+    now = int(time.time())
+    work = make_workload(nodes, jobs, now, VIEWER, jobs * VIEWERS_PERCENT // 100)
     own = [job for job in work.jobs if job.user == VIEWER]
     eligible = [job for job in own if is_eligible(job)]
     job = eligible[len(eligible) // 2]
@@ -48,11 +50,12 @@ def write_capture(scheduler: str, directory: Path, nodes: int, jobs: int) -> Clu
     shared = write_outputs(scheduler, directory, module.refresh(work))
     for place, asked in (directory, own), (directory / ONE_JOB, [job]):
         paths = write_outputs(scheduler, place, module.why(work, asked))
-        write_index(scheduler, place, CLOCK, VIEWER, shared + paths)
+        write_index(scheduler, place, now, VIEWER, shared + paths)
     for path in shared:
         os.link(path, directory / ONE_JOB / path.name)
     return Cluster(
         job_id=str(job.number),
+        node=work.nodes[0].name,
         total_cores=sum(node.kind.cores for node in work.nodes),
         used_cores=sum(node.cores_used for node in work.nodes),
         fit_spec="cores=16,mem=32G,time=4h",

@@ -14,7 +14,16 @@ SHORT = "short.q"  # shares the first kind's hosts with that kind's queue
 
 # As in src/backend/sge, where they decide what is asked.
 ARGUMENT_ROOM = 1 << 20
-FEW_NUMBERS, MOST_NUMBERS, MOST_JOBS_FOR_ALL, MOST_AHEAD = 1000, 10_000, 50_000, 500
+MANY_JOBS, MOST_AHEAD = 200, 500
+
+# What -ext adds to a job.
+TICKETS = "tickets JB_override_tickets JB_jobshare otickets ftickets stickets".split()
+EXTENSION = (
+    "      <JAT_ntix>0.50000</JAT_ntix>\n      <JB_project></JB_project>\n"
+    "      <JB_department>defaultdepartment</JB_department>\n"
+    + "".join(f"      <{tag}>0</{tag}>\n" for tag in TICKETS)
+    + "      <JAT_share>0.00000</JAT_share>\n"
+)
 
 
 def model(name: str, pattern: str) -> str:
@@ -279,13 +288,19 @@ def refresh(work: Workload) -> Answers:
 
 
 def why(work: Workload, asked: list[Job]) -> Answers:
-    asks_for_all = len(asked) > FEW_NUMBERS and len(work.jobs) <= MOST_JOBS_FOR_ALL
+    own = job_list([job for job in work.jobs if job.user == work.viewer])
+    recorded_jobs, delayed = asked, {}
+    if len(asked) > MANY_JOBS:
+        own = (text.replace("      <state>", EXTENSION + "      <state>") for text in own)
+        firsts = {job.number if job.tasks else job.request: job for job in reversed(asked)}
+        recorded_jobs, delayed = list(firsts.values()), {"delayed-jobs": job_list([])}
     line = sorted(filter(is_eligible, work.jobs), key=lambda job: -job.priority)
     return {
         **unchanged("sge", "scheduler-config"),
-        "owners-jobs": job_list([job for job in work.jobs if job.user == work.viewer]),
+        **delayed,
+        "owners-jobs": own,
         "owner-holds": job_list([job for job in asked if job.held]),
         "admin-holds": job_list([]),
-        "job-records": job_records(work.jobs if asks_for_all else asked[:MOST_NUMBERS]),
+        "job-records": job_records(recorded_jobs),
         "jobs-ahead": job_records(line[:MOST_AHEAD]),
     }

@@ -44,6 +44,13 @@ char *cs_vformat(struct cs_arena *arena, const char *format, va_list args) CS_PR
      &(list).at[(list).count++])
 void *cs_list_make_room(struct cs_arena *arena, void *items, size_t count, size_t size);
 
+/* The same for a list that may grow to megabytes. Its old place is freed, not left behind, so no
+ * copy of the list may be in use. */
+#define CS_PUSH_MOVING(arena, list)                                                                \
+    ((list).at = cs_list_move_for_room(arena, (list).at, (list).count, sizeof *(list).at),         \
+     &(list).at[(list).count++])
+void *cs_list_move_for_room(struct cs_arena *arena, void *items, size_t count, size_t size);
+
 /* Declares `item` as a pointer to each item in turn. */
 #define CS_EACH(item, list)                                                                        \
     for (__typeof__(*(list).at) *item = (list).at;                                                 \

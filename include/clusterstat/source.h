@@ -68,6 +68,9 @@ void cs_source_start(struct cs_source *source, const struct cs_query *query);
 /* Waits for a started query, reading from the others meanwhile. Never NULL. */
 struct cs_answer *cs_source_wait(struct cs_source *source, const char *name);
 struct cs_answer *cs_source_ask(struct cs_source *source, const struct cs_query *query); /* both */
+/* The output, for its last reader to cut up. It is copied only while a capture is made, which
+ * --why goes on to read; a replay loads it again if it is waited for again. */
+char *cs_source_spend(struct cs_source *source, const struct cs_answer *answer);
 /* Waits until one of these started queries has ended, and gives its index. */
 size_t cs_source_wait_any(struct cs_source *source, const char *const *names, size_t count);
 /* The same, but gives `count` once `seconds` have passed. */

@@ -135,6 +135,20 @@ void *cs_list_make_room(struct cs_arena *arena, void *items, size_t count, size_
     return larger;
 }
 
+void *cs_list_move_for_room(struct cs_arena *arena, void *items, size_t count, size_t size)
+{
+    if (count & (count - 1) || count * size < OWN_BLOCK_SIZE)
+        return cs_list_make_room(arena, items, count, size);
+    struct block **link = &arena->blocks;
+    while (*link && *link + 1 != items)
+        link = &(*link)->next;
+    if (!*link)
+        return cs_list_make_room(arena, items, count, size);
+    *link = cs_realloc(*link, 1, sizeof **link + checked_size(2 * count, size));
+    memset((char *)(*link + 1) + count * size, 0, size);
+    return *link + 1;
+}
+
 void cs_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
     if (count > 1)

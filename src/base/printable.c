@@ -69,6 +69,11 @@ const char *cs_valid_utf8(struct cs_arena *arena, const char *text)
     char *clean = cs_alloc(arena, 3 * left + 1, 1);
     char *end = clean;
     for (char *from = (char *)text; left;) {
+        if (!(*from & 0x80)) {
+            *end++ = *from++;
+            left--;
+            continue;
+        }
         wchar_t c = 0;
         char *at = from, *to = (char *)&c;
         /* Given all that is left, iconv() would decode far ahead for each character. */

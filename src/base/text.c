@@ -9,12 +9,14 @@ enum {
 
 bool cs_equal(const char *a, const char *b)
 {
-    return a == b || (a && b && strcmp(a, b) == 0);
+    return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
 }
 
 bool cs_starts_with(const char *text, const char *prefix)
 {
-    return text && strncmp(text, prefix, strlen(prefix)) == 0;
+    for (; text && *prefix && *text == *prefix; text++)
+        prefix++;
+    return text && !*prefix;
 }
 
 static bool is_digit(char c)
@@ -81,12 +83,17 @@ void cs_natural_key(const char *text, unsigned char *key, size_t size)
     }
 }
 
+static bool is_space(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
 char *cs_trim(char *text)
 {
-    static const char blanks[] = " \t\r\n";
-    text += strspn(text, blanks);
+    while (is_space(*text))
+        text++;
     size_t length = strlen(text);
-    while (length && strchr(blanks, text[length - 1]))
+    while (length && is_space(text[length - 1]))
         text[--length] = '\0';
     return text;
 }

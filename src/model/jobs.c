@@ -16,7 +16,7 @@ struct cs_request *cs_request_new(struct cs_arena *arena)
 
 struct cs_job *cs_job_add(struct cs_arena *arena, struct cs_jobs_part *part)
 {
-    struct cs_job *job = CS_PUSH(arena, part->jobs);
+    struct cs_job *job = CS_PUSH_MOVING(arena, part->jobs);
     job->copies = 1;
     job->cores = job->gpus = job->memory = job->nodes = CS_UNKNOWN;
     job->request = &plain_request;

@@ -26,6 +26,7 @@ struct cs_call {
     struct cs_answer answer;
     const char *command; /* in full; may be NULL */
     size_t (*redact)(char *out);
+    bool spent; /* a parser has cut up a replayed output */
     struct cs_buffer out, err;
     struct cs_process process;
     struct cs_ending ending;

@@ -142,6 +142,11 @@ void cs_source_start(struct cs_source *source, const struct cs_query *query)
 
 static struct cs_answer *deliver(struct cs_source *source, struct cs_call *call)
 {
+    if (call->spent) {
+        call->spent = false;
+        call->out.length = 0;
+        cs_replay_answer(source, call);
+    }
     while (call->state == CS_CALL_RUNNING)
         cs_live_step(source, INFINITY);
     if (call->state == CS_CALL_ENDED && call->redact && call->answer.out_length)
@@ -166,6 +171,14 @@ struct cs_answer *cs_source_ask(struct cs_source *source, const struct cs_query 
 {
     cs_source_start(source, query);
     return cs_source_wait(source, query->name);
+}
+
+char *cs_source_spend(struct cs_source *source, const struct cs_answer *answer)
+{
+    if (!source->is_replay && source->dir >= 0)
+        return cs_copy_n(source->arena, answer->out, answer->out_length);
+    find(source, answer->name)->spent = source->is_replay;
+    return answer->out;
 }
 
 size_t cs_source_wait_any_for(struct cs_source *source, const char *const *names, size_t count,

@@ -182,4 +182,18 @@ test_advice_for_exclusive_use() {
     assert_advice_works '-l short=TRUE ' bob -l short,exclusive -q '*@gen04'
 }
 
+# Each needs more cores than any host has, so that it waits whatever the scheduler does.
+test_among_many_alike_jobs_few_records_are_read_and_a_start_time_still_shows() {
+    local options=(-N alike -l highmem -pe smp.pe 64) delayed
+    in_lab erin bash -c 'for _ in {1..201}; do qsub "$@" || exit; done' - \
+        -w n -b y "${options[@]}" sleep 9999 >/dev/null
+    delayed=$(submit erin "${options[@]}" -a "$(date -d '+2 days' +%Y%m%d%H%M)")
+    run_as erin --why --json --capture "$SCRATCH/alike"
+    in_lab erin qdel alike >/dev/null
+    local alike=".jobs[] | select(.id | split(\".\")[0] | tonumber >= $((delayed - 201)))"
+    assert_json "[$alike | select(.verdict == \"never\")] | length" 202
+    assert_json "[$alike | select(any(.blockers[]; .kind == \"begin_time\")).id]" "[\"$delayed\"]"
+    assert_equal 2 "$(grep -c '<JB_job_name>alike<' alike/sge.job-records.out)" 'the records read'
+}
+
 run_tests

@@ -11,6 +11,8 @@ enum {
     LONGEST_CHAIN = 16    /* of dependencies */
 };
 
+static const char turn[] = "its turn";
+
 /* Shared by the jobs of one owner and request that no plan tells apart. */
 struct judgement {
     struct cs_applicant applicant;
@@ -233,7 +235,7 @@ static void add_last_resort(struct explainer *explainer, struct cs_explanation *
         blocker = (struct cs_blocker){
             .kind = CS_BLOCKER_PRIORITY,
             .outlook = CS_WAIT,
-            .topic = "its turn",
+            .topic = turn,
             .inferred = true,
             .text = cs_format(explainer->arena,
                               "there is room for it, but %s ahead of it may want the same nodes",
@@ -362,8 +364,9 @@ static void explain_pending(struct explainer *explainer, struct cs_explanation *
     find_preemption(explainer, explanation);
 
     struct cs_names texts = {0};
+    /* The number of jobs ahead differs for each job, and makes no cause of its own. */
     CS_EACH (blocker, *blockers)
-        cs_names_add(arena, &texts, blocker->text);
+        cs_names_add(arena, &texts, blocker->topic == turn ? turn : blocker->text);
     cs_names_add(arena, &texts, match->queue ? match->queue->queue->name : "");
     void **slot = cs_map_slot(arena, &explainer->causes, cs_names_join(arena, texts, "\n"));
     if (!*slot) {

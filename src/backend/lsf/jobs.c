@@ -7,7 +7,7 @@
 #include "rows.h"
 
 static const char columns[] = "JOBID USER STAT QUEUE FROM_HOST EXEC_HOST JOB_NAME SUBMIT_TIME";
-static const char digits[] = "0123456789";
+
 static const int64_t mean_year = 31556952; /* seconds */
 
 /* A name from EXEC_HOST, and its share in the job that last had it. */
@@ -25,19 +25,30 @@ struct reader {
     bool name_runs_on; /* the last row had no date: its name holds a newline */
 };
 
+static size_t count_digits(const char *text)
+{
+    size_t count = 0;
+    while (text[count] >= '0' && text[count] <= '9')
+        count++;
+    return count;
+}
+
 static int64_t parse_date(struct cs_source *source, const char *text, int month, int64_t latest)
 {
     int64_t fields[5] = {0}; /* day, hour, minute, second, year */
     size_t count = 0;
-    for (text += strspn(text, " "); *text && count < CS_COUNT_OF(fields); count++) {
-        size_t length = strspn(text, digits);
+    while (*text == ' ')
+        text++;
+    for (; *text && count < CS_COUNT_OF(fields); count++) {
+        size_t length = count_digits(text);
         if (!length || length > 4)
             return 0;
         if (count == 3 && length == 4)
             count++;
         for (; length; length--)
             fields[count] = fields[count] * 10 + (*text++ - '0');
-        text += strspn(text, " :");
+        while (*text == ' ' || *text == ':')
+            text++;
     }
     if (*text || count < 3)
         return 0;
@@ -149,9 +160,9 @@ static const struct cs_request *request_of(struct reader *reader, const struct c
 /* The elements of an array repeat its id, and end their names with their index. */
 static void set_id(struct cs_arena *arena, struct cs_job *job, const char *id)
 {
-    size_t length = strspn(id, digits);
+    size_t length = count_digits(id);
     const char *index = id[length] ? id + length : strrchr(job->name, '[');
-    size_t index_digits = index ? strspn(index + 1, digits) : 0;
+    size_t index_digits = index ? count_digits(index + 1) : 0;
     if (index_digits && cs_equal(index + 1 + index_digits, "]")) {
         job->array_id = cs_intern_n(arena, id, length);
         job->id = cs_format(arena, "%s%s", job->array_id, index);

@@ -30,8 +30,11 @@ struct pbs_listing {
 
 static bool shapes_request(const char *key)
 {
-    return pbs_after(key, PBS_REQUESTED) || pbs_after(key, "req_information.") ||
-           pbs_list_has("queue,project,Account_Name,node_exclusive,x", key);
+    static const char *const others[] = {"queue", "project", "Account_Name", "node_exclusive", "x"};
+    for (size_t i = 0; i < CS_COUNT_OF(others); i++)
+        if (*key == *others[i] && cs_equal(key, others[i]))
+            return true;
+    return pbs_after(key, PBS_REQUESTED) || pbs_after(key, "req_information.");
 }
 
 static const struct pbs_request *request_of(struct pbs_listing *listing,
@@ -354,8 +357,7 @@ int pbs_read_jobs(struct cs_collection *collection, struct cs_error *error)
         return -1;
     struct cs_answer *answer = pbs_ask_jobs(&listing.site);
     struct pbs_reader reader;
-    /* The details of single jobs may read the same answer. */
-    char *text = cs_copy_n(listing.scratch, answer->out, answer->out_length);
+    char *text = cs_source_spend(collection->source, answer);
     if (pbs_reader_open(&reader, listing.scratch, answer, text, "Job Id: ", error) < 0)
         return -1;
     for (const struct pbs_stanza *stanza; (stanza = pbs_reader_next(&reader));)

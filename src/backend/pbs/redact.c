@@ -17,7 +17,7 @@ static char *line_after(char *line)
 /* The length of "    key = ", or 0 if the line is no attribute with this indent. */
 static size_t attribute_length(const char *line, size_t indent)
 {
-    if (strspn(line, " ") != indent)
+    if (pbs_indent(line) != indent)
         return 0;
     size_t length = indent + strcspn(line + indent, " \t\n=,");
     return length > indent && pbs_after(line + length, " = ") ? length + 3 : 0;
@@ -25,12 +25,13 @@ static size_t attribute_length(const char *line, size_t indent)
 
 static bool has_key(const char *line, const char *key)
 {
-    return pbs_after(pbs_after(line + strspn(line, " "), key), " = ");
+    return pbs_after(pbs_after(line + pbs_indent(line), key), " = ");
 }
 
 /* The arguments of qsub are among them for the sake of -v NAME=value. */
 static bool is_private(const char *line)
 {
+    line += pbs_indent(line);
     return has_key(line, "Variable_List") || has_key(line, "Submit_arguments") ||
            has_key(line, "submit_args");
 }
@@ -50,7 +51,7 @@ static bool opens_record(char *line)
 /* A value ends at a new record, or at an attribute that its own, `kept` so far, lacks. */
 static char *value_end(char *line, const char *kept, size_t kept_length)
 {
-    size_t indent = strspn(line, " ");
+    size_t indent = pbs_indent(line);
     for (char *blank = NULL; *(line = line_after(line));) {
         size_t length = attribute_length(line, indent);
         if (length && !memmem(kept, CS_MIN(kept_length, (size_t)LOOK_BACK), line, length))
@@ -76,7 +77,8 @@ size_t pbs_redact(char *text)
         if (opens_record(line))
             record = to;
         next = line_after(line);
-        memmove(to, line, (size_t)(next - line));
+        if (to != line)
+            memmove(to, line, (size_t)(next - line));
         to += next - line;
     }
     *to = '\0';

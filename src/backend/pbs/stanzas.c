@@ -8,14 +8,6 @@ enum {
     USUAL_ATTRIBUTES = 64
 };
 
-const char *pbs_after(const char *text, const char *prefix)
-{
-    for (; text && *prefix; text++, prefix++)
-        if (*text != *prefix)
-            return NULL;
-    return text;
-}
-
 const char *pbs_get_in(const struct pbs_stanza *stanza, const char *prefix, const char *name)
 {
     for (size_t i = 0; stanza && i < stanza->count; i++) {
@@ -28,7 +20,10 @@ const char *pbs_get_in(const struct pbs_stanza *stanza, const char *prefix, cons
 
 const char *pbs_get(const struct pbs_stanza *stanza, const char *key)
 {
-    return pbs_get_in(stanza, "", key);
+    for (size_t i = 0; stanza && i < stanza->count; i++)
+        if (*stanza->at[i].key == *key && strcmp(stanza->at[i].key, key) == 0)
+            return stanza->at[i].value;
+    return NULL;
 }
 
 static bool is_header(const struct pbs_reader *reader, const char *line)
@@ -72,7 +67,7 @@ static char *unwrapped_line(struct pbs_reader *reader)
 static void add_attribute(struct pbs_reader *reader, char *line)
 {
     struct pbs_stanza *stanza = &reader->stanza;
-    char *key = line + strspn(line, " "), *end = strchrnul(key, ' ');
+    char *key = line + pbs_indent(line), *end = strchrnul(key, ' ');
     if (!pbs_after(end, " ="))
         return;
     *end = '\0';

@@ -38,8 +38,23 @@ int pbs_read_all(struct cs_arena *arena, const struct cs_answer *answer, const c
 /* The first value, or NULL. These take a NULL stanza. */
 const char *pbs_get(const struct pbs_stanza *stanza, const char *key);
 const char *pbs_get_in(const struct pbs_stanza *stanza, const char *prefix, const char *name);
-/* What follows `prefix`, or NULL if `text` does not start with it. */
-const char *pbs_after(const char *text, const char *prefix);
+/* What follows `prefix`, or NULL if `text` does not start with it. Inline, like the next, since
+ * they run several times for each line of a job list. */
+static inline const char *pbs_after(const char *text, const char *prefix)
+{
+    for (; text && *prefix; text++, prefix++)
+        if (*text != *prefix)
+            return NULL;
+    return text;
+}
+
+static inline size_t pbs_indent(const char *line)
+{
+    size_t blanks = 0;
+    while (line[blanks] == ' ')
+        blanks++;
+    return blanks;
+}
 
 /* Removes the attributes that hold a job's environment, and gives the new length. */
 size_t pbs_redact(char *text);

@@ -89,10 +89,11 @@ int64_t pbs_labelled_count(const char *text, const char *label)
 
 bool pbs_list_has(const char *list, const char *item)
 {
-    for (; list && item && *list; list += strcspn(list, ",")) {
-        list += strspn(list, ", ");
+    for (; list && item && *list; list = strchrnul(list, ',')) {
+        while (*list == ',' || *list == ' ')
+            list++;
         const char *rest = pbs_after(list, item);
-        if (rest && strchr(",", rest[strspn(rest, " ")]))
+        if (rest && strchr(",", rest[pbs_indent(rest)]))
             return true;
     }
     return false;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "alike.h"
 #include "clusterstat/text.h"
 #include "commands.h"
 #include "job_records.h"
@@ -31,6 +32,7 @@ struct inquest {
     CS_LIST(struct choice) chosen;
     struct cs_names absent; /* ids that were asked for and are not in the list */
     bool incomplete;        /* the list lacks a job that is asked for or depended on */
+    struct sge_alike alike;
     struct cs_map records, requests, running;
 };
 
@@ -106,8 +108,14 @@ static int find_rows(struct inquest *inquest, const struct cs_inquiry *inquiry,
                      struct cs_error *error)
 {
     struct cs_collection *collection = inquest->collection;
-    sge_start_job_list(collection, OWNERS_JOBS,
-                       inquiry->ids.count ? owners_of(inquest, inquiry->ids) : inquiry->user, "a");
+    if (inquiry->ids.count) {
+        sge_start_job_list(collection, OWNERS_JOBS, owners_of(inquest, inquiry->ids), "a");
+    } else if (sge_alike_start(collection, inquiry->user)) {
+        sge_start_extended_job_list(collection, OWNERS_JOBS, inquiry->user);
+        inquest->alike = sge_alike_read(collection, inquiry->user);
+    } else {
+        sge_start_job_list(collection, OWNERS_JOBS, inquiry->user, "a");
+    }
     if (sge_read_job_rows(collection, OWNERS_JOBS, inquest->arena, &inquest->list, error) == 0) {
         choose(inquest, inquiry);
         /* A replay may have recorded another user's list. */
@@ -154,9 +162,10 @@ static void read_records_and_holds(struct inquest *inquest)
             continue;
         if (is_held(row->job))
             cs_names_add_once(inquest->scratch, &held_users, row->job->user);
-        if (!cs_map_get(&seen, row->number))
-            cs_names_add(inquest->scratch, &numbers, row->number);
-        cs_map_put(inquest->scratch, &seen, row->number, row);
+        const char *number = sge_stand_in(&inquest->alike, row);
+        if (!cs_map_get(&seen, number))
+            cs_names_add(inquest->scratch, &numbers, number);
+        cs_map_put(inquest->scratch, &seen, number, row);
     }
     if (!numbers.count)
         return;
@@ -256,7 +265,8 @@ static void fill_pending(struct inquest *inquest, const struct sge_job_row *row,
                          struct cs_job_detail *detail)
 {
     struct cs_arena *arena = inquest->arena;
-    const struct sge_job_record *record = cs_map_get(&inquest->records, row->number);
+    const struct sge_job_record *record =
+        cs_map_get(&inquest->records, sge_stand_in(&inquest->alike, row));
     struct cs_job *job = &detail->job;
     job->request = complete(inquest, job->request, record);
     if (strchr(job->state_text, 'E'))

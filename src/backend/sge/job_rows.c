@@ -17,6 +17,7 @@ static void add_row(void *context, const struct sge_element *element,
     struct reading *reading = context;
     struct sge_job_row *row = CS_PUSH(reading->arena, reading->rows->rows);
     row->request = request;
+    row->project = cs_intern(reading->arena, sge_child(element, "JB_project"));
     /* The tasks of an array that are free to start still list what the others wait for. */
     if (!strchr(sge_child(element, "state"), 'h'))
         return;

@@ -9,6 +9,7 @@ struct sge_job_row {
     const struct cs_job *job;
     const struct sge_request *request;
     const char *number, *tasks; /* `tasks` is NULL unless it is an array */
+    const char *project;        /* "": none; NULL: the list does not tell */
     CS_LIST(struct cs_dependency) dependencies;
     struct sge_job_row *next; /* of the same number */
     bool taken;               /* the caller's mark */

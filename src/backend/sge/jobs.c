@@ -24,12 +24,14 @@ struct row {
     const struct sge_field *pe;
 };
 
-void sge_start_job_list(struct cs_collection *collection, const char *name, const char *users,
-                        const char *states)
+static void start_list(struct cs_collection *collection, const char *name, const char *users,
+                       const char *states, bool with_projects)
 {
     struct sge_defaults defaults = sge_read_defaults(collection);
-    const char *argv[12] = {"qstat", "-xml", "-r", "-u", users, "-s", states};
+    const char *argv[13] = {"qstat", "-xml", "-r", "-u", users, "-s", states};
     size_t count = 7;
+    if (with_projects)
+        argv[count++] = "-ext";
     /* Each replaces the file's, at a price: a row for every waiting task, and no waiting job that
      * fits no queue. */
     if (defaults.grouping) {
@@ -41,6 +43,18 @@ void sge_start_job_list(struct cs_collection *collection, const char *name, cons
         argv[count] = "*";
     }
     sge_start(collection, name, argv);
+}
+
+void sge_start_job_list(struct cs_collection *collection, const char *name, const char *users,
+                        const char *states)
+{
+    start_list(collection, name, users, states, false);
+}
+
+void sge_start_extended_job_list(struct cs_collection *collection, const char *name,
+                                 const char *users)
+{
+    start_list(collection, name, users, "a", true);
 }
 
 void sge_start_jobs(struct cs_collection *collection)

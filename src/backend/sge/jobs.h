@@ -16,6 +16,9 @@ struct sge_job_hook {
 /* `users` and `states` are the values of -u and -s. */
 void sge_start_job_list(struct cs_collection *collection, const char *name, const char *users,
                         const char *states);
+/* In every state, and with their projects. */
+void sge_start_extended_job_list(struct cs_collection *collection, const char *name,
+                                 const char *users);
 /* Into the snapshot's jobs part. `hook` may be NULL. */
 int sge_read_job_list(struct cs_collection *collection, const char *name,
                       const struct sge_job_hook *hook, struct cs_error *error);

@@ -7,7 +7,7 @@
 #include "clusterstat/text.h"
 
 enum {
-    CHUNK = 1 << 18,
+    CHUNK = 1 << 15,
     MAX_DEPTH = 64
 };
 
@@ -69,7 +69,7 @@ static void refuse(struct reader *reader, const char *why)
 
 static bool is_one_of(const char *word, const char *const *words)
 {
-    while (*words && strcmp(word, *words) != 0)
+    while (*words && !cs_equal(word, *words))
         words++;
     return *words != NULL;
 }
@@ -178,19 +178,31 @@ static void on_doctype(void *data, const char *name, const char *system_id, cons
 }
 
 /* Grid Engine passes users' bytes through, though XML forbids controls, U+FFFE, U+FFFF and
- * invalid UTF-8. One job must not be able to make the whole list unreadable. */
+ * invalid UTF-8. One job must not be able to make the whole list unreadable. The indentation of
+ * tags is dropped on the way, since expat spends a sixth of its time on it. */
 static const char *legal_text(struct cs_arena *arena, const char *text, size_t length)
 {
     char *copy = cs_copy_n(arena, text, length);
-    unsigned char bits = 0;
-    for (unsigned char *at = (unsigned char *)copy; *at; at++) {
-        bits |= *at;
-        if (*at < ' ' && *at != '\n' && *at != '\t' && *at != '\r')
-            *at = '?';
-        else if (*at == 0xef && at[1] == 0xbf && (at[2] | 1) == 0xbf)
-            at[2] = 0xbd;
+    unsigned char *to = (unsigned char *)copy;
+    bool is_ascii = true;
+    for (unsigned char *at = to;;) {
+        while (*at >= ' ' && *at <= '~')
+            *to++ = *at++;
+        unsigned char byte = *at++;
+        if (!byte)
+            break;
+        is_ascii = is_ascii && byte < 0x80;
+        if (byte == 0xef && at[0] == 0xbf && (at[1] | 1) == 0xbf)
+            at[1] = 0xbd;
+        *to++ = byte < ' ' && byte != '\n' && byte != '\t' && byte != '\r' ? '?' : byte;
+        size_t indent = 0;
+        while (byte == '\n' && at[indent] == ' ')
+            indent++;
+        if (at[indent] == '<')
+            at += indent;
     }
-    return bits & 0x80 ? cs_valid_utf8(arena, copy) : copy;
+    *to = '\0';
+    return is_ascii ? copy : cs_valid_utf8(arena, copy);
 }
 
 static bool feed(XML_Parser parser, const char *text)
@@ -252,7 +264,7 @@ int sge_xml_read(struct cs_answer *answer, const struct sge_document *document, 
 const char *sge_child(const struct sge_element *element, const char *tag)
 {
     CS_EACH (field, element->fields)
-        if (field->depth == 1 && strcmp(field->tag, tag) == 0)
+        if (*field->tag == *tag && field->depth == 1 && strcmp(field->tag, tag) == 0)
             return field->text;
     return NULL;
 }

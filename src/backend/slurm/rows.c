@@ -11,9 +11,7 @@ int cs_slurm_open_rows(struct slurm_rows *rows, struct cs_collection *collection
     if (cs_answer_check(answer, error) < 0)
         return -1;
     const char *token = cs_source_token(collection->source);
-    char *text = cs_source_is_replay(collection->source)
-                     ? cs_copy_n(collection->scratch, answer->out, answer->out_length)
-                     : answer->out;
+    char *text = cs_source_spend(collection->source, answer);
     *rows = (struct slurm_rows){
         .command = answer->command,
         .separator = cs_format(collection->scratch, SLURM_FIELD_END, token),

@@ -62,6 +62,21 @@ Test(arena, lists_keep_their_items_and_zero_new_ones)
     EXPECT_NUMBER(*CS_PUSH(test_arena(), list), 0);
 }
 
+Test(list, one_that_moves_keeps_its_items_and_adds_zeroes)
+{
+    CS_LIST(int64_t) list = {0};
+    int64_t wrong = 0;
+    for (int64_t i = 0; i < 100000; i++) {
+        int64_t *item = CS_PUSH_MOVING(test_arena(), list);
+        wrong += *item != 0;
+        *item = i + 1;
+        cs_alloc(test_arena(), 1, 8);
+    }
+    for (int64_t i = 0; i < 100000; i++)
+        wrong += list.at[i] != i + 1;
+    EXPECT_NUMBER(wrong, 0);
+}
+
 Test(map, finds_what_was_put_and_nothing_else)
 {
     struct cs_map map = {0};

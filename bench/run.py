@@ -1,0 +1,64 @@
+"""Runs the benchmark. See doc/performance.md."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import dashboard
+import replay
+from clusters import SCHEDULERS
+
+BENCH = Path(__file__).resolve().parent
+LABS = BENCH.parent / "tests" / "lab"
+PARTS = ("dashboard", *SCHEDULERS, "labs")
+
+
+def measure_in_lab(enter: list[str], program: Path, rounds: int) -> None:
+    """From copies, since the lab's users may not be able to read the build."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
+        os.chmod(scratch, 0o755)
+        for path in program, *BENCH.glob("*.py"):
+            shutil.copy(path, scratch)
+        script = ["/usr/bin/python3", "-B", "live.py", program.name, f"--rounds={rounds}"]
+        subprocess.run([*enter, "env", "-C", scratch, *script], check=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path)
+    parser.add_argument("parser", type=Path, help="bench/parse, as built")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--growth-rounds", type=int, default=1, help="0 leaves out the tenfold size")
+    parser.add_argument("--slurm-lab", metavar="DIR", help="a large lab that is up")
+    parser.add_argument("--sge-lab", metavar="DIR", help="likewise")
+    options = parser.parse_args()
+    if options.rounds < 1 or options.growth_rounds < 0:
+        parser.error("--rounds must be at least 1, and --growth-rounds at least 0")
+    program, rounds = options.program.resolve(), options.rounds
+    sys.stdout.reconfigure(line_buffering=True)
+    print(f"{os.cpu_count()} CPUs, load {os.getloadavg()[0]:.1f}; medians of {rounds} rounds")
+
+    if "labs" in options.only:
+        slurm, sge = options.slurm_lab, options.sge_lab
+        if slurm:
+            measure_in_lab([f"{LABS}/slurm-lab", "run", slurm, "--user", "bob"], program, rounds)
+        if sge:
+            measure_in_lab([f"{LABS}/sge-lab", "run", "--user", "erin", sge], program, rounds)
+        if not slurm or not sge:
+            print("A scheduler's native commands are measured only with --slurm-lab or --sge-lab.")
+    if "dashboard" in options.only:
+        dashboard.measure(program, rounds)
+    for scheduler in SCHEDULERS:
+        if scheduler in options.only:
+            replay.measure(
+                program, options.parser.resolve(), scheduler, rounds, options.growth_rounds
+            )
+
+
+if __name__ == "__main__":
+    main()
