@@ -36,7 +36,7 @@ STAND_INS = {
             "-Bf": "server",
             "-Qf": "queues",
             "'-f -w'": "jobs",
-            "-f*": f"{ONE_JOB}/details",
+            "*-f*": f"{ONE_JOB}/details",
         },
         "pbsnodes": {"*": "nodes"},
         "pbs_rstat": {"*": "reservations"},

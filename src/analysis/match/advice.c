@@ -24,18 +24,21 @@ struct adviser {
 };
 
 static struct cs_match try_variant(const struct adviser *adviser, struct cs_arena *arena,
-                                   const struct variant *variant)
+                                   const struct variant *variant, bool few_hosts)
 {
     struct cs_applicant applicant = adviser->applicant;
     applicant.enters = variant->changes & CS_CHANGE_QUEUE;
     applicant.runnable &= variant->changes < CS_CHANGE_QUEUE; /* it vouched for the old request */
+    applicant.few_hosts = few_hosts;
     return cs_match_request(adviser->matcher, arena, &applicant, &variant->request);
 }
 
+/* A few hosts are enough to show that it does, and seldom do many have room where it does not. */
 static bool starts(const struct adviser *adviser, const struct variant *variant)
 {
     struct cs_arena *scratch = cs_arena_new();
-    bool now = try_variant(adviser, scratch, variant).outlook == CS_NOW;
+    bool now = try_variant(adviser, scratch, variant, true).outlook == CS_NOW ||
+               try_variant(adviser, scratch, variant, false).outlook == CS_NOW;
     cs_arena_free(scratch);
     return now;
 }
@@ -45,7 +48,7 @@ static bool offer(struct adviser *adviser, const struct variant *variant)
     struct cs_arena *arena = adviser->arena;
     if (adviser->explanation->advice.count == MOST_ADVICE)
         return false;
-    struct cs_match match = try_variant(adviser, arena, variant);
+    struct cs_match match = try_variant(adviser, arena, variant, false);
     if (match.outlook != CS_NOW)
         return false;
     struct cs_names hosts = {0};
@@ -323,7 +326,7 @@ static const char *first_words(struct cs_arena *arena, unsigned changes)
 void cs_find_advice(struct cs_matcher *matcher, struct cs_applicant applicant, unsigned first,
                     struct cs_explanation *explanation)
 {
-    applicant.brief = true;
+    applicant.brief = applicant.with_room = true;
     struct adviser adviser = {matcher, matcher->arena, applicant, explanation};
     const struct variant base = {*explanation->detail->job.request, first,
                                  first_words(matcher->arena, first)};

@@ -79,6 +79,20 @@ static int64_t idle_cores(const struct cs_trial *trial, const struct cs_candidat
     return cs_instance_available(trial->occupancy, use, candidate->instance);
 }
 
+bool cs_trial_plainly_lacks_room(const struct cs_trial *trial, const struct cs_host_use *use)
+{
+    const struct cs_request *request = trial->request;
+    int64_t tasks = trial->hosts_max == 1 ? trial->tasks : 1;
+    int64_t idle = use->cause == CS_CAUSE_MEMORY ? CS_UNKNOWN : use->cores.available;
+    if ((request->exclusive && !use->empty) ||
+        (idle >= 0 && idle < cs_product(tasks, request->cores_per_task)))
+        return true;
+    return request->memory > 0 && request->memory != CS_UNLIMITED &&
+           request->memory_per != CS_PER_JOB && use->host->memory_free >= 0 &&
+           use->host->memory_free <
+               cs_trial_amount(trial, use->host, request->memory, request->memory_per, tasks);
+}
+
 void cs_trial_supply(const struct cs_trial *trial, struct cs_candidate *candidate)
 {
     const struct cs_host_use *use = candidate->use;

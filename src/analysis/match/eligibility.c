@@ -8,7 +8,8 @@
 #include "trial.h"
 
 enum {
-    MAX_NESTING = 32
+    MAX_NESTING = 32,
+    FEW_HOSTS = 32 /* beyond those that the job needs */
 };
 
 /* In the order of the tests. The host that gets furthest gives the reason. */
@@ -252,29 +253,33 @@ bool cs_trial_find_candidates(struct cs_trial *trial)
     size_t queue = (size_t)(trial->queue - occupancy->queues.at), required = 0;
     struct finding furthest = {.misfit = NO_HOSTS}, of_required = {.misfit = NOT_LISTED};
     trial->candidates.at = trial->matcher->candidates;
-    CS_EACH (use, occupancy->hosts)
-        CS_EACH (instance, use->host->instances) {
-            if (instance->queue != queue)
-                continue;
-            unsigned host_marks = marks[use - occupancy->hosts.at];
-            struct finding finding = is_listed(trial, host_marks)
-                                         ? judge(trial, use->host, instance)
-                                         : (struct finding){.misfit = NOT_LISTED};
-            if (finding.misfit > furthest.misfit ||
-                (finding.misfit == TOO_LONG && furthest.misfit == TOO_LONG &&
-                 finding.limit > furthest.limit))
-                furthest = finding;
-            if (finding.misfit == FITS) {
-                struct cs_candidate *candidate = &trial->candidates.at[trial->candidates.count++];
-                candidate->use = use;
-                candidate->instance = instance;
-                candidate->required = host_marks & REQUIRED;
-                required += candidate->required;
-            } else if (host_marks & REQUIRED) {
-                of_required = finding;
-            }
+    bool needs_room =
+        trial->applicant->with_room && !trial->reservation && !cs_trial_may_preempt(trial);
+    CS_EACH (member, trial->matcher->members[queue]) {
+        if (trial->applicant->few_hosts &&
+            (int64_t)trial->candidates.count >= FEW_HOSTS + trial->hosts_min)
             break;
+        const struct cs_host_use *use = member->use;
+        if (needs_room && cs_trial_plainly_lacks_room(trial, use))
+            continue;
+        unsigned host_marks = marks[use - occupancy->hosts.at];
+        struct finding finding = is_listed(trial, host_marks)
+                                     ? judge(trial, use->host, member->instance)
+                                     : (struct finding){.misfit = NOT_LISTED};
+        if (finding.misfit > furthest.misfit ||
+            (finding.misfit == TOO_LONG && furthest.misfit == TOO_LONG &&
+             finding.limit > furthest.limit))
+            furthest = finding;
+        if (finding.misfit == FITS) {
+            struct cs_candidate *candidate = &trial->candidates.at[trial->candidates.count++];
+            candidate->use = use;
+            candidate->instance = member->instance;
+            candidate->required = host_marks & REQUIRED;
+            required += candidate->required;
+        } else if (host_marks & REQUIRED) {
+            of_required = finding;
         }
+    }
     if (furthest.misfit != FITS || required < trial->required) {
         refuse(trial, furthest.misfit != FITS ? furthest : of_required);
         return false;

@@ -10,11 +10,22 @@ void cs_find_advice(struct cs_matcher *matcher, struct cs_applicant applicant, u
                     struct cs_explanation *explanation);
 
 /* rivals.c */
-struct cs_queue_order; /* the pending jobs, best placed first */
+struct cs_job_refs {
+    const struct cs_job **at;
+    size_t count;
+};
+
+/* The job list's row has the priority of the same moment as its rivals'. */
+static inline const struct cs_job *cs_job_in_line(const struct cs_explanation *explanation)
+{
+    return explanation->listed ? explanation->listed : &explanation->detail->job;
+}
+
+struct cs_queue_order; /* where the pending jobs stand against those that are asked about */
 struct cs_rivals;      /* those of them that compete for some hosts */
-const struct cs_queue_order *cs_queue_order_of(struct cs_matcher *matcher);
-const struct cs_rivals *cs_rivals_for(struct cs_arena *arena, const struct cs_queue_order *order,
-                                      const struct cs_match *match);
+struct cs_queue_order *cs_queue_order_of(struct cs_matcher *matcher, struct cs_job_refs asked);
+/* NULL once too many different sets of hosts have been asked about. */
+const struct cs_rivals *cs_rivals_for(struct cs_queue_order *order, const struct cs_match *match);
 void cs_count_jobs_ahead(struct cs_arena *arena, const struct cs_rivals *rivals,
                          struct cs_explanation *explanation);
 

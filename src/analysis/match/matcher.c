@@ -12,6 +12,18 @@ static void add_claim(struct cs_matcher *matcher, const char *host, struct cs_cl
         *CS_PUSH(matcher->arena, matcher->claims[use - matcher->occupancy->hosts.at]) = claim;
 }
 
+static void list_members(struct cs_matcher *matcher)
+{
+    const struct cs_occupancy *occupancy = matcher->occupancy;
+    matcher->members = cs_alloc(matcher->arena, occupancy->queues.count, sizeof *matcher->members);
+    CS_EACH (use, occupancy->hosts)
+        CS_EACH (instance, use->host->instances) {
+            __typeof__(matcher->members) members = &matcher->members[instance->queue];
+            if (!members->count || members->at[members->count - 1].use != use)
+                *CS_PUSH_MOVING(matcher->arena, *members) = (struct cs_member){use, instance};
+        }
+}
+
 struct cs_matcher *cs_matcher_new(struct cs_arena *arena, const struct cs_occupancy *occupancy)
 {
     struct cs_matcher *matcher = CS_NEW(arena, struct cs_matcher, 1);
@@ -20,6 +32,7 @@ struct cs_matcher *cs_matcher_new(struct cs_arena *arena, const struct cs_occupa
     matcher->claims = cs_alloc(arena, occupancy->hosts.count, sizeof *matcher->claims);
     matcher->candidates = CS_NEW(arena, struct cs_candidate, occupancy->hosts.count);
     matcher->chosen = CS_NEW(arena, struct cs_candidate *, occupancy->hosts.count);
+    list_members(matcher);
     CS_EACH (reservation, occupancy->snapshot->hosts.reservations)
         if (!reservation->active && (!reservation->end || reservation->end > occupancy->now))
             CS_EACH (reserved, reservation->hosts)

@@ -1,5 +1,6 @@
 /* What running jobs give back when they end, or when they are preempted. */
 
+#include <stdlib.h>
 #include <strings.h>
 
 #include "trial.h"
@@ -177,13 +178,18 @@ struct cs_supply cs_trial_supply_after(const struct cs_trial *trial, struct cs_c
     return after;
 }
 
+bool cs_trial_may_preempt(const struct cs_trial *trial)
+{
+    CS_EACH (other, trial->occupancy->queues)
+        if (cs_names_has(other->queue->yields_to, trial->queue->queue->name))
+            return !trial->reservation;
+    return false;
+}
+
 bool cs_trial_preempt(struct cs_trial *trial)
 {
     const struct cs_queue *queue = trial->queue->queue;
-    bool preempts = false;
-    CS_EACH (other, trial->occupancy->queues)
-        preempts = preempts || cs_names_has(other->queue->yields_to, queue->name);
-    if (!preempts || trial->reservation)
+    if (!cs_trial_may_preempt(trial))
         return false;
 
     CS_EACH (candidate, trial->candidates) {
@@ -206,42 +212,67 @@ static int compare_times(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static bool has_room_at(struct cs_trial *trial, int64_t time)
+static void list_ends(struct cs_matcher *matcher)
 {
-    CS_EACH (candidate, trial->candidates) {
-        struct cs_offer *offer = &candidate->offers[CS_STAGE_PROBE];
-        *offer = candidate->offers[CS_STAGE_SERVICE];
-        if (offer->tasks.most) {
-            struct cs_supply supply = supply_at(trial, candidate, time);
-            *offer = cs_offer_least(*offer,
-                                    cs_trial_offer(trial, candidate, &supply, CS_ALL_DIMENSIONS));
-        }
+    const struct cs_tenants *tenants = tenants_of(matcher);
+    for (size_t host = 0; host < matcher->occupancy->hosts.count; host++)
+        CS_EACH (tenant, tenants->by_host[host])
+            if (tenant->end <= CS_MAX_TIME)
+                *CS_PUSH_MOVING(matcher->arena, matcher->ends) = tenant->end;
+    CS_SORT(matcher->ends, compare_times);
+}
+
+/* The candidates that may yet offer something. All others' probes offer nothing. */
+struct hopefuls {
+    struct cs_candidate **at;
+    size_t count;
+};
+
+/* Once there is room, only earlier times are tried, so a host without any now is done with. */
+static bool has_room_at(struct cs_trial *trial, struct hopefuls *hopefuls, int64_t time)
+{
+    CS_EACH (each, *hopefuls) {
+        struct cs_supply supply = supply_at(trial, *each, time);
+        (*each)->offers[CS_STAGE_PROBE] =
+            cs_offer_least((*each)->offers[CS_STAGE_SERVICE],
+                           cs_trial_offer(trial, *each, &supply, CS_ALL_DIMENSIONS));
     }
-    return cs_trial_place(trial, CS_STAGE_PROBE, false);
+    if (!cs_trial_place(trial, CS_STAGE_PROBE, false))
+        return false;
+    size_t kept = 0;
+    CS_EACH (each, *hopefuls)
+        if (cs_trial_can_use(trial, *each, CS_STAGE_PROBE))
+            hopefuls->at[kept++] = *each;
+        else
+            (*each)->offers[CS_STAGE_PROBE] = (struct cs_offer){0};
+    hopefuls->count = kept;
+    return true;
 }
 
 int64_t cs_trial_room_at(struct cs_trial *trial)
 {
-    const struct cs_tenants *tenants = tenants_of(trial->matcher);
-    CS_LIST(int64_t) ends = {0};
-    CS_EACH (candidate, trial->candidates)
-        CS_EACH (tenant, tenants->by_host[candidate->use - trial->occupancy->hosts.at])
-            if (tenant->end <= CS_MAX_TIME &&
-                !(ends.count && ends.at[ends.count - 1] == tenant->end))
-                *CS_PUSH(trial->arena, ends) = tenant->end;
-    CS_SORT(ends, compare_times);
-    size_t low = 0, high = ends.count;
+    struct cs_matcher *matcher = trial->matcher;
+    if (!matcher->ends.count)
+        list_ends(matcher);
+    struct hopefuls hopefuls = {.at = cs_realloc(NULL, trial->candidates.count, sizeof(void *))};
+    CS_EACH (candidate, trial->candidates) {
+        candidate->offers[CS_STAGE_PROBE] = (struct cs_offer){0};
+        if (cs_trial_can_use(trial, candidate, CS_STAGE_SERVICE))
+            hopefuls.at[hopefuls.count++] = candidate;
+    }
+    size_t low = 0, high = matcher->ends.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (has_room_at(trial, ends.at[middle]))
+        if (has_room_at(trial, &hopefuls, matcher->ends.at[middle]))
             high = middle;
         else
             low = middle + 1;
     }
-    if (low == ends.count)
+    bool found = low < matcher->ends.count && has_room_at(trial, &hopefuls, matcher->ends.at[low]);
+    free(hopefuls.at);
+    if (!found)
         return 0;
-    has_room_at(trial, ends.at[low]);
     CS_EACH (each, trial->chosen)
         *CS_PUSH(trial->arena, trial->match.room_on) = (*each)->use;
-    return CS_MAX(ends.at[low], trial->occupancy->now + 1);
+    return CS_MAX(matcher->ends.at[low], trial->occupancy->now + 1);
 }

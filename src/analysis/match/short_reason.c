@@ -5,14 +5,16 @@
 #include "clusterstat/why.h"
 #include "trial.h"
 
-static struct cs_blocker find_blocker(struct cs_matcher *matcher, const struct cs_job *job)
+static struct cs_blocker find_blocker(struct cs_matcher *matcher, const struct cs_job *job,
+                                      bool few_hosts)
 {
     struct cs_arena *scratch = cs_arena_new();
     struct cs_credentials *credentials = CS_NEW(matcher->arena, struct cs_credentials, 1);
     *credentials = matcher->occupancy->credentials;
     if (job->user && !cs_equal(job->user, credentials->viewer.name))
         credentials->viewer = (struct cs_viewer){.name = job->user};
-    const struct cs_applicant applicant = {.credentials = credentials, .job = job, .brief = true};
+    const struct cs_applicant applicant = {
+        .credentials = credentials, .job = job, .brief = true, .few_hosts = few_hosts};
     struct cs_match match = cs_match_request(matcher, scratch, &applicant, job->request);
     struct cs_blocker blocker = {.outlook = match.outlook,
                                  .kind = match.blockers.count ? match.blockers.at[0].kind
@@ -21,7 +23,7 @@ static struct cs_blocker find_blocker(struct cs_matcher *matcher, const struct c
     return blocker;
 }
 
-struct cs_blocker cs_listed_blocker(struct cs_matcher *matcher, const struct cs_job *job)
+static struct cs_blocker listed_blocker(struct cs_matcher *matcher, const struct cs_job *job)
 {
     if (job->cores < 0) /* the list does not tell what it asks for */
         return (struct cs_blocker){.kind = CS_BLOCKER_UNKNOWN, .outlook = CS_UNSURE};
@@ -31,9 +33,15 @@ struct cs_blocker cs_listed_blocker(struct cs_matcher *matcher, const struct cs_
         cs_map_slot(matcher->arena, &matcher->listed_blockers, cs_intern(matcher->arena, key));
     if (!*slot) {
         struct cs_blocker *blocker = *slot = CS_NEW(matcher->arena, struct cs_blocker, 1);
-        *blocker = find_blocker(matcher, job);
+        *blocker = find_blocker(matcher, job, false);
     }
     return *(struct cs_blocker *)*slot;
+}
+
+bool cs_listed_is_stuck(struct cs_matcher *matcher, const struct cs_job *job)
+{
+    return job->cores >= 0 && find_blocker(matcher, job, true).outlook >= CS_ACTION &&
+           find_blocker(matcher, job, false).outlook >= CS_ACTION;
 }
 
 const char *cs_short_reason(struct cs_matcher *matcher, const struct cs_job *job)
@@ -51,6 +59,6 @@ const char *cs_short_reason(struct cs_matcher *matcher, const struct cs_job *job
     };
     if (job->ineligible)
         return "not eligible";
-    struct cs_blocker blocker = cs_listed_blocker(matcher, job);
+    struct cs_blocker blocker = listed_blocker(matcher, job);
     return blocker.outlook > CS_UNSURE && words[blocker.kind] ? words[blocker.kind] : "-";
 }

@@ -67,12 +67,19 @@ struct cs_claim {
     bool inferred;
 };
 
+struct cs_member {
+    const struct cs_host_use *use;
+    const struct cs_instance *instance;
+};
+
 /* What all trials on one occupancy share. */
 struct cs_matcher {
     struct cs_arena *arena;
     const struct cs_occupancy *occupancy;
     CS_LIST(struct cs_claim) *claims;          /* by host */
+    CS_LIST(struct cs_member) *members;        /* by queue */
     struct cs_tenants tenants;                 /* empty until it is needed */
+    CS_LIST(int64_t) ends;                     /* of the tenants, in order */
     struct cs_candidate *candidates, **chosen; /* room for the current trial's */
     struct cs_map quotas, pe_use, listed_blockers;
 };
@@ -83,6 +90,9 @@ struct cs_applicant {
     bool enters;              /* it has yet to be admitted to the queue */
     bool runnable;            /* the scheduler vouches for the rules that we cannot see */
     bool brief;               /* only the outlook and the hosts matter */
+    /* Short cuts, under which only some outlooks hold. */
+    bool with_room; /* pass over hosts that plainly lack room: it is right about CS_NOW */
+    bool few_hosts; /* stop at a few dozen: the true outlook is no worse */
 };
 
 struct cs_trial {
@@ -117,8 +127,8 @@ void cs_blockers_add(struct cs_arena *arena, struct cs_blockers *blockers,
 /* Negative if `a` is the better. */
 int cs_match_compare(const struct cs_match *a, const struct cs_match *b);
 
-/* short_reason.c: the kind and outlook of what most holds back a row of the job list. */
-struct cs_blocker cs_listed_blocker(struct cs_matcher *matcher, const struct cs_job *job);
+/* short_reason.c: whether a row of the job list needs somebody to act, or can never run. */
+bool cs_listed_is_stuck(struct cs_matcher *matcher, const struct cs_job *job);
 
 /* funnel.c */
 void cs_trial_run(struct cs_trial *trial);
@@ -131,6 +141,7 @@ bool cs_trial_find_candidates(struct cs_trial *trial);
 bool cs_features_match(const char *expression, struct cs_names features);
 
 /* capacity.c */
+bool cs_trial_plainly_lacks_room(const struct cs_trial *trial, const struct cs_host_use *use);
 void cs_trial_supply(const struct cs_trial *trial, struct cs_candidate *candidate);
 struct cs_offer cs_trial_offer(const struct cs_trial *trial, const struct cs_candidate *candidate,
                                const struct cs_supply *supply, unsigned dimensions);
@@ -168,6 +179,7 @@ struct cs_departure {
 /* Gives the candidate a doubt where the amounts are not sure. */
 struct cs_supply cs_trial_supply_after(const struct cs_trial *trial, struct cs_candidate *candidate,
                                        struct cs_departure departure);
+bool cs_trial_may_preempt(const struct cs_trial *trial);
 /* Adds to each `now`; false if there is none to take. */
 bool cs_trial_preempt(struct cs_trial *trial);
 int64_t cs_trial_room_at(struct cs_trial *trial);

@@ -7,8 +7,8 @@
 
 enum {
     ADVISED_CAUSES = 20,
-    RIVAL_SEARCHES = 500, /* each is a pass over all pending jobs */
-    LONGEST_CHAIN = 16    /* of dependencies */
+
+    LONGEST_CHAIN = 16 /* of dependencies */
 };
 
 static const char turn[] = "its turn";
@@ -26,9 +26,9 @@ struct explainer {
     const struct cs_job_details *details;
     cs_viewer_finder *find_viewer;
     struct cs_matcher *matcher;
-    const struct cs_queue_order *order;
+    struct cs_job_refs asked; /* those that wait */
+    struct cs_queue_order *order;
     struct cs_map credentials, judgements, causes, listed, detailed;
-    size_t rival_searches;
 };
 
 static const struct cs_credentials *credentials_of(struct explainer *explainer, const char *user)
@@ -252,9 +252,9 @@ static void count_rivals(struct explainer *explainer, struct judgement *judgemen
         !judgement->match.could_hold.count)
         return;
     if (!explainer->order)
-        explainer->order = cs_queue_order_of(explainer->matcher);
-    if (!judgement->rivals && explainer->rival_searches++ < RIVAL_SEARCHES)
-        judgement->rivals = cs_rivals_for(explainer->arena, explainer->order, &judgement->match);
+        explainer->order = cs_queue_order_of(explainer->matcher, explainer->asked);
+    if (!judgement->rivals)
+        judgement->rivals = cs_rivals_for(explainer->order, &judgement->match);
     if (judgement->rivals)
         cs_count_jobs_ahead(explainer->arena, judgement->rivals, explanation);
 }
@@ -409,6 +409,24 @@ static void index_job(struct cs_arena *arena, struct cs_map *index, const struct
         cs_map_put(arena, index, job->array_id, value);
 }
 
+/* Indexes only the rows that may be looked for, since there can be half a million. */
+static void index_listed(struct explainer *explainer)
+{
+    struct cs_arena *arena = explainer->arena;
+    struct cs_map wanted = {0};
+    CS_EACH (id, explainer->details->reserving)
+        cs_map_put(arena, &wanted, *id, *id);
+    CS_EACH (detail, explainer->details->jobs) {
+        cs_map_put(arena, &wanted, detail->job.id, detail);
+        CS_EACH (dependency, detail->dependencies)
+            if (dependency->job)
+                cs_map_put(arena, &wanted, dependency->job, dependency);
+    }
+    CS_EACH (job, explainer->occupancy->snapshot->jobs.jobs)
+        if (cs_map_get(&wanted, job->id) || cs_map_get(&wanted, job->array_id))
+            index_job(arena, &explainer->listed, job, job);
+}
+
 struct cs_explanations cs_explain(struct cs_arena *arena, const struct cs_occupancy *occupancy,
                                   const struct cs_job_details *details,
                                   cs_viewer_finder *find_viewer)
@@ -418,8 +436,7 @@ struct cs_explanations cs_explain(struct cs_arena *arena, const struct cs_occupa
                                   .details = details,
                                   .find_viewer = find_viewer,
                                   .matcher = cs_matcher_new(arena, occupancy)};
-    CS_EACH (job, occupancy->snapshot->jobs.jobs)
-        index_job(arena, &explainer.listed, job, job);
+    index_listed(&explainer);
     CS_EACH (detail, details->jobs)
         index_job(arena, &explainer.detailed, &detail->job, detail);
     infer_plans(&explainer);
@@ -436,9 +453,12 @@ struct cs_explanations cs_explain(struct cs_arena *arena, const struct cs_occupa
             .jobs_ahead = CS_UNKNOWN,
             .listed = listed && listed->state == CS_JOB_PENDING ? listed : NULL};
         if (detail->job.state == CS_JOB_PENDING)
+            *CS_PUSH(arena, explainer.asked) = cs_job_in_line(explanation);
+    }
+    CS_EACH (explanation, explanations)
+        if (explanation->detail->job.state == CS_JOB_PENDING)
             explain_pending(&explainer, explanation);
         else
-            explanation->summary = whereabouts(&explainer, detail);
-    }
+            explanation->summary = whereabouts(&explainer, explanation->detail);
     return explanations;
 }

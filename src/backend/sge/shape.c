@@ -43,9 +43,9 @@ static void cannot_ask(struct shaping *shaping, const char *what, const char *va
 static void note_memory(struct shaping *shaping, struct cs_resources resources)
 {
     CS_EACH (resource, resources) {
-        size_t rank = sge_memory_rank(resource->name);
-        if (rank && resource->kind == CS_RESOURCE_CONSUMABLE &&
-            sge_complex(&shaping->asking.site, resource->name)->consumable &&
+        bool is_new = resource->kind == CS_RESOURCE_CONSUMABLE && resource->name != shaping->memory;
+        size_t rank = is_new ? sge_memory_rank(resource->name) : 0;
+        if (rank && sge_complex(&shaping->asking.site, resource->name)->consumable &&
             (!shaping->memory || rank < sge_memory_rank(shaping->memory)))
             shaping->memory = resource->name;
     }

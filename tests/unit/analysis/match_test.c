@@ -224,6 +224,57 @@ Test(match, only_jobs_that_want_the_same_hosts_are_ahead)
     EXPECT_NUMBER(why()->jobs_ahead, 1);
 }
 
+Test(match, jobs_that_wait_for_their_turn_share_a_cause_and_each_counts_those_before_it)
+{
+    for (int priority = 2; priority <= 8; priority += 2) {
+        struct cs_job *job = cluster_job("bob", "work", 1, NULL);
+        job->priority = priority;
+        job->copies = priority;
+    }
+    pending("91")->job.priority = 3;
+    pending("92")->job.priority = 7;
+    pending("93")->job.priority = 9;
+    const struct cs_explanation *each = why();
+    EXPECT_NUMBER(each[0].jobs_ahead, 4 + 6 + 8);
+    EXPECT_NUMBER(each[1].jobs_ahead, 8);
+    EXPECT_NUMBER(each[2].jobs_ahead, 0);
+    EXPECT_NUMBER(each[0].first_ahead.count, 3);
+    EXPECT_NUMBER(each[1].first_ahead.count, 1);
+    EXPECT_TEXT(each[0].first_ahead.at[0], each[1].first_ahead.at[0]);
+    cr_expect(each[0].cause == each[1].cause && each[1].cause != each[2].cause);
+}
+
+Test(match, passing_over_hosts_changes_no_answer_on_whether_it_starts)
+{
+    int nows = 0, waits = 0;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        cluster_generate(seed, 1 + seed % 90, seed % 3 == 0);
+        const struct cs_occupancy *occupancy = cluster_analyse();
+        struct cs_matcher *matcher = cs_matcher_new(test_arena(), occupancy);
+        for (int round = 0; round < 10; round++) {
+            request = cs_request_new(test_arena());
+            request->tasks = 1 + test_below(6);
+            request->nodes_max = test_below(2);
+            request->cores_per_task = 1 + test_below(12);
+            request->memory = test_below(24) * CS_GIB;
+            request->memory_per = (enum cs_per)test_below(CS_PER_COUNT);
+            request->exclusive = !test_below(5);
+            struct cs_applicant all = {.credentials = &occupancy->credentials, .brief = true};
+            struct cs_applicant roomy = all, few = all;
+            roomy.with_room = few.few_hosts = true;
+            enum cs_outlook truth = cs_match_request(matcher, test_arena(), &all, request).outlook;
+            bool now = cs_match_request(matcher, test_arena(), &roomy, request).outlook == CS_NOW;
+            enum cs_outlook rough = cs_match_request(matcher, test_arena(), &few, request).outlook;
+            cr_assert_eq(now, truth == CS_NOW, "seed %d", (int)seed);
+            cr_assert(rough != CS_NOW || now, "seed %d", (int)seed);
+            cr_assert(rough >= CS_ACTION || truth < CS_ACTION, "seed %d", (int)seed);
+            nows += now;
+            waits += truth == CS_WAIT;
+        }
+    }
+    cr_expect(nows > 100 && waits > 100, "%d start and %d wait", nows, waits);
+}
+
 Test(match, now_is_only_ever_on_what_is_available_and_less_never_starts_later)
 {
     int nows = 0;

@@ -29,10 +29,10 @@ Test(source_capture, a_spent_output_is_whole_for_its_next_reader)
 {
     struct cs_source *live = capture();
     *cs_source_spend(live, shell_ask(live, "list", "echo rows")) = '\0';
-    EXPECT_TEXT(cs_source_wait(live, "list")->out, "rows\n");
+    cr_expect_str_eq(cs_source_wait(live, "list")->out, "rows\n");
     struct cs_source *replay = finish_and_replay(live);
     *cs_source_spend(replay, recall(replay, "list")) = '\0';
-    EXPECT_TEXT(recall(replay, "list")->out, "rows\n");
+    cr_expect_str_eq(recall(replay, "list")->out, "rows\n");
 }
 
 Test(source_capture, a_replay_gives_the_same_answers_and_runs_nothing)
