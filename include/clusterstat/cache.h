@@ -19,6 +19,7 @@ struct cs_cache_options {
     int64_t ttl, config_ttl; /* seconds; 0: the defaults */
     int64_t site_ttl;        /* the least for a shared directory; 0: what its users have used */
     bool private_jobs;       /* keep the job list out of a shared directory */
+    bool folded_jobs;        /* waiting jobs will only be counted: see cs_store_add_folded() */
 };
 
 struct cs_cache_request {

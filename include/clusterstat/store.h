@@ -39,6 +39,14 @@ int cs_store_decode(struct cs_image image, struct cs_snapshot *snapshot, enum cs
 int cs_store_read_part(int fd, struct cs_snapshot *snapshot, enum cs_part part,
                        struct cs_error *error);
 
+/* A long job list's image may be followed by a shorter one, where waiting jobs of one user and
+ * request are one row with their `copies` added up. It gives the same totals, backlogs and quotas,
+ * but such a row's id, name, priority and times are only its first job's. */
+struct cs_image cs_store_add_folded(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                    struct cs_image whole);
+/* From the start of a file: the shorter list, or without a sound one, the whole. */
+int cs_store_read_folded(int fd, struct cs_snapshot *snapshot, struct cs_error *error);
+
 /* Reads the start of a file and leaves its position alone. Damage further on goes unnoticed. */
 int cs_store_read_header(int fd, enum cs_part part, struct cs_store_header *header,
                          struct cs_error *error);

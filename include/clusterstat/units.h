@@ -24,8 +24,21 @@
 #define CS_DAY (24 * CS_HOUR)
 
 /* Unknown if either is; CS_UNLIMITED on overflow. */
-int64_t cs_sum(int64_t a, int64_t b);
-int64_t cs_product(int64_t a, int64_t b);
+static inline int64_t cs_sum(int64_t a, int64_t b)
+{
+    int64_t sum;
+    if (a < 0 || b < 0)
+        return CS_UNKNOWN;
+    return __builtin_add_overflow(a, b, &sum) ? CS_UNLIMITED : sum;
+}
+
+static inline int64_t cs_product(int64_t a, int64_t b)
+{
+    int64_t product;
+    if (a < 0 || b < 0)
+        return CS_UNKNOWN;
+    return __builtin_mul_overflow(a, b, &product) ? CS_UNLIMITED : product;
+}
 
 /* Parsers take the whole of `text`, refuse NULL, and leave *value alone on failure. */
 bool cs_parse_integer(const char *text, int64_t most, int64_t *value); /* digits only */

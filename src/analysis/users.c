@@ -29,16 +29,18 @@ void cs_count_users(struct cs_occupancy *occupancy)
     struct cs_arena *arena = occupancy->arena;
     struct cs_map by_name = {0};
     CS_LIST(struct cs_user_use *) users = {0};
+    struct cs_user_use *last = NULL; /* one user's jobs come in runs */
     CS_EACH (job, occupancy->snapshot->jobs.jobs) {
         if (!job->user)
             continue;
-        void **slot = cs_map_slot(arena, &by_name, job->user);
-        if (!*slot) {
-            struct cs_user_use *user = CS_NEW(arena, struct cs_user_use, 1);
-            user->name = job->user;
-            *slot = *CS_PUSH(arena, users) = user;
+        if (!last || last->name != job->user)
+            last = cs_map_get(&by_name, job->user);
+        if (!last) {
+            last = *CS_PUSH(arena, users) = CS_NEW(arena, struct cs_user_use, 1);
+            last->name = job->user;
+            cs_map_put(arena, &by_name, job->user, last);
         }
-        add_job(*slot, job);
+        add_job(last, job);
     }
     CS_EACH (user, users)
         *CS_PUSH(arena, occupancy->users) = **user;

@@ -92,13 +92,19 @@ void cs_arena_free(struct cs_arena *arena)
 static void *add_block(struct cs_arena *arena, size_t bytes)
 {
     struct block *block = zeroed(1, sizeof *block + bytes);
-    /* Faulting a large block in by small pages takes longer than reading a snapshot into it. */
-    size_t lead = -(uintptr_t)block % HUGE_PAGE;
-    if (bytes >= lead + HUGE_PAGE)
-        madvise((char *)block + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     block->next = arena->blocks;
     arena->blocks = block;
     return block + 1;
+}
+
+/* Faulting a large block in by small pages takes longer than reading a snapshot into it. So it
+ * starts on a huge page, and the last is one too if half of it is used. */
+__attribute__((unused)) static void *add_huge_block(struct cs_arena *arena, size_t bytes)
+{
+    char *block = add_block(arena, bytes + HUGE_PAGE + HUGE_PAGE / 2);
+    block += -(uintptr_t)block % HUGE_PAGE;
+    madvise(block, (bytes + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return block;
 }
 
 void *cs_alloc(struct cs_arena *arena, size_t count, size_t size)
@@ -109,7 +115,7 @@ void *cs_alloc(struct cs_arena *arena, size_t count, size_t size)
     return add_block(arena, bytes);
 #else
     if (bytes >= OWN_BLOCK_SIZE)
-        return add_block(arena, bytes);
+        return bytes > HUGE_PAGE * 3 / 4 ? add_huge_block(arena, bytes) : add_block(arena, bytes);
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (!arena->free || bytes > arena->left) {
         arena->free = add_block(arena, BLOCK_SIZE);

@@ -3,22 +3,6 @@
 #include <inttypes.h>
 #include <time.h>
 
-int64_t cs_sum(int64_t a, int64_t b)
-{
-    int64_t sum;
-    if (a < 0 || b < 0)
-        return CS_UNKNOWN;
-    return __builtin_add_overflow(a, b, &sum) ? CS_UNLIMITED : sum;
-}
-
-int64_t cs_product(int64_t a, int64_t b)
-{
-    int64_t product;
-    if (a < 0 || b < 0)
-        return CS_UNKNOWN;
-    return __builtin_mul_overflow(a, b, &product) ? CS_UNLIMITED : product;
-}
-
 static const char *special_text(int64_t quantity)
 {
     if (quantity < 0)

@@ -178,6 +178,8 @@ static void publish(void *context, enum cs_part part, const char *failure)
     if (cs_store_encode(arena, refresher->snapshot, part, &image, &error) < 0) {
         fail_parts(refresher, CS_PART_BIT(part), error.text);
     } else {
+        if (part == CS_JOB_LIST)
+            image = cs_store_add_folded(arena, refresher->snapshot, image);
         refresher->report.refreshed |= CS_PART_BIT(part);
         refresher->report.unstored |= !store(refresher, part, image);
         cs_place_remove(

@@ -171,14 +171,15 @@ static char *join(struct cs_arena *arena, const struct flattener *flattener,
 
     char *body =
         (char *)cs_alloc(arena, sizeof *head + cs_image_body_length(head), 1) + sizeof *head;
-    char *end = body;
+    if (head->text_length)
+        memcpy(body, flattener->text.bytes, head->text_length);
+    char *end = body + cs_text_room(head);
     for (int type = 0; type < CS_STORED_TYPE_COUNT; type++) {
         if (head->counts[type])
             memcpy(end, flattener->sections[type].bytes, flattener->sections[type].length);
         end += cs_section_length(type, head->counts[type]);
     }
-    if (head->text_length)
-        memcpy(end, flattener->text.bytes, head->text_length);
+
     return body;
 }
 

@@ -17,6 +17,7 @@ enum {
 
 struct linker {
     const struct cs_image_head *head;
+    struct cs_intake *intake;
     char **sections;
     const char *text;
     uint32_t *string_ends;                          /* by number; [0] is 0 */
@@ -169,6 +170,8 @@ static int link_section(const struct linker *linker, enum cs_stored_type type,
         uint64_t weights[BATCH] = {0};
         size_t count = CS_MIN(total - first, BATCH);
         char *records = linker->sections[type] + first * schema->size;
+        if (cs_intake_advance(linker->intake, records + count * schema->size, error) < 0)
+            return -1;
         for (size_t i = 0; i < schema->field_count; i++) {
             const struct cs_field *field = &schema->fields[i];
             struct column column = {field, records + field->offset, schema->size, count, weights};
@@ -188,6 +191,8 @@ static int link_section(const struct linker *linker, enum cs_stored_type type,
 static int find_strings(const struct linker *linker, struct cs_error *error)
 {
     const char *at = linker->text, *end = at + linker->head->text_length;
+    if (cs_intake_advance(linker->intake, end, error) < 0)
+        return -1;
     for (uint64_t number = 1; number <= linker->head->string_count; number++) {
         at = memchr(at, '\0', (size_t)(end - at));
         if (!at)
@@ -197,17 +202,19 @@ static int find_strings(const struct linker *linker, struct cs_error *error)
     return 0;
 }
 
-int cs_image_link(const struct cs_image_head *head, char *body,
+int cs_image_link(const struct cs_image_head *head, struct cs_intake *intake,
                   char *sections[CS_STORED_TYPE_COUNT], struct cs_error *error)
 {
     struct cs_arena *scratch = cs_arena_new();
-    struct linker linker = {.head = head, .sections = sections};
+    struct linker linker = {
+        .head = head, .intake = intake, .sections = sections, .text = intake->body};
+    char *body = intake->body + cs_text_room(head);
     for (int type = 0; type < CS_STORED_TYPE_COUNT; type++) {
         sections[type] = body;
         body += cs_section_length(type, head->counts[type]);
         linker.weights_before[type] = CS_NEW(scratch, uint32_t, head->counts[type] + 1);
     }
-    linker.text = body;
+
     linker.string_ends = CS_NEW(scratch, uint32_t, head->string_count + 1);
     int result = find_strings(&linker, error);
     for (int type = 0; result == 0 && type < CS_STORED_TYPE_COUNT; type++)

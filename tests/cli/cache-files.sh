@@ -209,4 +209,49 @@ test_a_private_cache_that_cannot_be_made_costs_a_warning() {
     assert_stderr_has 'Not a directory'
 }
 
+# Each waiting job comes 51 times, so the file also gets the list in which they are folded.
+multiply_waiting_jobs() {
+    local copy
+    grep -a '^[0-9].*~PENDING~.*\.$' lab/slurm.jobs.out >waiting
+    for copy in {10..59}; do
+        sed -E "s/^([0-9]+)(~[^~]*~)/${copy}0\\1\\2${copy}0/" waiting
+    done >>lab/slurm.jobs.out
+}
+
+assert_as_without_cache() {
+    local facts='del(.age_seconds, .taken_at, .jobs[]?.elapsed)'
+    run "$@" --json --no-cache
+    jq "$facts" "$OUT" >direct
+    forget_commands
+    run "$@" --json
+    assert_asked 0
+    assert_json "$facts" "$(<direct)"
+}
+
+test_reports_that_count_a_long_job_list_give_the_same_from_its_folded_copy() {
+    local pending
+    run --show-users --json --no-cache
+    pending=$(jq '[.users[].pending] | add' "$OUT")
+    multiply_waiting_jobs
+    run --show-users --json
+    assert_json '[.users[].pending] | add' $((51 * pending))
+    assert_as_without_cache --show-default
+    assert_as_without_cache --show-queues
+    assert_as_without_cache --fit cores=4,time=1h
+    assert_as_without_cache --show-jobs
+}
+
+test_either_list_in_a_jobs_file_may_be_damaged() {
+    local files
+    multiply_waiting_jobs
+    run --json
+    files=("$OWN"/*.jobs)
+    overwrite -1 "${files[0]}"
+    assert_as_without_cache --show-queues
+    run --show-jobs
+    assert_asked 1 '^squeue'
+    truncate -s -8 "${files[0]}"
+    assert_as_without_cache --show-queues
+}
+
 run_tests

@@ -105,7 +105,7 @@ static size_t mend(char *image, size_t size, struct cs_image_head *head)
 {
     memcpy(head, image, sizeof *head);
     size_t length = CS_MIN(cs_image_body_length(head), size - sizeof *head);
-    head->body_checksum = cs_hash(image + sizeof *head, length);
+    head->body_checksum = cs_image_checksum(image + sizeof *head, length);
     head->checksum = cs_hash(&head->version, sizeof *head - sizeof head->checksum);
     memcpy(image, head, sizeof *head);
     return sizeof *head + length;

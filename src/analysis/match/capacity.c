@@ -113,6 +113,16 @@ void cs_trial_supply(const struct cs_trial *trial, struct cs_candidate *candidat
     supply_memory(trial, candidate);
 }
 
+/* Of what is not negative. A 64-bit division takes longer than the rest of a host's offer. */
+static int64_t divide(int64_t amount, int64_t parts)
+{
+    if (parts == 1)
+        return amount;
+    if (amount < parts)
+        return 0;
+    return amount <= UINT32_MAX ? (uint32_t)amount / (uint32_t)parts : amount / parts;
+}
+
 static int64_t threads_of(const struct cs_host *host)
 {
     return CS_MAX(host->threads_per_core, 1);
@@ -123,7 +133,7 @@ int64_t cs_trial_cores(const struct cs_trial *trial, const struct cs_host *host,
     int64_t threads = threads_of(host);
     int64_t cores =
         CS_MAX(cs_product(tasks, trial->request->cores_per_task), trial->request->cores_per_node);
-    return (CS_MIN(cores, CS_MAX_SIZE) + threads - 1) / threads * threads;
+    return divide(CS_MIN(cores, CS_MAX_SIZE) + threads - 1, threads) * threads;
 }
 
 int64_t cs_trial_amount(const struct cs_trial *trial, const struct cs_host *host, int64_t amount,
@@ -139,10 +149,10 @@ static int64_t tasks_in_cores(const struct cs_trial *trial, const struct cs_host
 {
     if (cores == CS_UNLIMITED)
         return CS_UNLIMITED;
-    cores -= cores % threads_of(host);
+    cores = divide(cores, threads_of(host)) * threads_of(host);
     if (cores < trial->request->cores_per_node)
         return 0;
-    return trial->request->cores_per_task > 0 ? cores / trial->request->cores_per_task
+    return trial->request->cores_per_task > 0 ? divide(cores, trial->request->cores_per_task)
                                               : CS_UNLIMITED;
 }
 
@@ -152,9 +162,9 @@ static int64_t tasks_in(const struct cs_trial *trial, const struct cs_host *host
     if (amount <= 0 || supply == CS_UNLIMITED)
         return CS_UNLIMITED;
     if (per == CS_PER_CORE)
-        return tasks_in_cores(trial, host, supply / amount);
+        return tasks_in_cores(trial, host, divide(supply, amount));
     if (per == CS_PER_TASK)
-        return supply / amount;
+        return divide(supply, amount);
     return supply >= amount ? CS_UNLIMITED : 0;
 }
 
@@ -184,8 +194,8 @@ static int64_t tasks_in_memory(const struct cs_trial *trial, const struct cs_can
     if (memory == 0)
         return 0;
     if (request->memory_per == CS_PER_JOB && request->memory > 0)
-        return tasks_in(trial, host, memory, (request->memory + trial->tasks - 1) / trial->tasks,
-                        CS_PER_TASK);
+        return tasks_in(trial, host, memory,
+                        divide(request->memory + trial->tasks - 1, trial->tasks), CS_PER_TASK);
     return tasks_in(trial, host, memory, request->memory, request->memory_per);
 }
 

@@ -26,7 +26,7 @@ static struct forgery forge(enum cs_part part)
 
 static void *section(struct forgery forgery, enum cs_stored_type wanted)
 {
-    char *at = (char *)(forgery.head + 1);
+    char *at = (char *)(forgery.head + 1) + cs_text_room(forgery.head);
     for (unsigned type = 0; type < wanted; type++)
         at += cs_section_length(type, forgery.head->counts[type]);
     return at;
@@ -35,8 +35,8 @@ static void *section(struct forgery forgery, enum cs_stored_type wanted)
 static void repair(struct forgery forgery)
 {
     struct cs_image_head *head = forgery.head;
-    head->body_checksum =
-        cs_hash(head + 1, CS_MIN(cs_image_body_length(head), forgery.length - sizeof *head));
+    head->body_checksum = cs_image_checksum(
+        (char *)(head + 1), CS_MIN(cs_image_body_length(head), forgery.length - sizeof *head));
     head->checksum = cs_hash(&head->version, sizeof *head - sizeof head->checksum);
 }
 
@@ -175,7 +175,7 @@ Test(store_damage, refuses_what_is_just_out_of_range)
     expect_refused(forgery, "hosts_part.queues");
 
     forgery = forge(CS_HOSTS);
-    ((char *)forgery.head)[forgery.length - 1] = 'x';
+    ((char *)(forgery.head + 1))[forgery.head->text_length - 1] = 'x';
     expect_refused(forgery, "no end");
 }
 
