@@ -76,6 +76,7 @@ size_t cs_source_wait_any(struct cs_source *source, const char *const *names, si
 /* The same, but gives `count` once `seconds` have passed. */
 size_t cs_source_wait_any_for(struct cs_source *source, const char *const *names, size_t count,
                               double seconds);
+double cs_source_time_left(const struct cs_source *source); /* seconds */
 /* Ends and forgets a query that is no longer needed, unless it has been waited for. */
 void cs_source_cancel(struct cs_source *source, const char *name);
 /* A small regular file, recorded under `name` like a command's output. `path` may be NULL. */

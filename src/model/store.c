@@ -25,7 +25,8 @@ static uint64_t hash_text(const char *text)
 uint64_t cs_store_version(void)
 {
     /* Words are hashed as they lie in memory, after a text whose hash shows the byte order. */
-    uint64_t program[] = {hash_text("clusterstat " PACKAGE_VERSION), sizeof(struct cs_image_head)};
+    uint64_t program[] = {hash_text("clusterstat " PACKAGE_VERSION), sizeof(struct cs_image_head),
+                          CS_IMAGE_LAYOUT};
     uint64_t version = cs_hash(program, sizeof program);
     for (int type = 0; type < CS_STORED_TYPE_COUNT; type++) {
         const struct cs_schema *schema = cs_schema_of(type);

@@ -7,6 +7,7 @@
 #include "clusterstat/store.h"
 #include "store_schema.h"
 
+#define CS_IMAGE_LAYOUT 2                /* of all that the schema does not describe */
 #define CS_MAX_IMAGE (UINT64_C(1) << 31) /* bytes */
 
 struct cs_image_head {

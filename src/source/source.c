@@ -204,6 +204,11 @@ size_t cs_source_wait_any(struct cs_source *source, const char *const *names, si
     return cs_source_wait_any_for(source, names, count, INFINITY);
 }
 
+double cs_source_time_left(const struct cs_source *source)
+{
+    return CS_MAX(source->deadline - cs_monotonic_seconds(), 0);
+}
+
 void cs_source_cancel(struct cs_source *source, const char *name)
 {
     struct cs_call *call = find(source, name);

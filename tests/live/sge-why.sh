@@ -194,6 +194,8 @@ test_among_many_alike_jobs_few_records_are_read_and_a_start_time_still_shows() {
     assert_json "[$alike | select(.verdict == \"never\")] | length" 202
     assert_json "[$alike | select(any(.blockers[]; .kind == \"begin_time\")).id]" "[\"$delayed\"]"
     assert_equal 2 "$(grep -c '<JB_job_name>alike<' alike/sge.job-records.out)" 'the records read'
+    run --from alike --why $((delayed - 1)) --json
+    assert_json '.jobs[0].verdict' '"never"'
 }
 
 run_tests

@@ -45,4 +45,20 @@ test_a_host_without_rights_hears_why() {
     assert_stderr_has "neither submit nor admin host"
 }
 
+test_a_slow_listing_of_hosts_costs_their_rules_and_not_the_report() {
+    mkdir -m 755 slow
+    # shellcheck disable=SC2016 # for the wrapper to expand
+    printf '#!/bin/sh\n[ "$1" = -se ] && exec sleep 60\nexec /usr/bin/qconf "$@"\n' >slow/qconf
+    chmod 755 slow/qconf
+    run_as alice --json
+    local used
+    used=$(jq .totals.cores.used "$OUT")
+    echo "command_dir: $SCRATCH/slow" >slow.yaml
+    run_as alice --json --no-cache --timeout 10 --config "$SCRATCH/slow.yaml"
+    assert_status 0
+    assert_stderr_has 'qconf -se gave no answer within --timeout'
+    assert_json .totals.cores.used "$used"
+    assert_json .for_you.cores null
+}
+
 run_tests

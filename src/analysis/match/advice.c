@@ -21,6 +21,7 @@ struct adviser {
     struct cs_arena *arena;
     struct cs_applicant applicant;
     struct cs_explanation *explanation;
+    bool misled; /* by a trial on a few hosts, so that all are tried from now on */
 };
 
 static struct cs_match try_variant(const struct adviser *adviser, struct cs_arena *arena,
@@ -37,8 +38,9 @@ static struct cs_match try_variant(const struct adviser *adviser, struct cs_aren
 static bool starts(const struct adviser *adviser, const struct variant *variant)
 {
     struct cs_arena *scratch = cs_arena_new();
-    bool now = try_variant(adviser, scratch, variant, true).outlook == CS_NOW ||
-               try_variant(adviser, scratch, variant, false).outlook == CS_NOW;
+    bool now =
+        (!adviser->misled && try_variant(adviser, scratch, variant, true).outlook == CS_NOW) ||
+        try_variant(adviser, scratch, variant, false).outlook == CS_NOW;
     cs_arena_free(scratch);
     return now;
 }
@@ -212,9 +214,13 @@ static void offer_less(struct adviser *adviser, const struct variant *from)
 {
     for (size_t i = 0; i < CS_COUNT_OF(amounts); i++) {
         int64_t steps = search_steps(adviser, from, amounts[i]);
-        if (steps) {
-            struct variant variant = shrink(adviser, from, amounts[i], steps);
-            offer(adviser, &variant);
+        if (!steps)
+            continue;
+        struct variant variant = shrink(adviser, from, amounts[i], steps);
+        if (!offer(adviser, &variant) && !adviser->misled &&
+            adviser->explanation->advice.count < MOST_ADVICE) {
+            adviser->misled = true;
+            i--;
         }
     }
 }
@@ -327,7 +333,7 @@ void cs_find_advice(struct cs_matcher *matcher, struct cs_applicant applicant, u
                     struct cs_explanation *explanation)
 {
     applicant.brief = applicant.with_room = true;
-    struct adviser adviser = {matcher, matcher->arena, applicant, explanation};
+    struct adviser adviser = {matcher, matcher->arena, applicant, explanation, false};
     const struct variant base = {*explanation->detail->job.request, first,
                                  first_words(matcher->arena, first)};
     if (explanation->match->outlook <= CS_UNSURE) {

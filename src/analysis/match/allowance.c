@@ -152,6 +152,21 @@ static struct cs_quota_place place_of(const struct cs_trial *trial,
     return (struct cs_quota_place){trial->queue, candidate->use, trial->pe_name};
 }
 
+/* The most tasks, fewer than it was given there, that `room` in a quota leaves it on a host. */
+static int64_t tasks_within(const struct cs_trial *trial, const struct cs_limit *limit,
+                            struct cs_candidate candidate, int64_t room)
+{
+    int64_t fits = 0, fails = trial->hosts_max > 1 && !trial->tasks_fixed ? candidate.given : 0;
+    while (fails - fits > 1) {
+        candidate.given = (fits + fails) / 2;
+        if (share_of(trial, limit->resource, &candidate, true) <= room)
+            fits = candidate.given;
+        else
+            fails = candidate.given;
+    }
+    return fits;
+}
+
 /* Gives the host at which the quota stands in the way, or NULL. */
 static struct cs_candidate *check_quota(struct cs_trial *trial, const struct ledger *ledger,
                                         const struct cs_quota *quota)
@@ -184,26 +199,20 @@ static struct cs_candidate *check_quota(struct cs_trial *trial, const struct led
     if (by_host)
         blocker->text =
             cs_format(trial->arena, "on %s, %s", at->use->host->short_name, blocker->text);
+    /* A scheduler checks such a limit against the hosts that it has picked, and does not spread a
+     * job for its sake. */
+    if (limit->kind == CS_LIMIT_PER_NODE && blocker->outlook == CS_NEVER &&
+        cs_product(tasks_within(trial, limit, *at, limit->most), trial->hosts_max) >=
+            trial->tasks) {
+        blocker->outlook = CS_UNSURE;
+        blocker->text =
+            cs_format(trial->arena, "%s, unless it is spread more thinly", blocker->text);
+    }
     if (binds == CS_MAYBE) {
         blocker->outlook = CS_UNSURE;
         blocker->text = cs_format(trial->arena, "%s, if that quota applies to it", blocker->text);
     }
     return at;
-}
-
-/* The most tasks, fewer than it was given there, that `room` in a quota leaves it on a host. */
-static int64_t tasks_within(const struct cs_trial *trial, const struct cs_limit *limit,
-                            struct cs_candidate candidate, int64_t room)
-{
-    int64_t fits = 0, fails = trial->hosts_max > 1 && !trial->tasks_fixed ? candidate.given : 0;
-    while (fails - fits > 1) {
-        candidate.given = (fits + fails) / 2;
-        if (share_of(trial, limit->resource, &candidate, true) <= room)
-            fits = candidate.given;
-        else
-            fails = candidate.given;
-    }
-    return fits;
 }
 
 static void withdraw(struct cs_trial *trial, const struct ledger *ledger,

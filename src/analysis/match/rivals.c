@@ -1,5 +1,6 @@
 /* The pending jobs that are ahead of one, and want its hosts. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "clusterstat/text.h"
 #include "explain.h"
@@ -7,22 +8,30 @@
 enum {
     NAMED_RIVALS = 3,
     MOST_TERRITORIES = 500, /* each is a pass over all pending jobs */
-    MOST_JUDGED = 200       /* requests; beyond these, a rival is taken to be able to run */
+    MOST_JUDGED = 200 /* demands, the best placed first; the rest are taken to be able to run */
+};
+
+/* The waiting jobs of one user with one request. */
+struct demand {
+    const struct cs_job *first; /* the best placed */
+    size_t request;             /* numbers the distinct ones */
+    enum cs_tristate can_run;   /* CS_MAYBE until it is judged */
 };
 
 struct waiting {
     const struct cs_job *job;
-    uint32_t request; /* numbers the distinct ones */
-    uint32_t place;   /* the first of the asked jobs that it is ahead of, or their count */
+    const struct demand *demand;
+    size_t place; /* the first of the asked jobs that it is ahead of, or their count */
 };
 
-/* Only the asked jobs are sorted: they are few, and the others are counted between them. */
+/* The waiting jobs are not sorted: the asked ones are few, and the others are counted between. */
 struct cs_queue_order {
     struct cs_matcher *matcher;
     struct cs_job_refs asked;
     CS_LIST(struct waiting) jobs;
-    size_t requests, judged;
-    enum cs_tristate *can_run; /* by request; CS_MAYBE until it is judged */
+    CS_LIST(const struct cs_request *) requests;
+    CS_LIST(struct demand *) demands; /* the best placed first */
+    size_t judged;
     struct cs_map territories;
 };
 
@@ -35,6 +44,7 @@ struct cs_rivals {
     const struct cs_queue_order *order;
     /* For each asked job, those ahead: in all, and with a policy also for each tier. */
     int64_t *ahead, (*by_tier)[CS_TIER_COUNT];
+    bool *counts_itself;         /* it also waits in a queue of a higher tier */
     struct leaders above, level; /* in queues of a higher tier, and of the same */
 };
 
@@ -65,25 +75,53 @@ static size_t place_of(const struct cs_queue_order *order, const struct cs_job *
     return low;
 }
 
+static int by_first_place(const void *a, const void *b)
+{
+    return compare_jobs((*(struct demand *const *)a)->first, (*(struct demand *const *)b)->first);
+}
+
+struct demand_index {
+    struct cs_arena *scratch;
+    struct cs_numbering requests;
+    CS_LIST(struct cs_map) by_user; /* for each request */
+};
+
+static const struct demand *note_demand(struct cs_queue_order *order, struct demand_index *index,
+                                        const struct cs_job *job)
+{
+    struct cs_arena *arena = order->matcher->arena;
+    size_t request = cs_number_of(index->scratch, &index->requests, job->request);
+    if (request == order->requests.count) {
+        *CS_PUSH(arena, order->requests) = job->request;
+        (void)CS_PUSH(index->scratch, index->by_user);
+    }
+    void **slot =
+        cs_map_slot(index->scratch, &index->by_user.at[request], job->user ? job->user : "");
+    struct demand *demand = *slot;
+    if (!demand) {
+        demand = *slot = *CS_PUSH(arena, order->demands) = CS_NEW(arena, struct demand, 1);
+        *demand = (struct demand){job, request, CS_MAYBE};
+    } else if (compare_jobs(job, demand->first) < 0) {
+        demand->first = job;
+    }
+    return demand;
+}
+
 struct cs_queue_order *cs_queue_order_of(struct cs_matcher *matcher, struct cs_job_refs asked)
 {
-    struct cs_arena *arena = matcher->arena;
     const struct cs_jobs_part *part = &matcher->occupancy->snapshot->jobs;
-    struct cs_queue_order *order = CS_NEW(arena, struct cs_queue_order, 1);
-    struct cs_numbering requests = {0};
+    struct cs_queue_order *order = CS_NEW(matcher->arena, struct cs_queue_order, 1);
+    struct demand_index index = {.scratch = cs_arena_new()};
     order->matcher = matcher;
     order->asked = asked;
     CS_SORT(order->asked, by_place);
-    order->jobs.at = CS_NEW(arena, struct waiting, part->jobs.count);
+    order->jobs.at = CS_NEW(matcher->arena, struct waiting, part->jobs.count);
     CS_EACH (job, part->jobs)
         if (job->state == CS_JOB_PENDING && !job->ineligible)
             order->jobs.at[order->jobs.count++] =
-                (struct waiting){job, (uint32_t)cs_number_of(arena, &requests, job->request),
-                                 (uint32_t)place_of(order, job)};
-    order->requests = requests.count;
-    order->can_run = CS_NEW(arena, enum cs_tristate, order->requests);
-    for (size_t i = 0; i < order->requests; i++)
-        order->can_run[i] = CS_MAYBE;
+                (struct waiting){job, note_demand(order, &index, job), place_of(order, job)};
+    CS_SORT(order->demands, by_first_place);
+    cs_arena_free(index.scratch);
     return order;
 }
 
@@ -122,12 +160,19 @@ static int64_t tier_of(const struct territory *territory, const struct cs_reques
     return tier;
 }
 
-static bool can_run(struct cs_queue_order *order, const struct waiting *waiting)
+static void judge_demands(struct cs_queue_order *order, const int64_t *tiers, int64_t own_tier)
 {
-    enum cs_tristate *verdict = &order->can_run[waiting->request];
-    if (*verdict == CS_MAYBE && order->judged++ < MOST_JUDGED)
-        *verdict = cs_listed_is_stuck(order->matcher, waiting->job) ? CS_NO : CS_YES;
-    return *verdict != CS_NO;
+    CS_EACH (each, order->demands) {
+        struct demand *demand = *each;
+        int64_t tier = tiers[demand->request];
+        if (order->judged == MOST_JUDGED)
+            return;
+        if (demand->can_run != CS_MAYBE || tier < own_tier ||
+            (tier == own_tier && place_of(order, demand->first) == order->asked.count))
+            continue;
+        demand->can_run = cs_listed_is_stuck(order->matcher, demand->first) ? CS_NO : CS_YES;
+        order->judged++;
+    }
 }
 
 static void note_leader(struct leaders *leaders, const struct waiting *waiting)
@@ -158,15 +203,18 @@ static const struct cs_rivals *count_rivals(struct cs_queue_order *order, struct
     rivals->ahead = CS_NEW(arena, int64_t, order->asked.count);
     if (policy)
         rivals->by_tier = cs_alloc(arena, order->asked.count, sizeof *rivals->by_tier);
-    int64_t *tiers = CS_NEW(scratch, int64_t, order->requests);
-    size_t known = 0; /* requests are numbered in this same order */
+    rivals->counts_itself = CS_NEW(arena, bool, order->asked.count);
+    int64_t *tiers = CS_NEW(scratch, int64_t, order->requests.count);
+    for (size_t i = 0; i < order->requests.count; i++)
+        tiers[i] = tier_of(territory, order->requests.at[i]);
+    judge_demands(order, tiers, own_tier);
     CS_EACH (waiting, order->jobs) {
-        if (waiting->request == known)
-            tiers[known++] = tier_of(territory, waiting->job->request);
-        int64_t tier = tiers[waiting->request];
+        int64_t tier = tiers[waiting->demand->request];
         size_t place = tier > own_tier ? 0 : waiting->place;
-        if (tier < own_tier || place == order->asked.count || !can_run(order, waiting))
+        if (tier < own_tier || place == order->asked.count || waiting->demand->can_run == CS_NO)
             continue;
+        if (place < waiting->place && order->asked.at[waiting->place - 1] == waiting->job)
+            rivals->counts_itself[waiting->place - 1] = true;
         rivals->ahead[place] += waiting->job->copies;
         if (policy)
             rivals->by_tier[place][cs_policy_person(policy, waiting->job->user)->tier] +=
@@ -209,13 +257,21 @@ const struct cs_rivals *cs_rivals_for(struct cs_queue_order *order, const struct
 void cs_count_jobs_ahead(struct cs_arena *arena, const struct cs_rivals *rivals,
                          struct cs_explanation *explanation)
 {
-    size_t place = place_of(rivals->order, cs_job_in_line(explanation)) - 1;
-    explanation->jobs_ahead = rivals->ahead[place];
-    if (rivals->by_tier)
-        explanation->ahead_by_tier = rivals->by_tier[place];
+    const struct cs_job *job = cs_job_in_line(explanation);
+    size_t place = place_of(rivals->order, job) - 1;
+    int64_t own = rivals->counts_itself[place] ? job->copies : 0;
+    explanation->jobs_ahead = rivals->ahead[place] - own;
+    if (rivals->by_tier) {
+        int64_t *by_tier = CS_NEW(arena, int64_t, CS_TIER_COUNT);
+        memcpy(by_tier, rivals->by_tier[place], sizeof *rivals->by_tier);
+        by_tier[cs_policy_person(rivals->order->matcher->occupancy->policy, job->user)->tier] -=
+            own;
+        explanation->ahead_by_tier = by_tier;
+    }
     struct cs_names *ids = &explanation->first_ahead;
     for (size_t i = 0; i < rivals->above.count; i++)
-        cs_names_add(arena, ids, rivals->above.at[i]->job->id);
+        if (rivals->above.at[i]->job != job)
+            cs_names_add(arena, ids, rivals->above.at[i]->job->id);
     for (size_t i = 0; i < rivals->level.count && ids->count < NAMED_RIVALS; i++)
         if (rivals->level.at[i]->place <= place)
             cs_names_add(arena, ids, rivals->level.at[i]->job->id);

@@ -92,7 +92,7 @@ struct cs_applicant {
     bool brief;               /* only the outlook and the hosts matter */
     /* Short cuts, under which only some outlooks hold. */
     bool with_room; /* pass over hosts that plainly lack room: it is right about CS_NOW */
-    bool few_hosts; /* stop at a few dozen: the true outlook is no worse */
+    bool few_hosts; /* stop at a few dozen: all hosts do no worse, but for quotas per node */
 };
 
 struct cs_trial {

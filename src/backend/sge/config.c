@@ -144,6 +144,16 @@ static void skip_hosts(struct reading *reading, struct cs_names *rest, size_t co
     }
 }
 
+/* qconf asks qmaster once for each host, which takes seconds for thousands. Rather than lose the
+ * whole snapshot to it, a fifth of the time is kept for the commands that follow. */
+static bool answers_in_time(struct cs_source *source, const char *query)
+{
+    if (cs_source_wait_any_for(source, &query, 1, 0.8 * cs_source_time_left(source)) == 0)
+        return cs_source_wait(source, query)->outcome != CS_NOT_FOUND;
+    cs_source_cancel(source, query);
+    return false;
+}
+
 /* qconf stops at a host whose name no longer resolves, so the next call goes on after it. */
 static int read_hosts(struct reading *reading)
 {
@@ -156,6 +166,10 @@ static int read_hosts(struct reading *reading)
         const char *query = cs_format(reading->scratch, "%s.%d", kinds[HOSTS].query, call);
         size_t asked = start_objects(reading, HOSTS, query, rest);
         size_t before = reading->config->records.count;
+        if (!answers_in_time(reading->collection->source, query)) {
+            skip_hosts(reading, &rest, rest.count, "qconf -se gave no answer within --timeout");
+            break;
+        }
         struct cs_answer *answer = cs_source_wait(reading->collection->source, query);
         bool stopped =
             answer->outcome == CS_EXITED && answer->status && strstr(answer->err, "resolve host");

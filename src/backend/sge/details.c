@@ -110,6 +110,10 @@ static int find_rows(struct inquest *inquest, const struct cs_inquiry *inquiry,
     struct cs_collection *collection = inquest->collection;
     if (inquiry->ids.count) {
         sge_start_job_list(collection, OWNERS_JOBS, owners_of(inquest, inquiry->ids), "a");
+        /* The records may have been recorded for all of the caller's jobs. */
+        const char *caller = cs_source_caller(collection->source)->name;
+        if (cs_source_is_replay(collection->source) && sge_alike_start(collection, caller))
+            inquest->alike = sge_alike_read(collection, caller);
     } else if (sge_alike_start(collection, inquiry->user)) {
         sge_start_extended_job_list(collection, OWNERS_JOBS, inquiry->user);
         inquest->alike = sge_alike_read(collection, inquiry->user);
@@ -156,6 +160,9 @@ static void read_records_and_holds(struct inquest *inquest)
     struct cs_collection *collection = inquest->collection;
     struct cs_names numbers = {0}, held_users = {0};
     struct cs_map seen = {0};
+    CS_EACH (row, inquest->list.rows) /* so that the first in the list stands in */
+        if (row->job->state == CS_JOB_PENDING)
+            sge_stand_in(&inquest->alike, row);
     CS_EACH (choice, inquest->chosen) {
         const struct sge_job_row *row = choice->row;
         if (row->job->state != CS_JOB_PENDING)

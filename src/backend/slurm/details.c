@@ -321,6 +321,8 @@ int cs_slurm_read_details(struct cs_collection *collection, const struct cs_inqu
     details.reader = cs_slurm_job_reader(collection, arena, &details.site);
     CS_EACH (host, collection->snapshot->hosts.hosts)
         details.has_threads |= host->threads_per_core > 1;
+    if (!inquiry->ids.count)
+        cs_slurm_start_supplements(collection, inquiry->user);
     if (choose_asked(&details, inquiry, error) < 0)
         return -1;
     read_chains(&details, !inquiry->ids.count);

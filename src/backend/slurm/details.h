@@ -68,6 +68,8 @@ struct cs_names cs_slurm_spell_change(struct cs_arena *arena, const struct cs_sn
 const char *cs_slurm_jobs_filter(struct cs_arena *arena, struct cs_names numbers);
 /* Gives the chosen entries that wait what their rows lack. `user` may be NULL. */
 void cs_slurm_read_supplements(struct slurm_details *details, const char *user);
+/* For a user with thousands of jobs each query is slow, so these run beside the first. */
+void cs_slurm_start_supplements(struct cs_collection *collection, const char *user);
 /* A job's unmet dependencies, each `job` as an id that cs_slurm_parse_id() reads. */
 void cs_slurm_read_dependencies(struct cs_arena *arena, const char *text,
                                 struct cs_job_detail *detail);

@@ -6,6 +6,7 @@
 #include "details.h"
 
 #define MOST_SINGLE_QUERIES 8
+#define MANY_JOBS 1000
 
 /* The entry whose number starts the next line that has one, and the rest of that line. */
 static struct slurm_entry *next_entry(struct slurm_details *details, char **cursor, char **rest)
@@ -83,6 +84,18 @@ static int64_t most_nodes(struct cs_source *source, const struct cs_answer *answ
     at += strspn(at, "0123456789");
     long long most = *at == '-' ? strtoll(at + 1, NULL, 10) : 0;
     return most > 0 && most <= CS_MAX_COUNT ? most : 0;
+}
+
+void cs_slurm_start_supplements(struct cs_collection *collection, const char *user)
+{
+    size_t waiting = 0;
+    CS_EACH (job, collection->snapshot->jobs.jobs)
+        waiting += job->state == CS_JOB_PENDING && cs_equal(job->user, user);
+    if (waiting < MANY_JOBS)
+        return;
+    const char *filter = cs_format(collection->scratch, "--user=%s", user);
+    cs_source_start(collection->source, cs_slurm_priorities_query(collection, filter));
+    cs_source_start(collection->source, cs_slurm_excluded_query(collection, filter));
 }
 
 void cs_slurm_read_supplements(struct slurm_details *details, const char *user)

@@ -244,6 +244,51 @@ Test(match, jobs_that_wait_for_their_turn_share_a_cause_and_each_counts_those_be
     cr_expect(each[0].cause == each[1].cause && each[1].cause != each[2].cause);
 }
 
+Test(match, a_barred_users_job_is_not_ahead_but_anothers_with_the_same_request_is)
+{
+    cluster_rule(&cluster.snapshot->hosts.queues.at[0].access, true, CS_USER, "eve");
+    const struct cs_request *shared = cluster_job("eve", "work", 1, NULL)->request;
+    for (int i = 0; i < 5; i++)
+        cluster_job("bob", "work", 1, NULL)->request = shared;
+    pending("91")->job.priority = -1;
+    EXPECT_NUMBER(why()->jobs_ahead, 5);
+}
+
+Test(match, the_best_placed_rivals_are_judged_whatever_else_is_asked)
+{
+    for (int i = 0; i < 200; i++)
+        cluster_job("bob", "work", 1, NULL)->priority = 2;
+    cluster_job("bob", "work", 999, NULL)->priority = 9;
+    pending("991")->job.priority = 5;
+    pending("992")->job.priority = 1;
+    EXPECT_NUMBER(why()[0].jobs_ahead, 0);
+    EXPECT_NUMBER(why()[1].jobs_ahead, 200);
+}
+
+Test(match, a_job_that_also_waits_in_a_higher_tier_is_not_ahead_of_itself)
+{
+    struct cs_queue *high = cluster_partition("high");
+    high->tier = 5;
+    high->time_limit = CS_HOUR;
+    cluster_host("n4", 16, 0, "work high");
+    struct cs_job *job = cluster_job("alice", "work,high", 1, NULL);
+    request = cluster_request(job);
+    request->time_limit = CS_DAY;
+    pending(job->id);
+    EXPECT_NUMBER(why()->jobs_ahead, 0);
+    EXPECT_NUMBER(why()->first_ahead.count, 0);
+}
+
+Test(match, a_limit_per_node_is_never_only_for_a_job_that_cannot_spread)
+{
+    cluster_limit("per node", CS_CORES, 8)->kind = CS_LIMIT_PER_NODE;
+    request->tasks = 16;
+    request->nodes_max = 2;
+    EXPECT_TEXT(fit(), "unknown limit");
+    request->nodes_max = 1;
+    EXPECT_TEXT(fit(), "never limit");
+}
+
 Test(match, passing_over_hosts_changes_no_answer_on_whether_it_starts)
 {
     int nows = 0, waits = 0;
