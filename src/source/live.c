@@ -17,6 +17,10 @@ enum {
 
 /* In seconds. An exit wakes no poll() while a descendant holds the pipes, hence the tick. */
 static const double tick = 0.02, shortest_nap = 0.0001;
+/* A client that writes line by line would wake us for each of 50,000, so a long output is left to
+ * gather in its pipe. */
+static const struct timespec gathering = {.tv_nsec = 500000};
+static const size_t long_output = 1 << 20;
 /* How long standard output must be silent to count as complete, or as stuck, without its end. */
 static const double silence = 0.25;
 /* Past the deadline, for output that still flows: it may have waited for us to read it. */
@@ -140,6 +144,7 @@ void cs_live_step(struct cs_source *source, double seconds)
 {
     struct pollfd *pipes = cs_realloc(NULL, 2 * source->calls.count + 1, sizeof *pipes);
     size_t count = 0;
+    bool is_streaming = false;
     double now = cs_monotonic_seconds(), nap = CS_MIN(seconds, tick);
     CS_EACH (each, source->calls) {
         const struct cs_call *call = *each;
@@ -147,10 +152,13 @@ void cs_live_step(struct cs_source *source, double seconds)
             continue;
         pipes[count++] = (struct pollfd){.fd = call->process.out, .events = POLLIN};
         pipes[count++] = (struct pollfd){.fd = call->process.err, .events = POLLIN};
+        is_streaming = is_streaming || (call->process.out >= 0 && call->out.length > long_output);
         /* An exit mostly follows the end of the output within microseconds. */
         if (call->process.out < 0)
             nap = CS_MIN(nap, shortest_nap + (now - call->active));
     }
+    if (is_streaming)
+        nanosleep(&gathering, NULL);
     ppoll(pipes, count, &(struct timespec){.tv_nsec = (long)(CS_MAX(nap, 0) * 1e9)}, NULL);
     free(pipes);
     CS_EACH (each, source->calls)

@@ -85,7 +85,7 @@ static void index_complex(struct sge_site *site, const struct cs_record *record)
 static void index_record(struct sge_site *site, const struct cs_record *record)
 {
     if (cs_equal(record->kind, SGE_HOST)) {
-        cs_map_put(site->scratch, &site->hosts, record->name, record);
+
         if (!cs_equal(record->name, "global"))
             cs_names_add(site->scratch, &site->host_names, record->name);
     } else if (cs_equal(record->kind, SGE_QUEUE)) {
@@ -128,6 +128,9 @@ void sge_site_open(struct sge_site *site, struct cs_collection *collection, enum
 {
     struct cs_snapshot *snapshot = collection->snapshot;
     index_config(site, collection->scratch, snapshot->info[part].arena, &snapshot->config);
+    CS_EACH (record, snapshot->config.records)
+        if (cs_equal(record->kind, SGE_HOST))
+            cs_map_put(site->scratch, &site->hosts, record->name, record);
     if (collection->options.gpu_resource)
         site->gpu = sge_complex(site, collection->options.gpu_resource)->name;
 }

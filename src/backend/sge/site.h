@@ -48,6 +48,7 @@ size_t sge_memory_rank(const char *name);
 /* A queue's setting on one host, with overrides applied; NULL where it is NONE or not known. */
 const char *sge_queue_setting(struct sge_site *site, const char *queue, const char *host,
                               const char *key);
+/* Only after sge_site_open(). */
 const char *sge_host_setting(const struct sge_site *site, const char *host, const char *key);
 
 /* The names that a name, shell pattern or @hostgroup stands for, in the part's arena. The lists
