@@ -10,7 +10,7 @@ enum {
 };
 
 struct fold {
-    size_t row;
+    struct cs_job *row;
     struct fold *next; /* with the same request */
 };
 
@@ -28,28 +28,29 @@ static struct cs_jobs_part folded(struct cs_arena *arena, const struct cs_jobs_p
         LONGEST_SEARCH = 64 /* beyond it a job keeps a row of its own, which is just as right */
     };
     struct cs_jobs_part part = {.partial = whole->partial};
+    part.jobs.at = CS_NEW(arena, struct cs_job, whole->jobs.count);
     struct cs_numbering requests = {0};
     CS_LIST(struct fold *) by_request = {0};
     CS_EACH (job, whole->jobs) {
         /* One that has hosts planned for it holds them. */
         if (job->state != CS_JOB_PENDING || job->shares.count || job->copies < 0) {
-            *cs_job_add(arena, &part) = *job;
+            part.jobs.at[part.jobs.count++] = *job;
             continue;
         }
         size_t number = cs_number_of(arena, &requests, job->request);
         struct fold **first =
             number < by_request.count ? &by_request.at[number] : CS_PUSH(arena, by_request);
         struct fold *fold = *first;
-        for (int tries = 1; fold && !counts_alike(&part.jobs.at[fold->row], job); tries++)
+        for (int tries = 1; fold && !counts_alike(fold->row, job); tries++)
             fold = tries < LONGEST_SEARCH ? fold->next : NULL;
         if (fold) {
-            part.jobs.at[fold->row].copies += job->copies;
+            fold->row->copies += job->copies;
             continue;
         }
         fold = CS_NEW(arena, struct fold, 1);
-        *fold = (struct fold){part.jobs.count, *first};
+        *fold = (struct fold){&part.jobs.at[part.jobs.count], *first};
         *first = fold;
-        *cs_job_add(arena, &part) = *job;
+        part.jobs.at[part.jobs.count++] = *job;
     }
     return part;
 }

@@ -60,7 +60,10 @@ struct rank {
 
 static struct rank rank_of(const struct sortable *cell, bool descending)
 {
-    struct rank rank = {.key = {cell->number < 0}, .cell = cell};
+    struct rank rank;
+    memset(rank.key, 0, KEY_SIZE);
+    rank.key[0] = cell->number < 0;
+    rank.cell = cell;
     if (cell->text) {
         cs_natural_key(cell->text, rank.key + 1, KEY_SIZE - 1);
     } else if (cell->number > 0) {

@@ -171,6 +171,13 @@ static void set_id(struct cs_arena *arena, struct cs_job *job, const char *id)
     }
 }
 
+static bool is_state(const char *word)
+{
+    while ((*word >= 'A' && *word <= 'Z') || *word == '_')
+        word++;
+    return !*word;
+}
+
 static bool read_row(struct reader *reader, char *line)
 {
     int64_t submitted = cs_lsf_take_date(reader->collection->source, line, reader->latest);
@@ -182,7 +189,7 @@ static bool read_row(struct reader *reader, char *line)
     const char *state = cs_next_word(&line), *queue = cs_next_word(&line);
     const char *from_host = cs_next_word(&line);
     if (!from_host || !isdigit((unsigned char)*id) || id[strspn(id, "0123456789[]")] ||
-        state[strspn(state, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")])
+        !is_state(state))
         return reader->name_runs_on;
     reader->name_runs_on = !submitted;
     if (cs_equal(state, "DONE") || cs_equal(state, "EXIT"))

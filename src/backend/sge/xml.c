@@ -1,5 +1,6 @@
 #include "xml.h"
 
+#include <ctype.h>
 #include <expat.h>
 #include <stdlib.h>
 #include <string.h>
@@ -177,32 +178,56 @@ static void on_doctype(void *data, const char *name, const char *system_id, cons
     refuse(data, "it has a document type declaration");
 }
 
+/* Expat spends a quarter of its time on the blanks between tags. So after a newline at `to[-1]`,
+ * the next tag's indentation is passed over, and the newline moves inside the tag before it. */
+static unsigned char *skip_layout(const unsigned char *start, unsigned char *to, unsigned char *at)
+{
+    size_t indent = 0;
+    while (at[indent] == ' ')
+        indent++;
+    if (at[indent] != '<')
+        return at;
+    if (to - start > 2 && to[-2] == '>' && (to[-3] == '"' || isalpha(to[-3]))) {
+        to[-2] = '\n';
+        to[-1] = '>';
+    }
+    return at + indent;
+}
+
+static bool is_utf8(struct cs_arena *arena, const unsigned char *bytes, size_t length)
+{
+    const char *text = cs_copy_n(arena, (const char *)bytes, length);
+    return cs_equal(text, cs_valid_utf8(arena, text));
+}
+
 /* Grid Engine passes users' bytes through, though XML forbids controls, U+FFFE, U+FFFF and
- * invalid UTF-8. One job must not be able to make the whole list unreadable. The indentation of
- * tags is dropped on the way, since expat spends a sixth of its time on it. */
+ * invalid UTF-8. One job must not be able to make the whole list unreadable. */
 static const char *legal_text(struct cs_arena *arena, const char *text, size_t length)
 {
     char *copy = cs_copy_n(arena, text, length);
-    unsigned char *to = (unsigned char *)copy;
-    bool is_ascii = true;
-    for (unsigned char *at = to;;) {
-        while (*at >= ' ' && *at <= '~')
+    unsigned char *start = (unsigned char *)copy, *to = start, *at = start;
+    bool is_valid = true;
+    while (*at) {
+        while (*at >= ' ' && *at < 0x80)
             *to++ = *at++;
-        unsigned char byte = *at++;
-        if (!byte)
-            break;
-        is_ascii = is_ascii && byte < 0x80;
-        if (byte == 0xef && at[0] == 0xbf && (at[1] | 1) == 0xbf)
-            at[1] = 0xbd;
-        *to++ = byte < ' ' && byte != '\n' && byte != '\t' && byte != '\r' ? '?' : byte;
-        size_t indent = 0;
-        while (byte == '\n' && at[indent] == ' ')
-            indent++;
-        if (at[indent] == '<')
-            at += indent;
+        if (*at >= 0x80) {
+            const unsigned char *run = to;
+            for (; *at >= 0x80; at++) {
+                if (*at == 0xef && at[1] == 0xbf && (at[2] | 1) == 0xbf)
+                    at[2] = 0xbd;
+                *to++ = *at;
+            }
+            is_valid = is_valid && is_utf8(arena, run, (size_t)(to - run));
+        } else if (*at == '\n') {
+            *to++ = *at++;
+            at = skip_layout(start, to, at);
+        } else if (*at) {
+            *to++ = *at == '\t' || *at == '\r' ? *at : '?';
+            at++;
+        }
     }
     *to = '\0';
-    return is_ascii ? copy : cs_valid_utf8(arena, copy);
+    return is_valid ? copy : cs_valid_utf8(arena, copy);
 }
 
 static bool feed(XML_Parser parser, const char *text)
