@@ -1,6 +1,5 @@
 #include "xml.h"
 
-#include <ctype.h>
 #include <expat.h>
 #include <stdlib.h>
 #include <string.h>
@@ -179,7 +178,7 @@ static void on_doctype(void *data, const char *name, const char *system_id, cons
 }
 
 /* Expat spends a quarter of its time on the blanks between tags. So after a newline at `to[-1]`,
- * the next tag's indentation is passed over, and the newline moves inside the tag before it. */
+ * the next tag's indentation is passed over, and the newline moves inside an end tag before it. */
 static unsigned char *skip_layout(const unsigned char *start, unsigned char *to, unsigned char *at)
 {
     size_t indent = 0;
@@ -187,7 +186,8 @@ static unsigned char *skip_layout(const unsigned char *start, unsigned char *to,
         indent++;
     if (at[indent] != '<')
         return at;
-    if (to - start > 2 && to[-2] == '>' && (to[-3] == '"' || isalpha(to[-3]))) {
+    const unsigned char *tag = memrchr(start, '<', (size_t)(to - start));
+    if (tag && tag[1] == '/' && to[-2] == '>') {
         to[-2] = '\n';
         to[-1] = '>';
     }
