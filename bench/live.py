@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from timing import Command, Time, in_turns, megabytes, side_by_side, verdict
+from timing import Command, Time, footprint, in_turns, side_by_side, verdict
 
 MOST_MEGABYTES, MOST_COLD_RATIO = 25, 1.25
 MOST_ANSWER, MOST_FOR_ALL_JOBS = 30, 1000  # milliseconds
@@ -118,7 +118,7 @@ def measure_warm(viewer: Viewer, rounds: int, job_id: str = "") -> None:
         lambda: viewer.time("--fit", FIT_SPEC),
     )
     one, every = in_turns(rounds, lambda: viewer.time("--why", job_id), lambda: viewer.time("--why"))
-    memory = megabytes([*viewer.command, "--show-default"], viewer.env)
+    memory = footprint([*viewer.command, "--show-default"], viewer.env).megabytes
     print(f"  {'warm --show-default':50}{summary.wall:9.1f} ms")
     show("warm --show-default, resident", memory, "MB", MOST_MEGABYTES)
     show("warm --fit", fit.wall, "ms", MOST_ANSWER)

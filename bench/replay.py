@@ -10,7 +10,7 @@ from statistics import median
 
 from clusters import ONE_JOB, VIEWER, Cluster, write_capture
 from live import Viewer, measure_warm
-from timing import Command, in_turns, megabytes, side_by_side, verdict
+from timing import Command, footprint, verdict
 
 NODES, JOBS, GROWTH, MOST_GROWTH = 5_000, 50_000, 10, 12
 LEAST_RATES = {"slurm": 100, "sge": 50, "lsf": 100, "pbs": 100}  # MB/s; Grid Engine's is XML
@@ -98,15 +98,14 @@ def modes(program: Path, capture: Path, cluster: Cluster) -> dict[str, Command]:
 
 def measure_growth(small: dict[str, Command], large: dict[str, Command], rounds: int) -> None:
     for mode in small:
-        before, after = in_turns(
-            rounds,
-            lambda: side_by_side([small[mode]], os.environ),
-            lambda: side_by_side([large[mode]], os.environ),
-        )
-        less, more = megabytes(small[mode], os.environ), megabytes(large[mode], os.environ)
-        time, memory = after.wall / before.wall, more / less
+        runs = [
+            (*footprint(small[mode], os.environ), *footprint(large[mode], os.environ))
+            for _ in range(rounds)
+        ]
+        before, less, after, more = map(median, zip(*runs))
+        time, memory = after / before, more / less
         print(
-            f"  x{GROWTH} {mode:20}{after.wall:7.0f} / {before.wall:5.0f} ms = {time:4.1f}"
+            f"  x{GROWTH} {mode:20}{after:7.0f} / {before:5.0f} ms = {time:4.1f}"
             f"{more:9.0f} / {less:4.0f} MB = {memory:4.1f}{'':16}"
             f"at most {MOST_GROWTH}: {verdict(max(time, memory) <= MOST_GROWTH)}",
             flush=True,

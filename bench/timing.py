@@ -38,15 +38,24 @@ def in_turns(rounds: int, *tasks: Callable[[], Time]) -> list[Time]:
     return [Time(*map(median, zip(*times))) for times in zip(*results)]
 
 
-def megabytes(command: Command, env: Mapping[str, str]) -> float:
-    """Peak resident memory, by GNU time: a child of Python's would inherit Python's peak."""
+class Footprint(NamedTuple):
+    milliseconds: float
+    megabytes: float  # resident, at the peak
+
+
+def footprint(command: Command, env: Mapping[str, str]) -> Footprint:
+    """By GNU time: a child of Python's would inherit Python's peak."""
+    started = time.perf_counter()
     report = subprocess.run(
         ["time", "--format", "%M", *command],
         env=env,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
     )
-    return int(report.stderr.split()[-1]) * 1024 / 1e6
+    if report.returncode not in (0, 1):
+        raise RuntimeError(f"{' '.join(command)} failed: {report.stderr!r}")
+    kibibytes = int(report.stderr.split()[-1])
+    return Footprint((time.perf_counter() - started) * 1000, kibibytes * 1024 / 1e6)
 
 
 def verdict(met: bool) -> str:

@@ -89,13 +89,23 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
+/* Without its date and its dependency, which would give each job a request of its own to judge. */
+static const char *what_was_submitted(struct cs_arena *arena, const char *line)
+{
+    const char *condition = cs_lsf_field(arena, line, "Dependency Condition");
+    line = strstr(line, ": ");
+    const char *clause = cs_format(arena, ", Dependency Condition <%s>", or_empty(condition));
+    const char *at = condition ? strstr(line, clause) : NULL;
+    return at ? cs_format(arena, "%.*s%s", (int)(at - line), line, at + strlen(clause)) : line;
+}
+
 static const struct lsf_draft *draft_of(struct reader *reader, const struct lsf_job_text *text,
                                         const char *queue)
 {
     struct cs_arena *scratch = reader->collection->scratch;
-    const char *key =
-        cs_format(scratch, "%s\n%s\n%s\n%s\n%s", queue, strstr(text->submission, ": "),
-                  or_empty(text->resources), or_empty(text->gpus), or_empty(text->run_limit));
+    const char *key = cs_format(
+        scratch, "%s\n%s\n%s\n%s\n%s", queue, what_was_submitted(scratch, text->submission),
+        or_empty(text->resources), or_empty(text->gpus), or_empty(text->run_limit));
     struct lsf_draft *draft = cs_map_get(&reader->drafts, key);
     if (!draft) {
         cs_map_put(scratch, &reader->drafts, key, draft = CS_NEW(scratch, struct lsf_draft, 1));
