@@ -1,15 +1,7 @@
 /* Usage: parse CAPTURE. Prints the bytes of one refresh and the seconds from them to a snapshot. */
 #include <stdio.h>
-#include <time.h>
 
 #include "clusterstat/backend.h"
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 static int parse(struct cs_source *source, struct cs_snapshot *snapshot, struct cs_error *error)
 {
@@ -17,10 +9,10 @@ static int parse(struct cs_source *source, struct cs_snapshot *snapshot, struct 
     const struct cs_backend *backend = cs_backend_detect(source, error);
     if (!backend)
         return -1;
-    double start = seconds_now();
+    double start = cs_monotonic_seconds();
     if (cs_backend_collect(backend, source, NULL, CS_ALL_PARTS, snapshot, missing, error) < 0)
         return -1;
-    double seconds = seconds_now() - start;
+    double seconds = cs_monotonic_seconds() - start;
     for (int part = 0; part < CS_PART_COUNT; part++)
         if (*missing[part].text)
             return cs_fail(error, "%s", missing[part].text);

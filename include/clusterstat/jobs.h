@@ -105,6 +105,7 @@ struct cs_jobs_part {
 struct cs_request *cs_request_new(struct cs_arena *arena);
 /* Appends one copy with unknown quantities. The address holds until the next is added. */
 struct cs_job *cs_job_add(struct cs_arena *arena, struct cs_jobs_part *part);
+size_t cs_waiting_rows(const struct cs_jobs_part *part, const char *user);
 const char *cs_job_state_name(enum cs_job_state state); /* as in the JSON */
 
 #endif

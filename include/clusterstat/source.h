@@ -85,6 +85,8 @@ struct cs_answer *cs_source_read_file(struct cs_source *source, const char *name
 /* 0 if it exited with 0. Otherwise -1, and the command with its own words or its fate. */
 int cs_answer_check(const struct cs_answer *answer, struct cs_error *error);
 
+double cs_monotonic_seconds(void); /* this machine's, in a replay too */
+
 /* As they were when a replay was recorded. */
 int64_t cs_source_now(const struct cs_source *source);
 const struct cs_viewer *cs_source_caller(const struct cs_source *source);

@@ -26,13 +26,6 @@ struct visit {
     int deaths;
 };
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void settle(struct visit *visit, unsigned parts, const char *reason)
 {
     for (enum cs_part part = 0; part < CS_PART_COUNT; part++)
@@ -149,7 +142,7 @@ static bool is_readable_in_time(const struct visit *visit, int fd)
     struct pollfd wanted = {.fd = fd, .events = POLLIN};
     int ready;
     do {
-        double left = visit->deadline + last_words_seconds - seconds_now();
+        double left = visit->deadline + last_words_seconds - cs_monotonic_seconds();
         ready = poll(&wanted, 1, left > 0 ? (int)(left * 1000) : 0);
     } while (ready < 0 && errno == EINTR);
     return ready > 0;
@@ -177,7 +170,7 @@ static void wait_for_others(struct visit *visit, enum cs_side side, unsigned bus
     int fd = cs_lock_file_open(&shelf->places[side], cs_shelf_name(shelf, side, "lock"));
     do
         poll(NULL, 0, POLL_MILLISECONDS);
-    while (fd >= 0 && cs_lock_is_held(fd, lock) && seconds_now() < visit->deadline);
+    while (fd >= 0 && cs_lock_is_held(fd, lock) && cs_monotonic_seconds() < visit->deadline);
     if (fd >= 0)
         close(fd);
 }
@@ -279,7 +272,7 @@ static void use_cache(struct visit *visit)
             return;
         struct cs_refresh_order order = next_order(visit);
         const struct cs_place *place = &shelf->places[order.side];
-        if (!first && seconds_now() >= visit->deadline) {
+        if (!first && cs_monotonic_seconds() >= visit->deadline) {
             run_out_of_time(visit);
         } else if (place->writable) {
             refresh(visit, order);
@@ -323,7 +316,7 @@ int cs_cache_fill(const struct cs_cache_options *options, struct cs_cache_reques
         .request = request,
         .snapshot = snapshot,
         .warnings = warnings,
-        .deadline = seconds_now() + request.patience,
+        .deadline = cs_monotonic_seconds() + request.patience,
     };
     visit.open = request.parts | (absent_parts(&visit) & CS_PART_BIT(CS_CONFIG));
     if (options->disabled && request.stored_only)

@@ -1,5 +1,7 @@
 #include "clusterstat/jobs.h"
 
+#include "clusterstat/text.h"
+
 static const struct cs_request plain_request = {
     .tasks = 1,
     .cores_per_task = 1,
@@ -21,6 +23,14 @@ struct cs_job *cs_job_add(struct cs_arena *arena, struct cs_jobs_part *part)
     job->cores = job->gpus = job->memory = job->nodes = CS_UNKNOWN;
     job->request = &plain_request;
     return job;
+}
+
+size_t cs_waiting_rows(const struct cs_jobs_part *part, const char *user)
+{
+    size_t rows = 0;
+    CS_EACH (job, part->jobs)
+        rows += job->state == CS_JOB_PENDING && cs_equal(job->user, user);
+    return rows;
 }
 
 const char *cs_job_state_name(enum cs_job_state state)

@@ -64,7 +64,6 @@ int cs_buffer_load(struct cs_buffer *buffer, int dir, const char *path, int flag
 const char *cs_file_problem(int number); /* strerror() for those two */
 
 /* live.c */
-double cs_monotonic_seconds(void);
 void cs_live_start(struct cs_source *source, struct cs_call *call, const struct cs_query *query);
 void cs_live_read_file(struct cs_source *source, struct cs_call *call, const char *path);
 /* Waits a moment, at most `seconds`, reads what has come, and ends the calls that are over. */

@@ -31,9 +31,7 @@ static bool may_hold_reservation(const struct cs_hosts_part *part, const char *u
 
 bool sge_alike_start(struct cs_collection *collection, const char *user)
 {
-    size_t waiting = 0;
-    CS_EACH (job, collection->snapshot->jobs.jobs)
-        waiting += job->state == CS_JOB_PENDING && cs_equal(job->user, user);
+    size_t waiting = cs_waiting_rows(&collection->snapshot->jobs, user);
     if (waiting <= MANY_JOBS || may_hold_reservation(&collection->snapshot->hosts, user))
         return false;
     sge_start_job_list(collection, DELAYED, user, "ha");

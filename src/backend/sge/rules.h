@@ -4,7 +4,7 @@
 
 #include "site.h"
 
-/* Adds "alice", or the members of the access list "@physics". */
+/* Adds the user NAME, or the members of the access list @NAME. */
 void sge_add_users(struct sge_site *site, struct cs_principals *who, const char *name);
 void sge_add_principal(struct sge_site *site, struct cs_principals *who,
                        enum cs_principal_kind kind, const char *name);

@@ -88,9 +88,7 @@ static int64_t most_nodes(struct cs_source *source, const struct cs_answer *answ
 
 void cs_slurm_start_supplements(struct cs_collection *collection, const char *user)
 {
-    size_t waiting = 0;
-    CS_EACH (job, collection->snapshot->jobs.jobs)
-        waiting += job->state == CS_JOB_PENDING && cs_equal(job->user, user);
+    size_t waiting = cs_waiting_rows(&collection->snapshot->jobs, user);
     if (waiting < MANY_JOBS)
         return;
     const char *filter = cs_format(collection->scratch, "--user=%s", user);
