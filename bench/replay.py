@@ -102,7 +102,7 @@ def measure_growth(small: dict[str, Command], large: dict[str, Command], rounds:
             (*footprint(small[mode], os.environ), *footprint(large[mode], os.environ))
             for _ in range(rounds)
         ]
-        before, less, after, more = map(median, zip(*runs))
+        before, less, after, more = (median(column) for column in zip(*runs))
         time, memory = after / before, more / less
         print(
             f"  x{GROWTH} {mode:20}{after:7.0f} / {before:5.0f} ms = {time:4.1f}"

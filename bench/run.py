@@ -6,7 +6,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from io import TextIOWrapper
 from pathlib import Path
+from typing import cast
 
 import dashboard
 import replay
@@ -40,7 +42,7 @@ def main() -> None:
     if options.rounds < 1 or options.growth_rounds < 0:
         parser.error("--rounds must be at least 1, and --growth-rounds at least 0")
     program, rounds = options.program.resolve(), options.rounds
-    sys.stdout.reconfigure(line_buffering=True)
+    cast(TextIOWrapper, sys.stdout).reconfigure(line_buffering=True)
     print(f"{os.cpu_count()} CPUs, load {os.getloadavg()[0]:.1f}; medians of {rounds} rounds")
 
     if "labs" in options.only:

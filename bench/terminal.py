@@ -66,4 +66,4 @@ class Dashboard:
         os.kill(self.pid, signal.SIGTERM)
         usage = os.wait4(self.pid, 0)[2]
         os.close(self.fd)
-        return (usage.ru_utime + usage.ru_stime) * 1000
+        return float(usage.ru_utime + usage.ru_stime) * 1000

@@ -35,7 +35,7 @@ def side_by_side(commands: list[Command], env: Mapping[str, str]) -> Time:
 def in_turns(rounds: int, *tasks: Callable[[], Time]) -> list[Time]:
     """Each task's medians. They take turns, so that a change in the machine's load falls on all."""
     results = [[task() for task in tasks] for _ in range(rounds)]
-    return [Time(*map(median, zip(*times))) for times in zip(*results)]
+    return [Time(*(median(column) for column in zip(*times))) for times in zip(*results)]
 
 
 class Footprint(NamedTuple):

@@ -27,7 +27,7 @@ EXTENSION = (
 
 
 def model(name: str, pattern: str) -> str:
-    return re.findall(pattern, recorded("sge", name), re.S | re.M)[0]
+    return str(re.findall(pattern, recorded("sge", name), re.S | re.M)[0])
 
 
 def opening(name: str) -> str:
