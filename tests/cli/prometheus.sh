@@ -230,6 +230,17 @@ test_an_outage_gives_the_last_figures_marked_stale() {
     assert_sums 'of("cores") | state("available")' 853
 }
 
+test_an_old_job_list_is_marked_stale_beside_fresh_nodes() {
+    scrape
+    scheduler_stand_in squeue <<<'echo busy >&2; exit 1'
+    drain_a_node
+    pass 7200
+    scrape
+    assert_stderr_has 'stale jobs data'
+    assert_sums 'of("data_stale") | sum' 1
+    assert_sums 'of("cores") | state("available")' $((853 - 96))
+}
+
 test_without_data_nothing_is_printed() {
     touch fail
     run --prometheus
