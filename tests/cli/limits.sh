@@ -86,6 +86,14 @@ test_a_configuration_that_is_large_deep_or_full_of_aliases() {
     assert_refused 2 'too many values, counting each alias'
 }
 
+test_too_many_contributors() {
+    local entry='  - {group: g{}, node_equivalents: 1, in_production: 2025-01-01}'
+    configure < <(printf 'policy:\n  contributors:\n' && copies 2000 "$entry")
+    assert_status 0
+    configure < <(printf 'policy:\n  contributors:\n' && copies 2001 "$entry")
+    assert_refused 2 'policy.contributors: more than 2000 entries'
+}
+
 test_an_endless_host_list_in_a_script() {
     local option
     for option in nodelist exclude; do
@@ -165,6 +173,29 @@ test_an_endless_host_list_from_slurm_costs_only_its_record() {
     assert_stderr_matches 'show partition.*n\[1-999999999\]'
     assert_stderr_matches 'show reservation.*n\[1-999999999\]'
     assert_stderr_matches 'squeue.*n\[1-999999999\]'
+}
+
+test_a_name_that_is_too_long_costs_only_its_record() {
+    local name
+    for name in "$(printf 'n%.0s' {1..241})[1]" "n$(printf '[1]%.0s' {1..9})"; do
+        copy_sample slurm
+        sed -i "1s/ Nodes=[^ ]*/ Nodes=$name/" lab/slurm.partitions.out
+        run_small --from lab
+        assert_status 0
+        assert_stderr_matches 'show partition.*Nodes=n'
+    done
+}
+
+# c017 is idle in the sample.
+test_a_node_with_too_many_kinds_of_gres_is_closed() {
+    local kinds status=([256]=empty [257]=unknown)
+    for kinds in "${!status[@]}"; do
+        copy_sample slurm
+        sed -i "/^NodeName=c017 /s/ Gres=[^ ]*/ Gres=$(seq -s, -f r%g:1 "$kinds")/" lab/slurm.nodes.out
+        run_small --from lab --node c017 --json
+        assert_json .node.status "\"${status[kinds]}\""
+    done
+    assert_stderr_has 'cannot read Gres='
 }
 
 test_host_lists_add_up_in_slurms_partitions() {
