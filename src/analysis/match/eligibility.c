@@ -8,7 +8,6 @@
 #include "trial.h"
 
 enum {
-    MAX_NESTING = 32,
     FEW_HOSTS = 32 /* beyond those that the job needs */
 };
 
@@ -31,33 +30,38 @@ struct finding {
     int64_t limit;
 };
 
-/* & binds tighter than |. Each level of parentheses is the "or" so far and the "and" so far. */
+static bool has_feature(struct cs_names features, const char *name, size_t length)
+{
+    CS_EACH (feature, features)
+        if (strncmp(*feature, name, length) == 0 && !(*feature)[length])
+            return true;
+    return false;
+}
+
+/* & binds tighter than |. A group that cannot change the result is skipped. Any other is entered
+ * with no `any` and with `all`, so nothing need be kept for its end, however deep it lies. */
 bool cs_features_match(const char *expression, struct cs_names features)
 {
-    struct {
-        bool any, all;
-    } levels[MAX_NESTING] = {{false, true}};
-    size_t depth = 0;
+    bool any = false, all = true; /* the "or" so far, and the "and" since the last | */
+    size_t skipped = 0;           /* open parentheses */
     for (const char *at = expression; *at;) {
         size_t length = strcspn(at, "&|() ");
-        bool value = false;
-        CS_EACH (feature, features)
-            value = value || (strncmp(*feature, at, length) == 0 && !(*feature)[length]);
-        if (length) {
-            levels[depth].all &= value;
+        if (*at == '(') {
+            skipped += skipped || any || !all;
+        } else if (skipped) {
+            skipped -= *at == ')';
+        } else if (length) {
+            all = all && has_feature(features, at, length);
         } else if (*at == '|') {
-            levels[depth].any |= levels[depth].all;
-            levels[depth].all = true;
-        } else if (*at == '(' && depth + 1 < MAX_NESTING) {
-            levels[++depth].any = false;
-            levels[depth].all = true;
-        } else if (*at == ')' && depth) {
-            depth--;
-            levels[depth].all &= levels[depth + 1].any || levels[depth + 1].all;
+            any |= all;
+            all = true;
+        } else if (*at == ')') {
+            all |= any;
+            any = false;
         }
         at += CS_MAX(length, 1);
     }
-    return levels[0].any || levels[0].all;
+    return any || all;
 }
 
 static bool text_matches(const char *patterns, const char *text)
@@ -169,9 +173,13 @@ static void mark(const struct cs_trial *trial, unsigned char *marks, const char 
         marks[use - trial->occupancy->hosts.at] |= (unsigned char)bit;
 }
 
+/* By host, or NULL where none would be marked. */
 static const unsigned char *mark_hosts(const struct cs_trial *trial)
 {
     const struct cs_request *request = trial->request;
+    if (!request->hosts_allowed.count && !request->hosts_required.count &&
+        !request->hosts_excluded.count && !trial->reservation)
+        return NULL;
     unsigned char *marks = cs_alloc(trial->arena, trial->occupancy->hosts.count, 1);
     CS_EACH (name, request->hosts_allowed)
         mark(trial, marks, *name, ALLOWED);
@@ -262,7 +270,7 @@ bool cs_trial_find_candidates(struct cs_trial *trial)
         const struct cs_host_use *use = member->use;
         if (needs_room && cs_trial_plainly_lacks_room(trial, use))
             continue;
-        unsigned host_marks = marks[use - occupancy->hosts.at];
+        unsigned host_marks = marks ? marks[use - occupancy->hosts.at] : 0;
         struct finding finding = is_listed(trial, host_marks)
                                      ? judge(trial, use->host, member->instance)
                                      : (struct finding){.misfit = NOT_LISTED};

@@ -67,6 +67,19 @@ Test(match, features)
     cr_expect(!cs_features_match("x&(y|big)", has) && !cs_features_match("i", has));
 }
 
+Test(match, features_in_groups_of_any_depth)
+{
+    struct cs_names has = test_names("ib big");
+    cr_expect(cs_features_match("ib|(x&(y|z))", has) && cs_features_match("x&(ib|(y))|big", has));
+    cr_expect(!cs_features_match("(ib|(x))&y", has) && !cs_features_match("ib&((x|y)&big)", has));
+    const char *lacking = "(ib|x)&y", *met = "(x|ib)&big";
+    for (int depth = 0; depth < 100; depth++) {
+        lacking = cs_format(test_arena(), "x|big&(%s)", lacking);
+        met = cs_format(test_arena(), "(%s|x)&ib", met);
+        cr_expect(!cs_features_match(lacking, has) && cs_features_match(met, has), "%d", depth);
+    }
+}
+
 Test(match, a_task_stays_on_one_node_and_tasks_spread)
 {
     request->cores_per_task = 10;
