@@ -26,6 +26,7 @@ void *cs_realloc(void *memory, size_t count, size_t size) __attribute__((returns
 /* Copies. Within one arena, equal interned strings are one pointer. NULL gives NULL. */
 const char *cs_intern(struct cs_arena *arena, const char *text);
 const char *cs_intern_n(struct cs_arena *arena, const char *text, size_t length);
+char *cs_copy(struct cs_arena *arena, const char *text);
 char *cs_copy_n(struct cs_arena *arena, const char *text, size_t length);
 char *cs_format(struct cs_arena *arena, const char *format, ...) CS_PRINTF(2, 3);
 char *cs_vformat(struct cs_arena *arena, const char *format, va_list args) CS_PRINTF(2, 0);

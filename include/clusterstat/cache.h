@@ -14,12 +14,12 @@ struct cs_cache_options {
     struct cs_source_options source;
     struct cs_collect_options collect;
 
-    bool disabled;           /* ask the scheduler, and neither read nor write a file */
-    const char *shared_dir;  /* may be NULL */
-    int64_t ttl, config_ttl; /* seconds; 0: the defaults */
-    int64_t site_ttl;        /* the least for a shared directory; 0: what its users have used */
-    bool private_jobs;       /* keep the job list out of a shared directory */
-    bool folded_jobs;        /* waiting jobs will only be counted: see cs_store_add_folded() */
+    bool disabled;             /* ask the scheduler, and neither read nor write a file */
+    const char *shared_dir;    /* may be NULL */
+    int64_t ttl, config_ttl;   /* seconds; 0: the defaults */
+    int64_t site_ttl;          /* the least for a shared directory; 0: what its users have used */
+    bool private_jobs;         /* keep the job list out of a shared directory */
+    enum cs_job_form job_form; /* the shortest that will do */
 };
 
 struct cs_cache_request {

@@ -96,10 +96,54 @@ struct cs_job {
     const struct cs_request *request; /* never NULL */
 };
 
+/* A stored job list also comes in shorter forms, which load sooner. In those, jobs have no names,
+ * a started job's request holds only what totals and quotas count it under, and waiting jobs
+ * without planned hosts are `waiters`. */
+enum cs_job_form {
+    CS_JOBS_WHOLE,
+    CS_JOBS_IN_LINE,
+    /* Alike waiting jobs of one user are also added up, and have no id, reason, place or start. */
+    CS_JOBS_COUNTED,
+    CS_JOB_FORM_COUNT
+};
+
+/* What sets a waiting job apart from others that are `like` it. */
+struct cs_waiter {
+    const struct cs_job *like;
+    const char *id, *user;
+    int64_t copies;
+    double priority;
+    int64_t submitted;
+};
+
 struct cs_jobs_part {
     CS_LIST(struct cs_job) jobs;
-    bool partial; /* other users' jobs, or some of them, are hidden */
+    CS_LIST(struct cs_waiter) waiters; /* empty in the whole list */
+    bool partial;                      /* other users' jobs, or some of them, are hidden */
 };
+
+/* These reach all jobs in any form: the rows, and then the waiters. */
+static inline size_t cs_job_count(const struct cs_jobs_part *part)
+{
+    return part->jobs.count + part->waiters.count;
+}
+
+static inline struct cs_waiter cs_waiter_of(const struct cs_job *job)
+{
+    return (struct cs_waiter){job, job->id, job->user, job->copies, job->priority, job->submitted};
+}
+
+/* The short way to any job, waiting or not. */
+static inline struct cs_waiter cs_waiter_at(const struct cs_jobs_part *part, size_t index)
+{
+    return index < part->jobs.count ? cs_waiter_of(&part->jobs.at[index])
+                                    : part->waiters.at[index - part->jobs.count];
+}
+
+struct cs_job cs_job_of(struct cs_waiter waiter);
+/* Its row, or else one that is made in the arena. */
+const struct cs_job *cs_job_at(struct cs_arena *arena, const struct cs_jobs_part *part,
+                               size_t index);
 
 /* One task of one core, and nothing else. */
 struct cs_request *cs_request_new(struct cs_arena *arena);

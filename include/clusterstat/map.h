@@ -18,15 +18,22 @@ void *cs_map_get(const struct cs_map *map, const char *key);
 void **cs_map_slot(struct cs_arena *arena, struct cs_map *map, const char *key);
 void cs_map_put(struct cs_arena *arena, struct cs_map *map, const char *key, const void *value);
 
-/* Numbers distinct addresses from 0, in the order in which they are first seen. Starts zeroed. */
+/* Numbers distinct keys or addresses from 0, in the order of their first sight. Starts zeroed. */
 struct cs_numbering {
     struct cs_numbered *entries;
     size_t count, capacity;
 };
 
-size_t cs_number_of(struct cs_arena *arena, struct cs_numbering *numbering, const void *item);
+size_t cs_number_of_key(struct cs_arena *arena, struct cs_numbering *numbering, uint64_t key);
 
-/* Quick and well mixed, also as a checksum against damage. Not proof against forgery. */
+static inline size_t cs_number_of(struct cs_arena *arena, struct cs_numbering *numbering,
+                                  const void *item)
+{
+    return cs_number_of_key(arena, numbering, (uintptr_t)item);
+}
+
+/* Quick and well mixed, also as a checksum against damage. Not proof against forgery.
+ * Names of queries in captures hold its values, so these never change. */
 uint64_t cs_hash(const void *bytes, size_t length);
 
 #endif

@@ -58,6 +58,12 @@ struct cs_host_use {
     int64_t reclaimable; /* used cores that the viewer could have by preemption */
 };
 
+/* Its record does not tell how many cores are used, so tallies count them all as blocked. */
+static inline bool cs_use_is_unread(const struct cs_host_use *use)
+{
+    return use->cause == CS_CAUSE_UNKNOWN && use->host->cores_used < 0;
+}
+
 /* Slots in use by jobs of one shape. */
 struct cs_matrix_row {
     const char *pe;        /* "[serial]", a PE's name, or without PEs "smp" or "mpi" */

@@ -23,6 +23,11 @@ struct cs_image {
     size_t length;
 };
 
+struct cs_images {
+    const struct cs_image *at;
+    size_t count;
+};
+
 /* Each of these gives 0, or -1 with *error set. Those that take a descriptor block, go on after
  * a signal, and read nothing beyond what their counterpart wrote. */
 
@@ -39,13 +44,13 @@ int cs_store_decode(struct cs_image image, struct cs_snapshot *snapshot, enum cs
 int cs_store_read_part(int fd, struct cs_snapshot *snapshot, enum cs_part part,
                        struct cs_error *error);
 
-/* A long job list's image may be followed by a shorter one, where waiting jobs of one user and
- * request are one row with their `copies` added up. It gives the same totals, backlogs and quotas,
- * but such a row's id, name, priority and times are only its first job's. */
-struct cs_image cs_store_add_folded(struct cs_arena *arena, const struct cs_snapshot *snapshot,
-                                    struct cs_image whole);
-/* From the start of a file: the shorter list, or without a sound one, the whole. */
-int cs_store_read_folded(int fd, struct cs_snapshot *snapshot, struct cs_error *error);
+/* In a file, a job list's image may be followed by those of its shorter forms. This adds them
+ * after images[CS_JOBS_WHOLE], and gives how many there are in all. */
+size_t cs_store_encode_folded(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                              struct cs_image images[CS_JOB_FORM_COUNT]);
+/* From the start of such a file: that form or, without a sound one, the whole list. */
+int cs_store_read_jobs(int fd, enum cs_job_form form, struct cs_snapshot *snapshot,
+                       struct cs_error *error);
 
 /* Reads the start of a file and leaves its position alone. Damage further on goes unnoticed. */
 int cs_store_read_header(int fd, enum cs_part part, struct cs_store_header *header,

@@ -3,11 +3,16 @@
 #define CLUSTERSTAT_TEXT_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "clusterstat/names.h"
 
 /* NULL equals only NULL, and starts with nothing. */
-bool cs_equal(const char *a, const char *b);
+static inline bool cs_equal(const char *a, const char *b)
+{
+    return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
+}
+
 bool cs_starts_with(const char *text, const char *prefix);
 /* Orders runs of digits by value, so that n9 comes before n10. NULL comes last. */
 int cs_natural_compare(const char *a, const char *b);

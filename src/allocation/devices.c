@@ -25,7 +25,7 @@ struct cs_devices cs_devices_parse(struct cs_arena *arena, const char *list, con
     *invalid = NULL;
     if (!*list || cs_equal(list, "NoDevFiles"))
         return devices;
-    char *rest = cs_copy_n(arena, list, strlen(list));
+    char *rest = cs_copy(arena, list);
     while (rest && *rest) {
         const char *token = cs_trim(strsep(&rest, ","));
         struct cs_device device = {(int64_t)devices.count, token, .slice = is_uuid(token, "MIG-")};

@@ -22,15 +22,16 @@ static struct demands gather_demands(struct cs_arena *scratch, const struct cs_j
 {
     struct demands demands = {0};
     struct cs_numbering requests = {0};
-    CS_EACH (job, part->jobs) {
-        if (job->state != CS_JOB_PENDING)
+    for (size_t i = 0; i < cs_job_count(part); i++) {
+        struct cs_waiter job = cs_waiter_at(part, i);
+        if (job.like->state != CS_JOB_PENDING)
             continue;
-        size_t number = cs_number_of(scratch, &requests, job->request);
+        size_t number = cs_number_of(scratch, &requests, job.like->request);
         struct demand *demand =
             number < demands.count ? &demands.at[number] : CS_PUSH(scratch, demands);
-        demand->request = job->request;
-        demand->jobs = cs_sum(demand->jobs, job->copies);
-        demand->slots = cs_sum(demand->slots, cs_product(job->cores, job->copies));
+        demand->request = job.like->request;
+        demand->jobs = cs_sum(demand->jobs, job.copies);
+        demand->slots = cs_sum(demand->slots, cs_product(job.like->cores, job.copies));
     }
     return demands;
 }

@@ -63,7 +63,8 @@ static void add_job(struct cs_occupancy *occupancy, const struct cs_job *job)
     const char *shape = shape_of(occupancy, job, first->host);
     bool whole = keeps_to(occupancy, job, first->environment);
     for (size_t i = 0; i < (whole ? 1 : job->shares.count); i++) {
-        const struct cs_host_use *use = cs_occupancy_host(occupancy, job->shares.at[i].host);
+        const struct cs_host_use *use =
+            i ? cs_occupancy_host(occupancy, job->shares.at[i].host) : first;
         struct cs_queue_line *line = use ? line_of(use->environment, queue->queue) : NULL;
         if (line)
             add_slots(occupancy->arena, line, shape, job->request->flags,

@@ -50,7 +50,7 @@ static void warn_of_missing_jobs(struct cs_occupancy *occupancy)
         cs_names_add(occupancy->arena, &occupancy->warnings,
                      "the job list is partial: other users' jobs may be missing from lists and "
                      "from the slot matrix, though not from the totals");
-    else if (cs_jobs_visible(snapshot, NULL) && !snapshot->jobs.jobs.count &&
+    else if (cs_jobs_visible(snapshot, NULL) && !cs_job_count(&snapshot->jobs) &&
              occupancy->totals.cores.used > 0)
         cs_names_add(occupancy->arena, &occupancy->warnings,
                      "cores are in use, yet the scheduler listed no job");

@@ -140,15 +140,14 @@ static int64_t job_amount(const struct cs_job *job, const char *resource)
     return 0;
 }
 
-/* Whether a job draws on the same allowance as a job of ours at `place` would. */
+/* Whether a job of a user who shares our allowance draws on it as one at `place` would. */
 static enum cs_tristate draws_on(const struct cs_quotas *quotas, const struct cs_quota *quota,
                                  struct cs_quota_place place, const struct cs_job *job)
 {
     const struct cs_limit *limit = quota->limit;
     const struct cs_occupancy *occupancy = quotas->occupancy;
     bool own = cs_equal(job->user, quotas->credentials->viewer.name);
-    if ((limit->each_user && !own) ||
-        (limit->each_account && !cs_equal(job->request->account, quotas->charge.account)))
+    if (limit->each_account && !cs_equal(job->request->account, quotas->charge.account))
         return CS_NO;
 
     struct cs_quota_place its = {
@@ -197,13 +196,17 @@ int64_t cs_quota_used(const struct cs_quotas *quotas, const struct cs_quota *quo
         !cs_jobs_visible(snapshot, limit->each_user ? quotas->credentials->viewer.name : NULL))
         return limit->used;
     int64_t used = 0;
-    CS_EACH (job, snapshot->jobs.jobs) {
-        enum cs_tristate draws =
-            is_counted(limit, job) ? draws_on(quotas, quota, place, job) : CS_NO;
-        int64_t amount = draws == CS_NO ? 0 : job_amount(job, limit->resource);
+    for (size_t i = 0; i < cs_job_count(&snapshot->jobs); i++) {
+        struct cs_waiter each = cs_waiter_at(&snapshot->jobs, i);
+        if (!is_counted(limit, each.like) ||
+            (limit->each_user && !cs_equal(each.user, quotas->credentials->viewer.name)))
+            continue;
+        const struct cs_job job = cs_job_of(each);
+        enum cs_tristate draws = draws_on(quotas, quota, place, &job);
+        int64_t amount = draws == CS_NO ? 0 : job_amount(&job, limit->resource);
         if (amount < 0 || (amount && draws == CS_MAYBE))
             return limit->used;
-        used = cs_sum(used, cs_product(amount, job->copies));
+        used = cs_sum(used, cs_product(amount, job.copies));
     }
     return used;
 }

@@ -8,7 +8,7 @@
 struct adder {
     struct cs_occupancy *occupancy;
     /* A dead host reports no GPUs, and the total is what hosts report. Only where living hosts
-     * do not tell either is the count unknown. */
+     * do not tell either, or a host's record cannot be read, is the count unknown. */
     bool gpus_untold;
 };
 
@@ -57,7 +57,8 @@ static void add_host(const struct adder *adder, struct cs_tally *tally,
     if (cause == CS_OPEN)
         tally->memory_available = cs_sum(tally->memory_available, use->memory_available);
 
-    if (use->host->gpus_unknown ? adder->gpus_untold : use->gpus_by_type.count > 0)
+    bool may_have_gpus = adder->gpus_untold || use->cause == CS_CAUSE_UNKNOWN;
+    if (use->host->gpus_unknown ? may_have_gpus : use->gpus_by_type.count > 0)
         add_gpus(&tally->gpus, use->gpus, reach);
     CS_EACH (gpus, use->gpus_by_type)
         if (gpus->kind != CS_GPU_SHARD)
@@ -149,18 +150,27 @@ static void add_up_route(const struct adder *adder, struct cs_queue_use *route)
     }
 }
 
-static void warn_of_uncounted_hosts(struct cs_occupancy *occupancy)
+static void warn_of(struct cs_occupancy *occupancy, struct cs_names hosts, const char *which)
 {
     struct cs_arena *arena = occupancy->arena;
-    struct cs_names hosts = {0};
-    CS_EACH (use, occupancy->hosts)
-        if (use->cores.total < 0)
-            cs_names_add(arena, &hosts, use->host->short_name);
     if (hosts.count)
-        cs_names_add(
-            arena, &occupancy->warnings,
-            cs_format(arena, "totals leave out the idle cores of %.200s, whose number is not known",
-                      cs_hostlist_fold(arena, hosts)));
+        cs_names_add(arena, &occupancy->warnings,
+                     cs_format(arena,
+                               "totals leave out the %s cores of %.200s, whose number is not known",
+                               which, cs_hostlist_fold(arena, hosts)));
+}
+
+static void warn_of_uncounted_hosts(struct cs_occupancy *occupancy)
+{
+    struct cs_names unsized = {0}, unread = {0};
+    CS_EACH (use, occupancy->hosts) {
+        if (use->cores.total < 0)
+            cs_names_add(occupancy->arena, &unsized, use->host->short_name);
+        if (cs_use_is_unread(use))
+            cs_names_add(occupancy->arena, &unread, use->host->short_name);
+    }
+    warn_of(occupancy, unsized, "idle");
+    warn_of(occupancy, unread, "used");
 }
 
 void cs_add_up(struct cs_occupancy *occupancy)

@@ -10,37 +10,41 @@ static int compare_users(const void *left, const void *right)
     return cs_natural_compare(a->name, b->name);
 }
 
-static void add_job(struct cs_user_use *user, const struct cs_job *job)
+static void add_job(struct cs_user_use *user, const struct cs_job *job, int64_t copies)
 {
     if (job->state == CS_JOB_PENDING) {
-        user->pending = cs_sum(user->pending, job->copies);
+        user->pending = cs_sum(user->pending, copies);
         return;
     }
     if (job->state == CS_JOB_RUNNING)
-        user->running = cs_sum(user->running, job->copies);
+        user->running = cs_sum(user->running, copies);
     if (job->state != CS_JOB_OTHER || job->shares.count) {
-        user->cores = cs_sum(user->cores, cs_product(job->cores, job->copies));
-        user->gpus = cs_sum(user->gpus, cs_product(job->gpus, job->copies));
+        user->cores = cs_sum(user->cores, cs_product(job->cores, copies));
+        user->gpus = cs_sum(user->gpus, cs_product(job->gpus, copies));
     }
 }
 
 void cs_count_users(struct cs_occupancy *occupancy)
 {
     struct cs_arena *arena = occupancy->arena;
+    const struct cs_jobs_part *part = &occupancy->snapshot->jobs;
     struct cs_map by_name = {0};
-    CS_LIST(struct cs_user_use *) users = {0};
-    struct cs_user_use *last = NULL; /* one user's jobs come in runs */
-    CS_EACH (job, occupancy->snapshot->jobs.jobs) {
-        if (!job->user)
+    struct cs_numbering addresses = {0}; /* quicker than the names, which are mostly interned */
+    CS_LIST(struct cs_user_use *) users = {0}, by_address = {0};
+    for (size_t i = 0; i < cs_job_count(part); i++) {
+        struct cs_waiter job = cs_waiter_at(part, i);
+        if (!job.user)
             continue;
-        if (!last || last->name != job->user)
-            last = cs_map_get(&by_name, job->user);
-        if (!last) {
-            last = *CS_PUSH(arena, users) = CS_NEW(arena, struct cs_user_use, 1);
-            last->name = job->user;
-            cs_map_put(arena, &by_name, job->user, last);
+        size_t number = cs_number_of(arena, &addresses, job.user);
+        if (number == by_address.count) {
+            void **slot = cs_map_slot(arena, &by_name, job.user);
+            if (!*slot) {
+                *slot = *CS_PUSH(arena, users) = CS_NEW(arena, struct cs_user_use, 1);
+                users.at[users.count - 1]->name = job.user;
+            }
+            *CS_PUSH(arena, by_address) = *slot;
         }
-        add_job(last, job);
+        add_job(by_address.at[number], job.like, job.copies);
     }
     CS_EACH (user, users)
         *CS_PUSH(arena, occupancy->users) = **user;

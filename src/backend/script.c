@@ -237,7 +237,7 @@ static char *plain_copy(struct cs_arena *arena, const char *text, struct cs_name
                      "The file starts with a byte order mark, which hides its first line from the "
                      "scheduler. Remove it with dos2unix; this answer is for the mended file.");
     }
-    char *copy = cs_copy_n(arena, text, strlen(text));
+    char *copy = cs_copy(arena, text);
     if (strstr(copy, "\r\n")) {
         cs_names_add(arena, notes,
                      "The file has DOS line ends (CRLF), so it will be refused or will fail. "

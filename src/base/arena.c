@@ -1,5 +1,6 @@
 #include "clusterstat/arena.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,8 +19,9 @@
 
 enum {
     ALIGNMENT = 8,
-    BLOCK_SIZE = 64 * 1024,
-    OWN_BLOCK_SIZE = BLOCK_SIZE / 4, /* from here up, an allocation has a block to itself */
+    FIRST_BLOCK = 2 * 1024,     /* many arenas last for one trial, and hold a few lines of text */
+    OWN_BLOCK_SIZE = 16 * 1024, /* from here up, an allocation has a block to itself */
+    SMALL_PAGE = 4096,
     HUGE_PAGE = 2 * 1024 * 1024,
     EXIT_NO_DATA = 3
 };
@@ -36,7 +38,7 @@ struct interned {
 struct cs_arena {
     struct block *blocks;
     char *free;
-    size_t left;
+    size_t left, shared; /* bytes: after `free`, and in all blocks that allocations share */
     struct interned *strings;
     size_t string_count, string_capacity;
 };
@@ -55,21 +57,27 @@ static size_t checked_size(size_t count, size_t size)
     return bytes;
 }
 
-static void *zeroed(size_t count, size_t size)
+/* Faulting megabytes in by small pages takes longer than filling them. The advice covers all of
+ * malloc()'s mapping, since realloc() would have to copy one that it had split. */
+static void *checked(void *memory, size_t bytes)
 {
-    void *memory = calloc(count, size);
     if (!memory)
         out_of_memory();
+    size_t lead = (uintptr_t)memory % SMALL_PAGE;
+    if (bytes > HUGE_PAGE)
+        madvise((char *)memory - lead, lead + malloc_usable_size(memory), MADV_HUGEPAGE);
     return memory;
+}
+
+static void *zeroed(size_t count, size_t size)
+{
+    return checked(calloc(count, size), count * size);
 }
 
 void *cs_realloc(void *memory, size_t count, size_t size)
 {
     size_t bytes = checked_size(count, size);
-    memory = realloc(memory, bytes ? bytes : 1);
-    if (!memory)
-        out_of_memory();
-    return memory;
+    return checked(realloc(memory, bytes ? bytes : 1), bytes);
 }
 
 struct cs_arena *cs_arena_new(void)
@@ -97,15 +105,27 @@ static void *add_block(struct cs_arena *arena, size_t bytes)
     return block + 1;
 }
 
-/* Faulting a large block in by small pages takes longer than reading a snapshot into it. So it
- * starts on a huge page, and the last is one too if half of it is used. */
-__attribute__((unused)) static void *add_huge_block(struct cs_arena *arena, size_t bytes)
+#ifndef ADDRESS_SANITIZER
+/* A large one starts on a huge page, and its last is one too if half of that is used. */
+static void *add_aligned_block(struct cs_arena *arena, size_t bytes)
 {
+    if (bytes <= HUGE_PAGE * 3 / 4)
+        return add_block(arena, bytes);
     char *block = add_block(arena, bytes + HUGE_PAGE + HUGE_PAGE / 2);
-    block += -(uintptr_t)block % HUGE_PAGE;
-    madvise(block, (bytes + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    return block;
+    return block + -(uintptr_t)block % HUGE_PAGE;
 }
+
+/* Blocks grow with the arena, so that little is cleared in vain and a large arena has huge pages.
+ * These are not aligned to one, which would take twice the address space. */
+static void add_shared_block(struct cs_arena *arena, size_t bytes)
+{
+    size_t size = arena->shared < HUGE_PAGE ? CS_MIN(arena->shared, 4 * (size_t)OWN_BLOCK_SIZE)
+                                            : 4 * (size_t)HUGE_PAGE;
+    arena->left = CS_MAX(size, bytes + FIRST_BLOCK);
+    arena->free = add_block(arena, arena->left);
+    arena->shared += arena->left;
+}
+#endif
 
 void *cs_alloc(struct cs_arena *arena, size_t count, size_t size)
 {
@@ -115,12 +135,10 @@ void *cs_alloc(struct cs_arena *arena, size_t count, size_t size)
     return add_block(arena, bytes);
 #else
     if (bytes >= OWN_BLOCK_SIZE)
-        return bytes > HUGE_PAGE * 3 / 4 ? add_huge_block(arena, bytes) : add_block(arena, bytes);
+        return add_aligned_block(arena, bytes);
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (!arena->free || bytes > arena->left) {
-        arena->free = add_block(arena, BLOCK_SIZE);
-        arena->left = BLOCK_SIZE;
-    }
+    if (!arena->free || bytes > arena->left)
+        add_shared_block(arena, bytes);
     void *memory = arena->free;
     arena->free += bytes;
     arena->left -= bytes;
@@ -168,6 +186,11 @@ char *cs_copy_n(struct cs_arena *arena, const char *text, size_t length)
     char *copy = cs_alloc(arena, length + 1, 1);
     memcpy(copy, text, length);
     return copy;
+}
+
+char *cs_copy(struct cs_arena *arena, const char *text)
+{
+    return text ? cs_copy_n(arena, text, strlen(text)) : NULL;
 }
 
 static void grow_strings(struct cs_arena *arena)

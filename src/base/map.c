@@ -1,5 +1,6 @@
 #include "clusterstat/map.h"
 
+#include <endian.h>
 #include <string.h>
 
 struct cs_map_entry {
@@ -22,6 +23,19 @@ static uint64_t word_at(const unsigned char *bytes)
     return word;
 }
 
+/* Fewer than 8 bytes, the first lowest. Loads that overlap spare a loop of unpredictable length. */
+static uint64_t short_word(const unsigned char *at, size_t length)
+{
+    if (length >= 4) {
+        uint32_t first, last;
+        memcpy(&first, at, sizeof first);
+        memcpy(&last, at + length - 4, sizeof last);
+        return le32toh(first) | (uint64_t)le32toh(last) << 8 * (length - 4);
+    }
+    size_t middle = length / 2, last = length - 1;
+    return length ? at[0] | (uint64_t)at[middle] << 8 * middle | (uint64_t)at[last] << 8 * last : 0;
+}
+
 uint64_t cs_hash(const void *bytes, size_t length)
 {
     const unsigned char *at = bytes;
@@ -39,10 +53,7 @@ uint64_t cs_hash(const void *bytes, size_t length)
     }
     for (; length >= 8; at += 8, length -= 8)
         state = mix(state, word_at(at));
-    uint64_t tail = 0;
-    for (size_t i = 0; i < length; i++)
-        tail |= (uint64_t)at[i] << (8 * i);
-    return mix(mix(state, tail), 0);
+    return mix(mix(state, short_word(at, length)), 0);
 }
 
 static struct cs_map_entry *find(const struct cs_map *map, const char *key, uint64_t hash)
@@ -93,30 +104,30 @@ void cs_map_put(struct cs_arena *arena, struct cs_map *map, const char *key, con
 }
 
 struct cs_numbered {
-    const void *item;
-    size_t number;
+    uint64_t key;
+    size_t successor; /* its number plus one; 0: the entry is free */
 };
 
-static struct cs_numbered *find_item(const struct cs_numbering *numbering, const void *item)
+static struct cs_numbered *find_key(const struct cs_numbering *numbering, uint64_t key)
 {
-    size_t mask = numbering->capacity - 1, at = mix(0, (uintptr_t)item) & mask;
-    while (numbering->entries[at].item && numbering->entries[at].item != item)
+    size_t mask = numbering->capacity - 1, at = mix(0, key) & mask;
+    while (numbering->entries[at].successor && numbering->entries[at].key != key)
         at = (at + 1) & mask;
     return &numbering->entries[at];
 }
 
-size_t cs_number_of(struct cs_arena *arena, struct cs_numbering *numbering, const void *item)
+size_t cs_number_of_key(struct cs_arena *arena, struct cs_numbering *numbering, uint64_t key)
 {
     if (2 * numbering->count >= numbering->capacity) {
         struct cs_numbering old = *numbering;
         numbering->capacity = old.capacity ? 4 * old.capacity : 64;
         numbering->entries = CS_NEW(arena, struct cs_numbered, numbering->capacity);
         for (size_t i = 0; i < old.capacity; i++)
-            if (old.entries[i].item)
-                *find_item(numbering, old.entries[i].item) = old.entries[i];
+            if (old.entries[i].successor)
+                *find_key(numbering, old.entries[i].key) = old.entries[i];
     }
-    struct cs_numbered *entry = find_item(numbering, item);
-    if (!entry->item)
-        *entry = (struct cs_numbered){item, numbering->count++};
-    return entry->number;
+    struct cs_numbered *entry = find_key(numbering, key);
+    if (!entry->successor)
+        *entry = (struct cs_numbered){key, ++numbering->count};
+    return entry->successor - 1;
 }

@@ -7,11 +7,6 @@ enum {
     LONGEST_COMPARED = 48
 };
 
-bool cs_equal(const char *a, const char *b)
-{
-    return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
-}
-
 bool cs_starts_with(const char *text, const char *prefix)
 {
     for (; text && *prefix && *text == *prefix; text++)
@@ -117,7 +112,7 @@ char *cs_next_word(char **cursor)
     while (*word == ' ' || *word == '\t')
         word++;
     char *end = word;
-    while (*end && *end != ' ' && *end != '\t')
+    while ((unsigned char)*end > ' ' || (*end && *end != ' ' && *end != '\t'))
         end++;
     *cursor = *end ? end + 1 : end;
     *end = '\0';

@@ -125,7 +125,7 @@ static bool write_all(int fd, struct cs_image content)
 }
 
 int cs_place_put(const struct cs_place *place, const char *name, int writer,
-                 struct cs_image content)
+                 struct cs_images content)
 {
     char temporary[NAME_MAX + 1];
     snprintf(temporary, sizeof temporary, "%s.new%d", name, writer);
@@ -134,7 +134,10 @@ int cs_place_put(const struct cs_place *place, const char *name, int writer,
     int fd = create(place, temporary, place->mode == CS_CACHE_PRIVATE ? 0600 : 0644);
     if (fd < 0)
         return -1;
-    int cause = write_all(fd, content) ? 0 : errno;
+    int cause = 0;
+    CS_EACH (piece, content)
+        if (!cause && !write_all(fd, *piece))
+            cause = errno;
     if (close(fd) < 0 && !cause)
         cause = errno;
     if (!cause && renameat(place->fd, temporary, place->fd, name) == 0)
@@ -188,7 +191,8 @@ int cs_place_write_note(const struct cs_place *place, const char *name, int writ
     char text[NOTE_SIZE];
     snprintf(text, sizeof text, "%" PRId64 "\n%" PRId64 "\n%s", note.time, note.number,
              note.text ? note.text : "");
-    return cs_place_put(place, name, writer, (struct cs_image){text, strlen(text)});
+    return cs_place_put(place, name, writer,
+                        (struct cs_images){&(struct cs_image){text, strlen(text)}, 1});
 }
 
 int cs_lock_file_open(const struct cs_place *place, const char *name)

@@ -27,7 +27,7 @@ int cs_place_open(const struct cs_place *place, const char *name);
 /* Writes `name` whole and renames it into place. Writers that may run at once need different
  * `writer` tags; a tag's leftovers from a killed run are reused. -1 with errno set on failure. */
 int cs_place_put(const struct cs_place *place, const char *name, int writer,
-                 struct cs_image content);
+                 struct cs_images content);
 void cs_place_remove(const struct cs_place *place, const char *name);
 /* Removes our files, of any version, that nobody has written for a week. */
 void cs_place_prune(const struct cs_place *place, int64_t now);

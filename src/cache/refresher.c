@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 enum {
+    LEAST_FOLDED = 1000, /* jobs, for their shorter forms to be worth storing */
     OVERTIME = 10 /* seconds past the timeout, to parse and write, before the process is ended */
 };
 
@@ -131,19 +132,19 @@ static bool detect(struct refresher *refresher)
 }
 
 static bool put_part(struct refresher *refresher, enum cs_side side, enum cs_part part,
-                     struct cs_image image)
+                     struct cs_images images)
 {
     const struct cs_place *place = &refresher->shelf->places[side];
     if (!place->writable)
         return false;
     if (cs_place_put(place, cs_shelf_part_name(refresher->shelf, side, part, NULL),
-                     writer_tag(refresher, lock_of(part)), image) == 0)
+                     writer_tag(refresher, lock_of(part)), images) == 0)
         return true;
     refresher->report.causes[side] = errno;
     return false;
 }
 
-static bool store(struct refresher *refresher, enum cs_part part, struct cs_image image)
+static bool store(struct refresher *refresher, enum cs_part part, struct cs_images images)
 {
     const struct cs_shelf *shelf = refresher->shelf;
     const struct cs_place *shared = &shelf->places[CS_SHARED];
@@ -156,13 +157,13 @@ static bool store(struct refresher *refresher, enum cs_part part, struct cs_imag
             cs_place_remove(shared, cs_shelf_part_name(shelf, CS_SHARED, part, NULL));
             cs_place_write_note(shared, note, writer_tag(refresher, lock_of(part)),
                                 (struct cs_note){.time = time(NULL)});
-        } else if (put_part(refresher, CS_SHARED, part, image)) {
+        } else if (put_part(refresher, CS_SHARED, part, images)) {
             cs_place_remove(shared, note);
             cs_place_remove(&shelf->places[CS_OWN], cs_shelf_part_name(shelf, CS_OWN, part, NULL));
             return true;
         }
     }
-    return put_part(refresher, CS_OWN, part, image);
+    return put_part(refresher, CS_OWN, part, images);
 }
 
 static void publish(void *context, enum cs_part part, const char *failure)
@@ -173,15 +174,15 @@ static void publish(void *context, enum cs_part part, const char *failure)
         return;
     }
     struct cs_arena *arena = cs_arena_new();
-    struct cs_image image;
+    struct cs_image images[CS_JOB_FORM_COUNT];
     struct cs_error error;
-    if (cs_store_encode(arena, refresher->snapshot, part, &image, &error) < 0) {
+    if (cs_store_encode(arena, refresher->snapshot, part, images, &error) < 0) {
         fail_parts(refresher, CS_PART_BIT(part), error.text);
     } else {
-        if (part == CS_JOB_LIST)
-            image = cs_store_add_folded(arena, refresher->snapshot, image);
+        bool folds = part == CS_JOB_LIST && refresher->snapshot->jobs.jobs.count >= LEAST_FOLDED;
+        size_t count = folds ? cs_store_encode_folded(arena, refresher->snapshot, images) : 1;
         refresher->report.refreshed |= CS_PART_BIT(part);
-        refresher->report.unstored |= !store(refresher, part, image);
+        refresher->report.unstored |= !store(refresher, part, (struct cs_images){images, count});
         cs_place_remove(
             place_of(refresher),
             cs_shelf_part_name(refresher->shelf, refresher->order.side, part, "failed"));

@@ -212,8 +212,8 @@ static bool load_from(const struct cs_shelf *shelf, enum cs_side side, struct cs
     if (fd < 0)
         return false;
     struct cs_error unused; /* a damaged file is simply rebuilt */
-    bool loaded = part == CS_JOB_LIST && shelf->options->folded_jobs
-                      ? cs_store_read_folded(fd, snapshot, &unused) == 0
+    bool loaded = part == CS_JOB_LIST
+                      ? cs_store_read_jobs(fd, shelf->options->job_form, snapshot, &unused) == 0
                       : cs_store_read_part(fd, snapshot, part, &unused) == 0;
     close(fd);
     return loaded;

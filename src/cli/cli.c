@@ -42,7 +42,7 @@ static int run(struct cs_session *session, int argc, char **argv)
     if (cs_table_options_check(session, mode, &error) < 0 ||
         (needs_data && cs_session_prepare(session, &error) < 0))
         return cs_complain(CS_EXIT_USAGE, "%s", error.text);
-    session->cache.folded_jobs = mode && mode->counts_waiting;
+    session->cache.job_form = mode ? mode->job_form : CS_JOBS_WHOLE;
     if (mode)
         return mode->run(session);
     return options->capture ? cs_mode_capture(session) : cs_mode_dashboard(session);

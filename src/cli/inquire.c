@@ -166,7 +166,9 @@ static bool add_rows(struct cs_arena *arena, const struct cs_occupancy *occupanc
         if (detail->asked)
             cs_map_put(arena, &detailed, detail->job.id, detail->job.id);
     size_t before = details->jobs.count;
-    CS_EACH (job, occupancy->snapshot->jobs.jobs) {
+    const struct cs_jobs_part *part = &occupancy->snapshot->jobs;
+    for (size_t i = 0; i < cs_job_count(part); i++) {
+        const struct cs_job row = cs_job_of(cs_waiter_at(part, i)), *job = &row;
         bool is_waiting =
             job->state == CS_JOB_PENDING && cs_equal(job->user, occupancy->credentials.viewer.name);
         const char *asked = ids.count    ? id_that_names(arena, &wanted, job)

@@ -38,7 +38,7 @@ struct cs_option {
     unsigned parts;                    /* of the snapshot, that it needs */
     unsigned filters;                  /* that it knows besides its table's */
     bool takes_operands;
-    bool counts_waiting; /* it only counts waiting jobs, and shows none */
+    enum cs_job_form job_form; /* the shortest that will do */
 
     /* Any other is stored in struct cs_options, as a string or added to a list. */
     size_t offset;

@@ -93,7 +93,7 @@ static int add_lines(struct cs_setting setting, void *target)
     struct cs_arena *arena = setting.decoder->arena;
     if (!setting.value->text)
         return cs_setting_expected(setting, "text (in quotes if it has a colon or brackets)");
-    char *cursor = cs_copy_n(arena, setting.value->text, strlen(setting.value->text));
+    char *cursor = cs_copy(arena, setting.value->text);
     for (char *line; (line = cs_next_line(&cursor));) {
         line = cs_trim(line);
         if (*line)

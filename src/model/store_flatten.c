@@ -23,7 +23,7 @@ struct places {
 struct flattener {
     struct buffer sections[CS_STORED_TYPE_COUNT], text;
     struct places lists[CS_STORED_TYPE_COUNT], strings;
-    uint64_t length;
+    uint64_t length, string_count;
     bool too_large;
 };
 
@@ -77,17 +77,18 @@ static size_t place(struct places *places, const void *address, size_t count, si
     return placed->index;
 }
 
-static uintptr_t add_text(struct flattener *flattener, const char *text)
+static uintptr_t add_text(struct flattener *flattener, const char *text, bool unshared)
 {
     if (!text)
         return 0;
-    size_t next = flattener->strings.count + 1;
-    size_t number = place(&flattener->strings, text, 0, next);
+    size_t next = flattener->string_count + 1;
+    size_t number = unshared && *text ? next : place(&flattener->strings, text, 0, next);
     if (number == next) {
         size_t length = strlen(text) + 1;
         char *copy = extend(flattener, &flattener->text, length);
         if (copy)
             memcpy(copy, text, length);
+        flattener->string_count++;
     }
     return number;
 }
@@ -102,7 +103,8 @@ static void copy_reference(struct flattener *flattener, const struct cs_field *f
     memcpy(&list, from, field->size);
     struct cs_stored_list stored = {.count = list.count};
     if (field->kind == CS_FIELD_TEXT || field->kind == CS_FIELD_NAME)
-        stored.first = add_text(flattener, list.at || field->kind == CS_FIELD_TEXT ? list.at : "");
+        stored.first = add_text(flattener, list.at || field->kind == CS_FIELD_TEXT ? list.at : "",
+                                field->unshared);
     else if (list.count)
         stored.first = list.at ? add_list(flattener, field->target, list) : UINTPTR_MAX;
     memcpy(to, &stored, field->size);
@@ -166,7 +168,7 @@ static char *join(struct cs_arena *arena, const struct flattener *flattener,
 {
     for (int type = 0; type < CS_STORED_TYPE_COUNT; type++)
         head->counts[type] = flattener->sections[type].length / cs_schema_of(type)->size;
-    head->string_count = flattener->strings.count;
+    head->string_count = flattener->string_count;
     head->text_length = flattener->text.length;
 
     char *body =

@@ -69,7 +69,8 @@ static bool link_lists(const struct linker *linker, struct column column)
             memcpy(&count, column.at + offsetof(struct cs_stored_list, count), sizeof count);
         if (first > total || count > total - first)
             return false;
-        if (field->kind == CS_FIELD_TABLE && (count != total || count > (uint64_t)field->most))
+        if ((field->kind == CS_FIELD_TABLE && count != total) ||
+            (field->most && count > (uint64_t)field->most))
             return false;
         column.weights[i] += before[first + count] - before[first];
         const char *items = count ? section + first * size : NULL;

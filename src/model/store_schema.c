@@ -302,9 +302,9 @@ static const struct cs_field share_fields[] = {
 };
 
 static const struct cs_field job_fields[] = {
-    {NAME(cs_job, id)},
+    {NAME(cs_job, id), .unshared = true},
     {TEXT(cs_job, array_id)},
-    {NAME(cs_job, name)},
+    {NAME(cs_job, name), .unshared = true},
     {NAME(cs_job, user)},
     {TEXT(cs_job, queue)},
     {ENUM(cs_job, state, CS_JOB_STATE_COUNT)},
@@ -326,8 +326,18 @@ static const struct cs_field job_fields[] = {
     {POINTER(cs_job, request)},
 };
 
+static const struct cs_field waiter_fields[] = {
+    {POINTER(cs_waiter, like)},
+    {NAME(cs_waiter, id), .unshared = true},
+    {NAME(cs_waiter, user)},
+    {COUNT(cs_waiter, copies)},
+    {REAL(cs_waiter, priority)},
+    {TIME(cs_waiter, submitted)},
+};
+
 static const struct cs_field jobs_part_fields[] = {
-    {TABLE(cs_jobs_part, jobs, CS_MAX_JOBS)},
+    {LIST(cs_jobs_part, jobs), .most = CS_MAX_JOBS},
+    {TABLE(cs_jobs_part, waiters, CS_MAX_JOBS)},
     {BOOL(cs_jobs_part, partial)},
 };
 

@@ -32,6 +32,7 @@
     X(request, struct cs_request)                                                                  \
     X(share, struct cs_share)                                                                      \
     X(job, struct cs_job)                                                                          \
+    X(waiter, struct cs_waiter)                                                                    \
     X(jobs_part, struct cs_jobs_part)                                                              \
     X(part_info, struct cs_part_info)
 
@@ -43,7 +44,7 @@ enum cs_stored_type {
 enum cs_field_kind {
     CS_FIELD_TEXT,    /* may be NULL */
     CS_FIELD_NAME,    /* text that is never NULL */
-    CS_FIELD_LIST,    /* of `target` */
+    CS_FIELD_LIST,    /* of `target`; of up to `most` items, unless that is 0 */
     CS_FIELD_TABLE,   /* the one list of `target`, with up to `most` items */
     CS_FIELD_POINTER, /* to one `target`; never NULL */
     CS_FIELD_INDEX,   /* uint32_t, into the table of `target` */
@@ -60,6 +61,7 @@ struct cs_field {
     size_t offset, size;
     enum cs_field_kind kind;
     enum cs_stored_type target;
+    bool unshared;       /* a text that few records have in common, and that is not looked for */
     int64_t least, most; /* `least` means "not known", and is written for a number out of range */
 };
 

@@ -95,13 +95,18 @@ static void write_causes(struct writer *writer, const char *labels, const int64_
         sample(writer, with(writer, labels, "cause", cs_cause_name(cause)), causes[cause]);
 }
 
-static void write_amount(struct writer *writer, const char *labels, const struct cs_amount *amount)
+static void write_unused(struct writer *writer, const char *labels, const struct cs_amount *amount)
 {
-    sample(writer, with(writer, labels, "state", "used"), amount->used);
     sample(writer, with(writer, labels, "state", "available"), amount->available);
     /* Otherwise `blocked` has only what could be counted. */
     if (amount->total >= 0 && amount->used >= 0 && amount->available >= 0)
         write_causes(writer, with(writer, labels, "state", "blocked"), amount->blocked);
+}
+
+static void write_amount(struct writer *writer, const char *labels, const struct cs_amount *amount)
+{
+    sample(writer, with(writer, labels, "state", "used"), amount->used);
+    write_unused(writer, labels, amount);
 }
 
 static void write_nodes(struct writer *writer)
@@ -127,11 +132,17 @@ static void write_cores(struct writer *writer)
     begin(writer, "cores", "Cores that are used, available to a job, or blocked for a cause.");
     CS_EACH (environment, writer->occupancy->environments) {
         struct cs_amount cores = environment->tally.cores;
-        /* A tally leaves out the idle cores of an uncounted node, so this 0 is not a known one. */
-        CS_EACH (use, environment->hosts)
+        bool unread = false;
+        /* A tally leaves out what it does not know of a node, so such a 0 is not a known one. */
+        CS_EACH (use, environment->hosts) {
             if ((*use)->cores.total < 0 && cores.blocked[(*use)->cause] == 0)
                 cores.blocked[(*use)->cause] = CS_UNKNOWN;
-        write_amount(writer, labels_of(writer, environment), &cores);
+            unread |= cs_use_is_unread(*use);
+        }
+        const char *labels = labels_of(writer, environment);
+        sample(writer, with(writer, labels, "state", "used"),
+               unread && !cores.used ? CS_UNKNOWN : cores.used);
+        write_unused(writer, labels, &cores);
     }
 }
 
@@ -173,9 +184,11 @@ static int64_t pending_jobs(const struct cs_snapshot *snapshot)
     if (!cs_jobs_visible(snapshot, NULL))
         return CS_UNKNOWN;
     int64_t pending = 0;
-    CS_EACH (job, snapshot->jobs.jobs)
-        if (job->state == CS_JOB_PENDING)
-            pending = cs_sum(pending, job->copies);
+    for (size_t i = 0; i < cs_job_count(&snapshot->jobs); i++) {
+        struct cs_waiter job = cs_waiter_at(&snapshot->jobs, i);
+        if (job.like->state == CS_JOB_PENDING)
+            pending = cs_sum(pending, job.copies);
+    }
     return pending;
 }
 

@@ -55,7 +55,7 @@ static char **vector(struct cs_arena *arena, const char *const *strings, size_t 
     char **copy = CS_NEW(arena, char *, count + 1), **end = copy;
     for (size_t i = 0; i < count; i++)
         if (strings[i])
-            *end++ = cs_copy_n(arena, strings[i], strlen(strings[i]));
+            *end++ = cs_copy(arena, strings[i]);
     return copy;
 }
 

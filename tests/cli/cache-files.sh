@@ -209,7 +209,7 @@ test_a_private_cache_that_cannot_be_made_costs_a_warning() {
     assert_stderr_has 'Not a directory'
 }
 
-# Each waiting job comes 51 times, so the file also gets the list in which they are folded.
+# Each waiting job comes 51 times, so the file also gets the list's shorter forms.
 multiply_waiting_jobs() {
     local copy
     grep -a '^[0-9].*~PENDING~.*\.$' lab/slurm.jobs.out >waiting
@@ -237,11 +237,25 @@ test_reports_that_count_a_long_job_list_give_the_same_from_its_folded_copy() {
     assert_json '[.users[].pending] | add' $((51 * pending))
     assert_as_without_cache --show-default
     assert_as_without_cache --show-queues
+    assert_as_without_cache --show-users
     assert_as_without_cache --fit cores=4,time=1h
     assert_as_without_cache --show-jobs
 }
 
-test_either_list_in_a_jobs_file_may_be_damaged() {
+test_why_gives_the_same_from_a_long_job_list_in_line() {
+    local viewer facts='.jobs | sort_by(.id)[] | del(select(.start_source == "inferred").start)'
+    multiply_waiting_jobs
+    touch fail-details # so that the answer rests on the list
+    for viewer in alice bob dave; do
+        run --why --as $viewer --json --no-cache
+        assert_json '[.jobs[].jobs_ahead] | max > 50'
+        jq "$facts" "$OUT" >direct
+        run --why --as $viewer --json
+        assert diff direct <(jq "$facts" "$OUT")
+    done
+}
+
+test_any_form_in_a_jobs_file_may_be_damaged() {
     local files
     multiply_waiting_jobs
     run --json

@@ -195,7 +195,8 @@ test_sizes_in_every_spelling() {
 test_an_unreadable_count_is_reported_and_not_free() {
     edit_stanza pbs/nodes c14 's/assigned.ncpus = 0/assigned.ncpus = many/'
     nodes
-    assert_json '.nodes[] | select(.name == "c14") | [.status, .cores.available]' '["unknown", 0]'
+    assert_json '.nodes[] | select(.name == "c14") | [.status, .cores.available, .cores.used]' \
+        '["unknown", 0, null]'
     assert_json '.warnings | any(contains("c14"))'
 }
 

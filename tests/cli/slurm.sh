@@ -100,6 +100,19 @@ test_an_unreadable_node_is_reported_and_not_free() {
     )"': cannot read CPUAlloc=none")'
 }
 
+test_what_cannot_be_read_of_a_node_is_not_taken_for_zero() {
+    copy_slurm_lab
+    sed -i -e '/^NodeName=hm0/s/CPUAlloc=[0-9]*/CPUAlloc=x/' \
+        -e '/^NodeName=a100-01 /s/ Gres=[^ ]*/ Gres=gpu:a100:x(/' lab/slurm.nodes.out
+    run --from lab --json
+    assert_json '.totals.gpus | [.total, .used]' '[null, null]'
+    assert_json '.warnings | any(contains("leave out the used cores of hm[01-04]"))'
+    local cores='clusterstat_cores{cluster="lab",environment="96c-1500G",state='
+    run --from lab --prometheus
+    assert grep -qF "$cores\"available\"} 0" "$OUT"
+    refute grep -qF "$cores\"used\"}" "$OUT"
+}
+
 test_an_unknown_state_is_shown_as_written() {
     copy_slurm_lab
     sed -i '/^NodeName=hm03 /s/State=IDLE/Mood=calm State=IDLE+NAPPING/' lab/slurm.nodes.out

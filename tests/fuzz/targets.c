@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -76,10 +77,14 @@ static void store(struct cs_arena *arena, const struct cs_snapshot *snapshot)
     const char *dir = getenv("FUZZ_IMAGES");
     FILE *file = dir ? fopen(cs_format(arena, "%s/%s-%d", dir, target_name, count++), "w") : NULL;
     for (enum cs_part part = 0; part < CS_PART_COUNT; part++) {
-        struct cs_image image;
+        struct cs_image forms[CS_JOB_FORM_COUNT];
         if (!cs_snapshot_has(snapshot, part))
             continue;
-        fuzz_require(cs_store_encode(arena, snapshot, part, &image, &error) == 0, error.text);
+        fuzz_require(cs_store_encode(arena, snapshot, part, forms, &error) == 0, error.text);
+        if (part == CS_JOB_LIST)
+            fuzz_require(cs_store_encode_folded(arena, snapshot, forms) == CS_JOB_FORM_COUNT,
+                         "the job list cannot be folded");
+        struct cs_image image = forms[part == CS_JOB_LIST ? count % CS_JOB_FORM_COUNT : 0];
         if (file) {
             fwrite(image.bytes, 1, image.length, file);
             fwrite((char[8]){0}, 1, -image.length % 8, file);
@@ -111,6 +116,24 @@ static size_t mend(char *image, size_t size, struct cs_image_head *head)
     return sizeof *head + length;
 }
 
+/* From a file, as the cache does. It holds the image twice, so a job list's first form is there,
+ * and its second too, but not its third. */
+static void read_part(struct cs_image image, enum cs_part part, struct cs_snapshot *snapshot)
+{
+    int fd = memfd_create("part", 0);
+    for (off_t copy = 0; copy < 2; copy++)
+        fuzz_require(pwrite(fd, image.bytes, image.length, copy * (off_t)image.length) >= 0,
+                     "cannot write a part");
+    struct cs_store_header header;
+    cs_store_read_header(fd, part, &header, &error);
+    if (part == CS_JOB_LIST)
+        cs_store_read_jobs(fd, cs_hash(image.bytes, image.length) % CS_JOB_FORM_COUNT, snapshot,
+                           &error);
+    else
+        cs_store_read_part(fd, snapshot, part, &error);
+    close(fd);
+}
+
 /* The input is a snapshot's parts, each at a multiple of 8. */
 static void cache_target(struct input input)
 {
@@ -126,7 +149,7 @@ static void cache_target(struct input input)
             snapshot->scheduler_title = backend->title;
         }
         if (backend)
-            cs_store_decode(image, snapshot, head.part % CS_PART_COUNT, &error);
+            read_part(image, head.part % CS_PART_COUNT, snapshot);
     }
     if (cs_snapshot_has(snapshot, CS_CONFIG) && cs_snapshot_has(snapshot, CS_HOSTS))
         use(input.arena, snapshot, "@@0 why\n1");

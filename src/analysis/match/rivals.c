@@ -13,30 +13,35 @@ enum {
 
 /* The waiting jobs of one user with one request. */
 struct demand {
-    const struct cs_job *first; /* the best placed */
-    size_t request;             /* numbers the distinct ones */
-    enum cs_tristate can_run;   /* CS_MAYBE until it is judged */
+    struct cs_waiter first;   /* the best placed that has been seen */
+    enum cs_tristate can_run; /* CS_MAYBE until it is judged */
+    bool shortlisted;
+};
+
+struct wish {
+    const struct cs_request *request;
+    struct cs_map demands; /* by user; only those that came near to being judged */
+    bool any_stuck;
 };
 
 struct waiting {
-    const struct cs_job *job;
-    const struct demand *demand;
-    size_t place; /* the first of the asked jobs that it is ahead of, or their count */
+    uint32_t job, wish; /* indexes */
+    uint32_t place;     /* the first of the asked jobs that it is ahead of, or their count */
 };
 
 /* The waiting jobs are not sorted: the asked ones are few, and the others are counted between. */
 struct cs_queue_order {
     struct cs_matcher *matcher;
-    struct cs_job_refs asked;
+    const struct cs_jobs_part *part;
+    CS_LIST(struct cs_waiter) asked;
     CS_LIST(struct waiting) jobs;
-    CS_LIST(const struct cs_request *) requests;
-    CS_LIST(struct demand *) demands; /* the best placed first */
+    CS_LIST(struct wish) wishes;
     size_t judged;
     struct cs_map territories;
 };
 
 struct leaders {
-    const struct waiting *at[NAMED_RIVALS + 1];
+    struct cs_waiter at[NAMED_RIVALS + 1];
     size_t count;
 };
 
@@ -48,7 +53,7 @@ struct cs_rivals {
     struct leaders above, level; /* in queues of a higher tier, and of the same */
 };
 
-static int compare_jobs(const struct cs_job *a, const struct cs_job *b)
+static inline int compare_jobs(const struct cs_waiter *a, const struct cs_waiter *b)
 {
     if (a->priority != b->priority)
         return a->priority > b->priority ? -1 : 1;
@@ -59,15 +64,15 @@ static int compare_jobs(const struct cs_job *a, const struct cs_job *b)
 
 static int by_place(const void *a, const void *b)
 {
-    return compare_jobs(*(const struct cs_job *const *)a, *(const struct cs_job *const *)b);
+    return compare_jobs(a, b);
 }
 
-static size_t place_of(const struct cs_queue_order *order, const struct cs_job *job)
+static size_t place_of(const struct cs_queue_order *order, const struct cs_waiter *job)
 {
     size_t low = 0, high = order->asked.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (compare_jobs(job, order->asked.at[middle]) < 0)
+        if (compare_jobs(job, &order->asked.at[middle]) < 0)
             high = middle;
         else
             low = middle + 1;
@@ -75,53 +80,27 @@ static size_t place_of(const struct cs_queue_order *order, const struct cs_job *
     return low;
 }
 
-static int by_first_place(const void *a, const void *b)
-{
-    return compare_jobs((*(struct demand *const *)a)->first, (*(struct demand *const *)b)->first);
-}
-
-struct demand_index {
-    struct cs_arena *scratch;
-    struct cs_numbering requests;
-    CS_LIST(struct cs_map) by_user; /* for each request */
-};
-
-static const struct demand *note_demand(struct cs_queue_order *order, struct demand_index *index,
-                                        const struct cs_job *job)
-{
-    struct cs_arena *arena = order->matcher->arena;
-    size_t request = cs_number_of(index->scratch, &index->requests, job->request);
-    if (request == order->requests.count) {
-        *CS_PUSH(arena, order->requests) = job->request;
-        (void)CS_PUSH(index->scratch, index->by_user);
-    }
-    void **slot =
-        cs_map_slot(index->scratch, &index->by_user.at[request], job->user ? job->user : "");
-    struct demand *demand = *slot;
-    if (!demand) {
-        demand = *slot = *CS_PUSH(arena, order->demands) = CS_NEW(arena, struct demand, 1);
-        *demand = (struct demand){job, request, CS_MAYBE};
-    } else if (compare_jobs(job, demand->first) < 0) {
-        demand->first = job;
-    }
-    return demand;
-}
-
 struct cs_queue_order *cs_queue_order_of(struct cs_matcher *matcher, struct cs_job_refs asked)
 {
-    const struct cs_jobs_part *part = &matcher->occupancy->snapshot->jobs;
-    struct cs_queue_order *order = CS_NEW(matcher->arena, struct cs_queue_order, 1);
-    struct demand_index index = {.scratch = cs_arena_new()};
+    struct cs_arena *arena = matcher->arena;
+    struct cs_queue_order *order = CS_NEW(arena, struct cs_queue_order, 1);
+    struct cs_numbering requests = {0};
     order->matcher = matcher;
-    order->asked = asked;
+    order->part = &matcher->occupancy->snapshot->jobs;
+    CS_EACH (job, asked)
+        *CS_PUSH(arena, order->asked) = cs_waiter_of(*job);
     CS_SORT(order->asked, by_place);
-    order->jobs.at = CS_NEW(matcher->arena, struct waiting, part->jobs.count);
-    CS_EACH (job, part->jobs)
-        if (job->state == CS_JOB_PENDING && !job->ineligible)
-            order->jobs.at[order->jobs.count++] =
-                (struct waiting){job, note_demand(order, &index, job), place_of(order, job)};
-    CS_SORT(order->demands, by_first_place);
-    cs_arena_free(index.scratch);
+    order->jobs.at = CS_NEW(arena, struct waiting, cs_job_count(order->part));
+    for (size_t i = 0; i < cs_job_count(order->part); i++) {
+        struct cs_waiter job = cs_waiter_at(order->part, i);
+        if (job.like->state != CS_JOB_PENDING || job.like->ineligible)
+            continue;
+        size_t wish = cs_number_of(arena, &requests, job.like->request);
+        if (wish == order->wishes.count)
+            CS_PUSH(arena, order->wishes)->request = job.like->request;
+        order->jobs.at[order->jobs.count++] =
+            (struct waiting){(uint32_t)i, (uint32_t)wish, (uint32_t)place_of(order, &job)};
+    }
     return order;
 }
 
@@ -160,27 +139,108 @@ static int64_t tier_of(const struct territory *territory, const struct cs_reques
     return tier;
 }
 
-static void judge_demands(struct cs_queue_order *order, const int64_t *tiers, int64_t own_tier)
+/* The tier from which each wish reaches some hosts, and ours. */
+struct contest {
+    struct cs_queue_order *order;
+    const int64_t *tiers;
+    int64_t own_tier;
+};
+
+/* The first of the asked jobs that it is ahead of on these hosts, or their count. */
+static size_t place_in(const struct contest *contest, const struct waiting *waiting)
 {
-    CS_EACH (each, order->demands) {
-        struct demand *demand = *each;
-        int64_t tier = tiers[demand->request];
-        if (order->judged == MOST_JUDGED)
-            return;
-        if (demand->can_run != CS_MAYBE || tier < own_tier ||
-            (tier == own_tier && place_of(order, demand->first) == order->asked.count))
+    int64_t tier = contest->tiers[waiting->wish];
+    if (tier == contest->own_tier)
+        return waiting->place;
+    return tier > contest->own_tier ? 0 : contest->order->asked.count;
+}
+
+static const char *user_of(const struct cs_waiter *job)
+{
+    return job->user ? job->user : "";
+}
+
+static struct demand *note_demand(struct cs_arena *arena, struct wish *wish,
+                                  const struct cs_waiter *job)
+{
+    void **slot = cs_map_slot(arena, &wish->demands, user_of(job));
+    struct demand *demand = *slot;
+    if (!demand) {
+        demand = *slot = CS_NEW(arena, struct demand, 1);
+        *demand = (struct demand){.first = *job, .can_run = CS_MAYBE};
+    } else if (compare_jobs(job, &demand->first) < 0) {
+        demand->first = *job;
+    }
+    return demand;
+}
+
+struct shortlist {
+    struct listing {
+        struct demand *demand;
+        struct wish *wish;
+    } at[2 * MOST_JUDGED];
+    size_t count;
+};
+
+static int by_first_place(const void *a, const void *b)
+{
+    return compare_jobs(&((const struct listing *)a)->demand->first,
+                        &((const struct listing *)b)->demand->first);
+}
+
+static void keep_best(struct shortlist *list, size_t most)
+{
+    CS_SORT(*list, by_first_place);
+    while (list->count > most)
+        list->at[--list->count].demand->shortlisted = false;
+}
+
+/* Once the shortlist has been full, a job behind its last is passed over at one comparison. */
+static void judge_demands(const struct contest *contest)
+{
+    struct cs_queue_order *order = contest->order;
+    size_t room = MOST_JUDGED - order->judged;
+    struct shortlist list = {.count = 0};
+    struct cs_waiter bar = {0};
+    CS_EACH (waiting, order->jobs) {
+        if (place_in(contest, waiting) == order->asked.count)
             continue;
-        demand->can_run = cs_listed_is_stuck(order->matcher, demand->first) ? CS_NO : CS_YES;
+        struct cs_waiter job = cs_waiter_at(order->part, waiting->job);
+        if (bar.like && compare_jobs(&job, &bar) > 0)
+            continue;
+        struct wish *wish = &order->wishes.at[waiting->wish];
+        struct demand *demand = note_demand(order->matcher->arena, wish, &job);
+        if (demand->can_run != CS_MAYBE || demand->shortlisted)
+            continue;
+        demand->shortlisted = true;
+        list.at[list.count++] = (struct listing){demand, wish};
+        if (list.count == CS_COUNT_OF(list.at)) {
+            keep_best(&list, room);
+            bar = list.at[room - 1].demand->first;
+        }
+    }
+    keep_best(&list, room);
+    CS_EACH (each, list) {
+        const struct cs_job job = cs_job_of(each->demand->first);
+        bool stuck = cs_listed_is_stuck(order->matcher, &job);
+        each->demand->can_run = stuck ? CS_NO : CS_YES;
+        each->wish->any_stuck |= stuck;
         order->judged++;
     }
 }
 
-static void note_leader(struct leaders *leaders, const struct waiting *waiting)
+static bool is_stuck(const struct wish *wish, const struct cs_waiter *job)
+{
+    const struct demand *demand = wish->any_stuck ? cs_map_get(&wish->demands, user_of(job)) : NULL;
+    return demand && demand->can_run == CS_NO;
+}
+
+static void note_leader(struct leaders *leaders, const struct cs_waiter *job)
 {
     size_t at = leaders->count;
-    for (; at && compare_jobs(waiting->job, leaders->at[at - 1]->job) < 0; at--)
+    for (; at && compare_jobs(job, &leaders->at[at - 1]) < 0; at--)
         leaders->at[at] = leaders->at[at - 1];
-    leaders->at[at] = waiting;
+    leaders->at[at] = *job;
     leaders->count = CS_MIN(leaders->count + 1, NAMED_RIVALS);
 }
 
@@ -204,22 +264,25 @@ static const struct cs_rivals *count_rivals(struct cs_queue_order *order, struct
     if (policy)
         rivals->by_tier = cs_alloc(arena, order->asked.count, sizeof *rivals->by_tier);
     rivals->counts_itself = CS_NEW(arena, bool, order->asked.count);
-    int64_t *tiers = CS_NEW(scratch, int64_t, order->requests.count);
-    for (size_t i = 0; i < order->requests.count; i++)
-        tiers[i] = tier_of(territory, order->requests.at[i]);
-    judge_demands(order, tiers, own_tier);
+    int64_t *tiers = CS_NEW(scratch, int64_t, order->wishes.count);
+    for (size_t i = 0; i < order->wishes.count; i++)
+        tiers[i] = tier_of(territory, order->wishes.at[i].request);
+    const struct contest contest = {order, tiers, own_tier};
+    if (order->judged < MOST_JUDGED)
+        judge_demands(&contest);
     CS_EACH (waiting, order->jobs) {
-        int64_t tier = tiers[waiting->demand->request];
-        size_t place = tier > own_tier ? 0 : waiting->place;
-        if (tier < own_tier || place == order->asked.count || waiting->demand->can_run == CS_NO)
+        size_t place = place_in(&contest, waiting);
+        if (place == order->asked.count)
             continue;
-        if (place < waiting->place && order->asked.at[waiting->place - 1] == waiting->job)
+        struct cs_waiter job = cs_waiter_at(order->part, waiting->job);
+        if (is_stuck(&order->wishes.at[waiting->wish], &job))
+            continue;
+        if (place < waiting->place && order->asked.at[waiting->place - 1].id == job.id)
             rivals->counts_itself[waiting->place - 1] = true;
-        rivals->ahead[place] += waiting->job->copies;
+        rivals->ahead[place] += job.copies;
         if (policy)
-            rivals->by_tier[place][cs_policy_person(policy, waiting->job->user)->tier] +=
-                waiting->job->copies;
-        note_leader(tier > own_tier ? &rivals->above : &rivals->level, waiting);
+            rivals->by_tier[place][cs_policy_person(policy, job.user)->tier] += job.copies;
+        note_leader(tiers[waiting->wish] > own_tier ? &rivals->above : &rivals->level, &job);
     }
     accumulate(rivals);
     return rivals;
@@ -257,7 +320,7 @@ const struct cs_rivals *cs_rivals_for(struct cs_queue_order *order, const struct
 void cs_count_jobs_ahead(struct cs_arena *arena, const struct cs_rivals *rivals,
                          struct cs_explanation *explanation)
 {
-    const struct cs_job *job = cs_job_in_line(explanation);
+    const struct cs_waiter asked = cs_waiter_of(cs_job_in_line(explanation)), *job = &asked;
     size_t place = place_of(rivals->order, job) - 1;
     int64_t own = rivals->counts_itself[place] ? job->copies : 0;
     explanation->jobs_ahead = rivals->ahead[place] - own;
@@ -270,9 +333,9 @@ void cs_count_jobs_ahead(struct cs_arena *arena, const struct cs_rivals *rivals,
     }
     struct cs_names *ids = &explanation->first_ahead;
     for (size_t i = 0; i < rivals->above.count; i++)
-        if (rivals->above.at[i]->job != job)
-            cs_names_add(arena, ids, rivals->above.at[i]->job->id);
+        if (rivals->above.at[i].id != job->id)
+            cs_names_add(arena, ids, rivals->above.at[i].id);
     for (size_t i = 0; i < rivals->level.count && ids->count < NAMED_RIVALS; i++)
-        if (rivals->level.at[i]->place <= place)
-            cs_names_add(arena, ids, rivals->level.at[i]->job->id);
+        if (compare_jobs(&rivals->level.at[i], job) < 0)
+            cs_names_add(arena, ids, rivals->level.at[i].id);
 }

@@ -422,9 +422,14 @@ static void index_listed(struct explainer *explainer)
             if (dependency->job)
                 cs_map_put(arena, &wanted, dependency->job, dependency);
     }
-    CS_EACH (job, explainer->occupancy->snapshot->jobs.jobs)
-        if (cs_map_get(&wanted, job->id) || cs_map_get(&wanted, job->array_id))
-            index_job(arena, &explainer->listed, job, job);
+    const struct cs_jobs_part *part = &explainer->occupancy->snapshot->jobs;
+    for (size_t i = 0; i < cs_job_count(part); i++) {
+        struct cs_waiter job = cs_waiter_at(part, i);
+        if (cs_map_get(&wanted, job.id) || cs_map_get(&wanted, job.like->array_id)) {
+            const struct cs_job *row = cs_job_at(arena, part, i);
+            index_job(arena, &explainer->listed, row, row);
+        }
+    }
 }
 
 struct cs_explanations cs_explain(struct cs_arena *arena, const struct cs_occupancy *occupancy,

@@ -15,7 +15,7 @@ static struct term term_of(struct cs_arena *arena, const char *text)
         return (struct term){"done", words.at[0]};
     if (words.count == 2 && cs_lsf_is_job_id(words.at[1]))
         return (struct term){words.at[0], words.at[1]};
-    return (struct term){cs_trim(cs_copy_n(arena, text, strlen(text))), NULL};
+    return (struct term){cs_trim(cs_copy(arena, text)), NULL};
 }
 
 struct cs_names cs_lsf_awaited(struct cs_arena *arena, const char *condition)

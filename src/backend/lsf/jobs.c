@@ -1,12 +1,14 @@
 /* bjobs -u all -w: six words, the job's name, which may hold anything, and a date. */
 #include <ctype.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "rows.h"
 
 static const char columns[] = "JOBID USER STAT QUEUE FROM_HOST EXEC_HOST JOB_NAME SUBMIT_TIME";
+
+enum {
+    LONGEST_DATE = 24
+};
 
 static const int64_t mean_year = 31556952; /* seconds */
 
@@ -16,11 +18,29 @@ struct place {
     size_t job, share;
 };
 
+/* What the rows with one word under STAT have in common. */
+struct state {
+    const char *text;
+    enum cs_job_state state;
+    bool finished, held, in_chunk;
+};
+
+/* The table tells no more of a request than its queue and, once started, its slots. */
+struct queue {
+    const char *name;
+    struct cs_numbering sizes;
+    CS_LIST(struct cs_request *) requests; /* by the number of their size */
+};
+
 struct reader {
     struct cs_collection *collection;
     struct cs_arena *arena;
     struct lsf_site site;
-    struct cs_map places, requests;
+    struct cs_map places, queues, states;
+    char last_ending[LONGEST_DATE]; /* of the last row whose date was read: rows come in runs of one
+                                       minute */
+    size_t last_date_length;        /* at the end of that; 0: none */
+    int64_t last_time;
     int64_t latest;    /* now, give or take a clock's error */
     bool name_runs_on; /* the last row had no date: its name holds a newline */
 };
@@ -134,27 +154,28 @@ static void read_shares(struct reader *reader, struct cs_job *job, char *hosts)
         job->nodes = (int64_t)job->shares.count;
 }
 
-/* The table tells no more of a request than its queue and, once started, its slots. */
-static const struct cs_request *request_of(struct reader *reader, const struct cs_job *job)
+static struct queue *queue_named(struct reader *reader, const char *name)
+{
+    void **slot = cs_map_slot(reader->collection->scratch, &reader->queues, name);
+    if (!*slot) {
+        struct queue *queue = *slot = CS_NEW(reader->collection->scratch, struct queue, 1);
+        queue->name = cs_intern(reader->arena, name);
+    }
+    return *slot;
+}
+
+static const struct cs_request *request_of(struct reader *reader, struct queue *queue,
+                                           int64_t tasks)
 {
     struct cs_arena *scratch = reader->collection->scratch;
-    struct cs_map *by_size = cs_map_get(&reader->requests, job->queue);
-    if (!by_size) {
-        by_size = CS_NEW(scratch, struct cs_map, 1);
-        cs_map_put(scratch, &reader->requests, job->queue, by_size);
-    }
-    int64_t tasks = CS_MAX(job->cores, 1);
-    char size[24] = "1";
-    if (tasks > 1)
-        snprintf(size, sizeof size, "%" PRId64, tasks);
-    struct cs_request *request = cs_map_get(by_size, size);
-    if (!request) {
-        request = cs_request_new(reader->arena);
+    size_t number = cs_number_of_key(scratch, &queue->sizes, (uint64_t)tasks);
+    if (number == queue->requests.count) {
+        struct cs_request *request = *CS_PUSH(scratch, queue->requests) =
+            cs_request_new(reader->arena);
         request->tasks = tasks;
-        cs_names_add(reader->arena, &request->queues, job->queue);
-        cs_map_put(scratch, by_size, cs_intern(scratch, size), request);
+        cs_names_add(reader->arena, &request->queues, queue->name);
     }
-    return request;
+    return queue->requests.at[number];
 }
 
 /* The elements of an array repeat its id, and end their names with their index. */
@@ -167,51 +188,83 @@ static void set_id(struct cs_arena *arena, struct cs_job *job, const char *id)
         job->array_id = cs_intern_n(arena, id, length);
         job->id = cs_format(arena, "%s%s", job->array_id, index);
     } else {
-        job->id = cs_copy_n(arena, id, strlen(id));
+        job->id = cs_copy(arena, id);
     }
 }
 
-static bool is_state(const char *word)
+/* NULL for a word that cannot be a state. */
+static const struct state *state_named(struct reader *reader, const char *word)
 {
-    while ((*word >= 'A' && *word <= 'Z') || *word == '_')
-        word++;
-    return !*word;
+    struct state *state = cs_map_get(&reader->states, word);
+    if (state || word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")])
+        return state;
+    state = CS_NEW(reader->collection->scratch, struct state, 1);
+    *state = (struct state){.text = cs_intern(reader->arena, word),
+                            .state = cs_lsf_state_of(word),
+                            .finished = cs_equal(word, "DONE") || cs_equal(word, "EXIT"),
+                            .held = cs_equal(word, "PSUSP"),
+                            .in_chunk = cs_equal(word, "WAIT")};
+    cs_map_put(reader->collection->scratch, &reader->states, state->text, state);
+    return state;
+}
+
+static int64_t take_submission(struct reader *reader, char *line)
+{
+    size_t length = strlen(line), known = reader->last_date_length;
+    char *ending = reader->last_ending + LONGEST_DATE;
+    if (known && length >= known && memcmp(line + length - known, ending - known, known) == 0) {
+        line[length - known] = '\0';
+        return reader->last_time;
+    }
+    size_t kept = CS_MIN(length, (size_t)LONGEST_DATE);
+    memcpy(ending - kept, line + length - kept, kept);
+    reader->last_time = cs_lsf_take_date(reader->collection->source, line, reader->latest);
+    size_t taken = length - strlen(line);
+    reader->last_date_length = taken <= kept ? taken : 0;
+    return reader->last_time;
+}
+
+static bool is_id(const char *word)
+{
+    size_t digits = count_digits(word);
+    return digits && (!word[digits] || !word[strspn(word, "0123456789[]")]);
 }
 
 static bool read_row(struct reader *reader, char *line)
 {
-    int64_t submitted = cs_lsf_take_date(reader->collection->source, line, reader->latest);
+    int64_t submitted = take_submission(reader, line);
     if (reader->name_runs_on && submitted && !isdigit((unsigned char)*line)) {
         reader->name_runs_on = false;
         return true;
     }
     const char *id = cs_next_word(&line), *user = cs_next_word(&line);
-    const char *state = cs_next_word(&line), *queue = cs_next_word(&line);
+    const char *state_word = cs_next_word(&line), *queue_word = cs_next_word(&line);
     const char *from_host = cs_next_word(&line);
-    if (!from_host || !isdigit((unsigned char)*id) || id[strspn(id, "0123456789[]")] ||
-        !is_state(state))
+    const struct state *state = from_host && is_id(id) ? state_named(reader, state_word) : NULL;
+    if (!state)
         return reader->name_runs_on;
     reader->name_runs_on = !submitted;
-    if (cs_equal(state, "DONE") || cs_equal(state, "EXIT"))
+    if (state->finished)
         return true;
 
+    struct queue *queue = queue_named(reader, queue_word);
     struct cs_job *job = cs_job_add(reader->arena, &reader->collection->snapshot->jobs);
     job->user = cs_intern(reader->arena, user);
-    job->queue = cs_intern(reader->arena, queue);
-    job->state_text = cs_intern(reader->arena, state);
-    job->state = cs_lsf_state_of(state);
-    job->ineligible = cs_equal(state, "PSUSP");
+    job->queue = queue->name;
+    job->state_text = state->text;
+    job->state = state->state;
+    job->ineligible = state->held;
     job->submitted = submitted;
     line = cs_trim(line);
     /* Some releases leave a waiting job's EXEC_HOST blank. A job that waits in a chunk has one. */
-    if (job->state != CS_JOB_PENDING || cs_starts_with(line, "- ") || cs_equal(state, "WAIT")) {
+    if (job->state != CS_JOB_PENDING || cs_starts_with(line, "- ") || state->in_chunk) {
         char *hosts = cs_next_word(&line);
-        if (hosts && !cs_equal(hosts, "-") && job->state != CS_JOB_PENDING)
+        if (hosts && job->state != CS_JOB_PENDING && !cs_equal(hosts, "-"))
             read_shares(reader, job, hosts);
     }
-    job->name = cs_intern(reader->arena, cs_trim(line));
+    job->name = cs_copy(reader->arena, cs_trim(line));
     set_id(reader->arena, job, id);
-    job->request = request_of(reader, job);
+    job->request = request_of(reader, queue, CS_MAX(job->cores, 1));
     return true;
 }
 

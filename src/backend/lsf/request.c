@@ -24,7 +24,7 @@ bool cs_lsf_reserves_per_task(const struct cs_snapshot *snapshot)
 
 static char *copy(const struct lsf_draft *draft, const char *text)
 {
-    return cs_copy_n(draft->arena, text, strlen(text));
+    return cs_copy(draft->arena, text);
 }
 
 void cs_lsf_leave_unevaluated(struct lsf_draft *draft, const char *text)

@@ -1,5 +1,6 @@
 #include "rows.h"
 
+#include <ctype.h>
 #include <string.h>
 
 char *cs_lsf_output(struct cs_arena *arena, const struct cs_answer *answer, struct cs_error *error)
@@ -70,7 +71,7 @@ char *cs_lsf_next_line(struct lsf_table *table)
 {
     for (char *line; (line = cs_next_line(&table->cursor));) {
         table->line++;
-        if (line[strspn(line, " \t")] && !is_retry_note(line))
+        if (isdigit((unsigned char)*line) || (line[strspn(line, " \t")] && !is_retry_note(line)))
             return line;
     }
     return NULL;

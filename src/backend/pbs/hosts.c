@@ -70,6 +70,8 @@ static void judge(const struct group *group, struct cs_host *host)
     {
         bool withheld = open_idle && is_closed(vnode) && vnode->memory_free > 0;
         host->memory_free = sum_of_known(host->memory_free, withheld ? 0 : vnode->memory_free);
+        if (vnode->use_unread && !open_idle)
+            host->cores_used = CS_UNKNOWN;
     }
 }
 

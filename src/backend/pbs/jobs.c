@@ -268,7 +268,7 @@ static struct cs_job job_of(struct pbs_listing *listing, const struct pbs_stanza
     const struct pbs_request *asked = request_of(listing, stanza);
     struct cs_job job = {
         .id = pbs_before(arena, stanza->name, "."),
-        .name = cs_intern(arena, pbs_get(stanza, "Job_Name")),
+        .name = cs_copy(arena, pbs_get(stanza, "Job_Name")),
         .user = pbs_before(arena, owner, "@"),
         .queue = cs_intern(arena, pbs_get(stanza, "queue")),
         .state = state_of(state),

@@ -43,7 +43,8 @@ struct pbs_vnode {
     const struct pbs_stanza *stanza;
     const char *host;
     enum cs_cause cause;
-    bool unreadable, occupied;
+    bool unreadable, use_unread; /* something of it; `used`, which is then 0 */
+    bool occupied;
     int64_t cores, used, reserved;
     int64_t memory, memory_free;
     int64_t gpus, gpus_used, gpus_reserved;

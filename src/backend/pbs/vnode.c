@@ -80,6 +80,7 @@ static void read_pro(const struct pbs_site *site, struct pbs_vnode *vnode)
         vnode->memory_free = CS_MAX(vnode->memory - memory_assigned, 0);
     vnode->gpus = pbs_count(own_resource(node, PBS_AVAILABLE, site->gpu_resource), 0);
     vnode->gpus_used = pbs_count(own_resource(node, PBS_ASSIGNED, site->gpu_resource), 0);
+    vnode->use_unread |= assigned < 0;
     vnode->unreadable |= assigned < 0 || memory_assigned < 0 || (memory && vnode->memory < 0);
     vnode->occupied |= memory_assigned > 0;
 
@@ -141,7 +142,8 @@ struct pbs_vnode pbs_vnode_read(const struct pbs_site *site, const struct pbs_st
         .memory_free = CS_UNKNOWN,
         .load = -1,
     };
-    vnode.unreadable = vnode.used < 0 || !pbs_get(node, "state");
+    vnode.use_unread = vnode.used < 0;
+    vnode.unreadable = vnode.use_unread || !pbs_get(node, "state");
     vnode.occupied = vnode.used != 0;
     vnode.used = CS_MAX(vnode.used, 0);
     (site->torque ? read_torque : read_pro)(site, &vnode);

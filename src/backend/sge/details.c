@@ -51,9 +51,12 @@ static const char *owners_of(struct inquest *inquest, struct cs_names ids)
     cs_names_add(scratch, &owners, cs_source_caller(inquest->collection->source)->name);
     CS_EACH (id, ids)
         cs_map_put(scratch, &numbers, number_of(scratch, *id), id);
-    CS_EACH (job, inquest->collection->snapshot->jobs.jobs)
-        if (cs_map_get(&numbers, job->array_id ? job->array_id : job->id))
-            cs_names_add_once(scratch, &owners, job->user);
+    const struct cs_jobs_part *part = &inquest->collection->snapshot->jobs;
+    for (size_t i = 0; i < cs_job_count(part); i++) {
+        struct cs_waiter job = cs_waiter_at(part, i);
+        if (cs_map_get(&numbers, job.like->array_id ? job.like->array_id : job.id))
+            cs_names_add_once(scratch, &owners, job.user);
+    }
     return cs_names_join(scratch, owners, ",");
 }
 

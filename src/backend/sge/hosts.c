@@ -216,8 +216,11 @@ static void add_host(struct reading *reading, const struct sge_listed_host *list
             gpus->reserved = CS_MIN(hold->gpus, gpus->idle);
 
     int64_t room = shared_room(reading, listed, host);
-    CS_EACH (row, listed->rows)
+    CS_EACH (row, listed->rows) {
         add_instance(reading, host, row, room);
+        if (row->use_unread)
+            host->cores_used = CS_UNKNOWN;
+    }
 }
 
 static void drop_future_reservations(struct reading *reading, struct sge_listed_host *listed)

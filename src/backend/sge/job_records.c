@@ -72,8 +72,8 @@ size_t sge_redact_job_records(char *out)
 void sge_start_job_records(struct cs_collection *collection, const char *name,
                            struct cs_names numbers)
 {
-    bool all =
-        numbers.count > FEW_NUMBERS && collection->snapshot->jobs.jobs.count <= MOST_JOBS_FOR_ALL;
+    bool all = numbers.count > FEW_NUMBERS &&
+               cs_job_count(&collection->snapshot->jobs) <= MOST_JOBS_FOR_ALL;
     numbers.count = CS_MIN(numbers.count, MOST_NUMBERS);
     const char *list = all ? "*" : cs_names_join(collection->scratch, numbers, ",");
     struct cs_query query = {

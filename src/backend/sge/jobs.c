@@ -125,7 +125,7 @@ static const char *job_name(struct sge_site *site, const char *written)
 {
     static const char entity[] = "%lt;";
     if (!strstr(written, entity))
-        return cs_intern(site->arena, written);
+        return cs_copy(site->arena, written);
     char *name = cs_alloc(site->scratch, strlen(written) + 1, 1);
     for (char *end = name; *written; end++) {
         if (cs_starts_with(written, entity)) {
@@ -188,8 +188,8 @@ static void visit_job(void *context, const struct sge_element *element)
         part->partial = true;
         return;
     }
-    const char *id = row.tasks ? cs_format(arena, "%s.%s", row.number, row.tasks)
-                               : cs_copy_n(arena, row.number, strlen(row.number));
+    const char *id =
+        row.tasks ? cs_format(arena, "%s.%s", row.number, row.tasks) : cs_copy(arena, row.number);
     /* Options from a file of defaults can give a job a row for each host or slot. */
     void **seen = cs_map_slot(reading->site.scratch, &reading->ids, id);
     if (*seen || part->jobs.count > CS_MAX_JOBS)

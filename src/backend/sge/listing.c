@@ -123,9 +123,10 @@ static const char *kept_text(struct reading *reading, const char *text)
 static const char *read_counts(struct sge_row *row, const char *slots, const char *used,
                                const char *reserved)
 {
+    row->use_unread = !cs_parse_count(used, &row->used);
     if (!cs_parse_count(slots, &row->slots))
         return "the slots";
-    if (!cs_parse_count(used, &row->used))
+    if (row->use_unread)
         return "the used slots";
     return reserved && !cs_parse_count(reserved, &row->reserved) ? "the reserved slots" : NULL;
 }

@@ -21,9 +21,9 @@ struct sge_row {
     const char *state, *type; /* letters; never NULL */
     const char *explanation;  /* of the state, or NULL */
     int64_t slots, used, reserved;
-    bool from_qhost; /* whose `reserved` counts future reservations too */
-    bool unreadable;
-    struct sge_values values; /* those set on the queue */
+    bool from_qhost;             /* whose `reserved` counts future reservations too */
+    bool unreadable, use_unread; /* something of it; `used`, which is then 0 */
+    struct sge_values values;    /* those set on the queue */
 };
 
 struct sge_listed_host {

@@ -17,17 +17,40 @@ enum {
     PATIENCE = 3        /* seconds */
 };
 
-struct ranked {
-    const struct cs_job *job;
-};
-
 static int by_priority(const void *left, const void *right)
 {
-    const struct cs_job *a = ((const struct ranked *)left)->job;
-    const struct cs_job *b = ((const struct ranked *)right)->job;
+    const struct cs_waiter *a = left, *b = right;
     if (a->priority < b->priority)
         return 1;
     return a->priority > b->priority ? -1 : cs_natural_compare(a->id, b->id);
+}
+
+struct line {
+    struct cs_waiter *at;
+    size_t count;
+};
+
+/* The first MOST_AHEAD. Once that many are known, a job behind them all takes one comparison. */
+static struct line head_of_line(struct cs_arena *arena, const struct cs_jobs_part *part)
+{
+    const size_t room = 2 * (size_t)MOST_AHEAD;
+    struct line line = {.at = CS_NEW(arena, struct cs_waiter, room)};
+    const struct cs_waiter *last = NULL;
+    for (size_t i = 0; i < cs_job_count(part); i++) {
+        struct cs_waiter job = cs_waiter_at(part, i);
+        if (job.like->state != CS_JOB_PENDING || job.like->ineligible ||
+            (last && by_priority(&job, last) > 0))
+            continue;
+        line.at[line.count++] = job;
+        if (line.count == room) {
+            CS_SORT(line, by_priority);
+            line.count = MOST_AHEAD;
+            last = &line.at[MOST_AHEAD - 1];
+        }
+    }
+    CS_SORT(line, by_priority);
+    line.count = CS_MIN(line.count, MOST_AHEAD);
+    return line;
 }
 
 /* How many jobs the scheduler reserves for in one run. */
@@ -44,9 +67,9 @@ static int64_t most_reserving(struct cs_collection *collection)
     return most;
 }
 
-static const char *number_of(const struct cs_job *job)
+static const char *number_of(struct cs_waiter job)
 {
-    return job->array_id ? job->array_id : job->id;
+    return job.like->array_id ? job.like->array_id : job.id;
 }
 
 /* No list shows -R y, so the records of the first jobs in line are read. */
@@ -54,17 +77,12 @@ static void find_reserving(struct cs_collection *collection, struct cs_arena *ar
                            struct cs_job_details *details)
 {
     int64_t most = most_reserving(collection);
-    CS_LIST(struct ranked) line = {0};
-    CS_EACH (job, collection->snapshot->jobs.jobs)
-        if (job->state == CS_JOB_PENDING && !job->ineligible)
-            CS_PUSH(collection->scratch, line)->job = job;
+    struct line line = head_of_line(collection->scratch, &collection->snapshot->jobs);
     if (!most || !line.count)
         return;
-    CS_SORT(line, by_priority);
-    line.count = CS_MIN(line.count, MOST_AHEAD);
     struct cs_names numbers = {0};
     CS_EACH (ranked, line)
-        cs_names_add(collection->scratch, &numbers, number_of(ranked->job));
+        cs_names_add(collection->scratch, &numbers, number_of(*ranked));
     sge_start_job_records(collection, JOBS_AHEAD, numbers);
 
     struct cs_map records = {0};
@@ -73,10 +91,10 @@ static void find_reserving(struct cs_collection *collection, struct cs_arena *ar
         cs_names_add(arena, &details->warnings,
                      cs_format(arena, "jobs that reserve hosts are not known: %s", error.text));
     CS_EACH (ranked, line) {
-        const struct sge_job_record *record = cs_map_get(&records, number_of(ranked->job));
+        const struct sge_job_record *record = cs_map_get(&records, number_of(*ranked));
         if (record && record->reserves && (int64_t)details->reserving.count < most &&
             record->not_before <= cs_source_now(collection->source))
-            cs_names_add(arena, &details->reserving, cs_intern(arena, ranked->job->id));
+            cs_names_add(arena, &details->reserving, cs_intern(arena, ranked->id));
     }
 }
 
@@ -100,7 +118,7 @@ static void find_runnable(struct cs_collection *collection, struct cs_job_detail
             i++;
         if (i == numbers.count && i < MOST_VERIFIED && can_verify(collection, detail)) {
             requests[i] = detail->job.request;
-            cs_names_add(scratch, &numbers, number_of(&detail->job));
+            cs_names_add(scratch, &numbers, number_of(cs_waiter_of(&detail->job)));
         }
     }
     if (!numbers.count)

@@ -165,7 +165,7 @@ static char *close_bracket(char *text)
 static struct overrides *parse_overrides(struct sge_site *site, const char *setting)
 {
     struct overrides *overrides = CS_NEW(site->scratch, struct overrides, 1);
-    char *text = cs_copy_n(site->scratch, setting, strlen(setting));
+    char *text = cs_copy(site->scratch, setting);
     char *first = strchr(text, '[');
     for (char *open = first; open;) {
         char *rest = close_bracket(open + 1), *equals = strchr(open, '=');

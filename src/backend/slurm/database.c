@@ -77,8 +77,7 @@ static void read_qos(struct cs_arena *scratch, char *cursor, struct slurm_databa
         for (size_t i = 0; i < CS_COUNT_OF(limit_keys); i++) {
             const char *value = row[QOS_LIMITS + i];
             if (*value)
-                cs_map_put(scratch, &qos->limits, limit_keys[i],
-                           cs_copy_n(scratch, value, strlen(value)));
+                cs_map_put(scratch, &qos->limits, limit_keys[i], cs_copy(scratch, value));
         }
         cs_map_put(scratch, &database->qos, row[QOS_NAME], qos);
     }

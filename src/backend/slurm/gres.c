@@ -59,7 +59,7 @@ bool cs_slurm_parse_gres(struct cs_arena *arena, const char *text, struct slurm_
     *list = (struct slurm_gres_list){0};
     if (cs_slurm_is_nothing(text))
         return true;
-    for (char *cursor = cs_copy_n(arena, text, strlen(text)); *cursor;) {
+    for (char *cursor = cs_copy(arena, text); *cursor;) {
         char *item = next_item(&cursor);
         if (!item || list->count == SLURM_MAX_GRES || !parse_item(item, CS_PUSH(arena, *list)))
             return false;

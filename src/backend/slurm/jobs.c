@@ -60,7 +60,7 @@ static bool read_id(struct cs_arena *arena, const struct slurm_row *row, struct 
     } else if (at[COLUMN_HET_ID] && at[COLUMN_HET_OFFSET]) {
         job->id = cs_format(arena, "%s+%s", at[COLUMN_HET_ID], at[COLUMN_HET_OFFSET]);
     } else {
-        job->id = cs_copy_n(arena, at[COLUMN_ID], strlen(at[COLUMN_ID]));
+        job->id = cs_copy(arena, at[COLUMN_ID]);
     }
     return true;
 }
@@ -122,7 +122,7 @@ static void read_texts(struct slurm_job_reader *reader, const struct slurm_row *
 {
     struct cs_source *source = reader->collection->source;
     const char *const *at = row->at;
-    job->name = cs_intern(reader->arena, at[COLUMN_NAME]);
+    job->name = cs_copy(reader->arena, at[COLUMN_NAME]);
     job->user = cs_intern(reader->arena, at[COLUMN_USER]);
     job->queue = cs_intern(reader->arena, at[COLUMN_PARTITION]);
     job->state_text = cs_intern(reader->arena, at[COLUMN_STATE]);

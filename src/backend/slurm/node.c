@@ -27,6 +27,7 @@ static bool read_optional(const struct slurm_records *records, const char *key, 
 static bool read_cores(const struct slurm_records *records, struct cs_host *host)
 {
     int64_t special = 0;
+    host->cores_used = CS_UNKNOWN;
     if (!read_count(records, "CPUTot", &host->cpus) ||
         !read_optional(records, "ThreadsPerCore", &host->threads_per_core) ||
         !read_optional(records, "CoreSpecCount", &special))

@@ -141,6 +141,7 @@ static int check_for_missing(struct slurm_hosts *hosts, const char *command, str
             continue;
         size_t index = add_node(hosts, *name)->host;
         struct cs_host *host = &hosts->part->hosts.at[index];
+        host->cores_used = CS_UNKNOWN;
         host->gpus_unknown = hosts->site.has_gpus;
         cs_slurm_close_host(host, CS_CAUSE_UNKNOWN, "its record could not be read");
     }

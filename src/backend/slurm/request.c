@@ -181,7 +181,7 @@ static bool read_licences(struct draft *draft)
     const char *text = draft->row->at[COLUMN_LICENCES];
     if (!text || strchr(text, '|'))
         return true;
-    char *copy = cs_copy_n(draft->demands->scratch, text, strlen(text));
+    char *copy = cs_copy(draft->demands->scratch, text);
     for (char *at = copy; (at = strpbrk(at, "*;"));)
         *at = *at == '*' ? ':' : ',';
     struct slurm_gres_list list;
@@ -198,7 +198,7 @@ static const char *read_features(struct slurm_demands *demands, const char *text
     static const char theirs[] = "[],", ours[] = "()&";
     if (!text || strchr(text, '*'))
         return NULL;
-    char *copy = cs_copy_n(demands->scratch, text, strlen(text));
+    char *copy = cs_copy(demands->scratch, text);
     for (char *at = copy; (at = strpbrk(at, theirs));)
         *at = ours[strchr(theirs, *at) - theirs];
     return cs_intern(demands->arena, copy);

@@ -107,6 +107,18 @@ Test(map, the_hash_depends_on_every_bit_and_the_length)
     }
 }
 
+/* Captures name some answers by a hash, so these are the values of the first release. */
+Test(map, the_hash_never_changes)
+{
+    const char *text = "14971,88,3,1024,77,5150,9,12,400000,31,65536,7,2048,19,6000,123456789,42";
+    uint64_t all_prefixes = 0;
+    for (size_t length = 0; length <= strlen(text); length++)
+        all_prefixes = 31 * all_prefixes + cs_hash(text, length);
+    cr_expect_eq(cs_hash("47", 2), UINT64_C(0x96858e37931bcdf1));
+    if (BYTE_ORDER == LITTLE_ENDIAN)
+        cr_expect_eq(all_prefixes, UINT64_C(0xa7363bcd61905c14));
+}
+
 Test(names, splits_sorts_and_joins)
 {
     struct cs_names names = cs_names_split(test_arena(), ",c, a,,b ", ", ");

@@ -48,6 +48,19 @@ Test(lsf_jobs, a_date_is_the_latest_that_is_not_in_the_future)
     cr_expect_eq(fixture_job(snapshot, "3")->submitted, FIXTURE_NOW - 365 * CS_DAY + 7);
 }
 
+Test(lsf_jobs, a_row_that_only_ends_like_the_last_has_its_own_date)
+{
+    const struct cs_snapshot *snapshot = with_rows("1 u PEND cpu h - x Dec 25 09:00\n"
+                                                   "2 u PEND cpu h - longer Dec 25 09:00\n"
+                                                   "3 u PEND cpu h - x Dec 5 09:00\n"
+                                                   "4 u PEND cpu h - x Dec 15 09:00\n");
+    const int64_t days_ago[] = {0, 0, 20, 10};
+    for (size_t i = 0; i < CS_COUNT_OF(days_ago); i++)
+        cr_expect_eq(snapshot->jobs.jobs.at[i].submitted,
+                     FIXTURE_NOW - 3 * CS_HOUR - days_ago[i] * CS_DAY);
+    cr_expect_str_eq(fixture_job(snapshot, "2")->name, "longer");
+}
+
 Test(lsf_jobs, no_jobs_is_told_by_its_text)
 {
     static const int statuses[] = {0, 254, 255};

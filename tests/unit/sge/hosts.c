@@ -159,6 +159,7 @@ Test(sge_hosts, an_unreadable_record_is_reported_and_closes_its_host)
     cr_expect(fixture_warns(lab, "qstat -xml -f"));
     cr_expect(fixture_warns(lab, "line 4: cannot read the used slots of serial.q@node001"));
     cr_expect_eq(fixture_host(lab, "node001")->cause, CS_CAUSE_UNKNOWN);
+    cr_expect_eq(fixture_host(lab, "node001")->cores_used, CS_UNKNOWN);
     cr_expect_eq(sge_lab_instance(lab, "serial.q", "node001")->room, 0);
     cr_expect_eq(fixture_host(lab, "gpu03")->cause, CS_CAUSE_UNKNOWN);
 }
