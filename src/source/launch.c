@@ -6,12 +6,24 @@
 #include "clusterstat/text.h"
 #include "process.h"
 
-/* Those from KRB5CCNAME on serve sites whose clients authenticate, or are wrappers around ssh. */
+/* Without TZ, glibc looks at the zone's file again for every time that a command prints.
+ * Those from KRB5CCNAME on serve sites whose clients authenticate, or are wrappers around ssh. */
 static const char *const always[] = {
-    "LC_ALL=C",        "PATH",       "HOME",        "USER",
-    "LOGNAME",         "TZ",         "TZDIR",       "TMPDIR",
-    "LD_LIBRARY_PATH", "KRB5CCNAME", "KRB5_CONFIG", "SSH_AUTH_SOCK",
-    "XDG_RUNTIME_DIR", NULL,
+    "LC_ALL=C",
+    "TZ=:/etc/localtime",
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "TZ",
+    "TZDIR",
+    "TMPDIR",
+    "LD_LIBRARY_PATH",
+    "KRB5CCNAME",
+    "KRB5_CONFIG",
+    "SSH_AUTH_SOCK",
+    "XDG_RUNTIME_DIR",
+    NULL,
 };
 
 /* `pattern` is NAME, NAME=value or PREFIX*. */

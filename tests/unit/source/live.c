@@ -58,7 +58,15 @@ Test(source_live, cleans_the_environment)
     cr_expect_str_eq(
         cs_source_ask(plain(), &(struct cs_query){.name = "q", .argv = argv, .environment = wishes})
             ->out,
-        "LC_ALL=C\nPATH=/usr/bin:/bin\nY_ROOT=/y\nZ=1\nS=new\n");
+        "LC_ALL=C\nTZ=:/etc/localtime\nPATH=/usr/bin:/bin\nY_ROOT=/y\nZ=1\nS=new\n");
+}
+
+Test(source_live, passes_the_users_own_zone_on)
+{
+    setenv("TZ", "Asia/Tokyo", 1);
+    const char *const argv[] = {"printenv", "TZ", NULL};
+    cr_expect_str_eq(cs_source_ask(plain(), &(struct cs_query){.name = "q", .argv = argv})->out,
+                     "Asia/Tokyo\n");
 }
 
 Test(source_live, gives_a_command_nothing_of_ours)
