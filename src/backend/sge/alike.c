@@ -42,7 +42,7 @@ struct sge_alike sge_alike_read(struct cs_collection *collection, const char *us
 {
     struct sge_alike alike = {.scratch = collection->scratch, .user = user};
     struct cs_error ignored; /* every record is then asked for */
-    if (sge_read_job_rows(collection, DELAYED, alike.scratch, &alike.delayed, &ignored) < 0 ||
+    if (sge_read_job_rows(collection, DELAYED, NULL, alike.scratch, &alike.delayed, &ignored) < 0 ||
         alike.delayed.warnings.count)
         return (struct sge_alike){0};
     return alike;

@@ -43,18 +43,15 @@ static const char *number_of(struct cs_arena *arena, const char *id)
 }
 
 /* The caller too, whose newest jobs the snapshot has not seen. */
-static const char *owners_of(struct inquest *inquest, struct cs_names ids)
+static const char *owners_of(struct inquest *inquest, const struct cs_map *numbers)
 {
     struct cs_arena *scratch = inquest->scratch;
-    struct cs_map numbers = {0};
     struct cs_names owners = {0};
     cs_names_add(scratch, &owners, cs_source_caller(inquest->collection->source)->name);
-    CS_EACH (id, ids)
-        cs_map_put(scratch, &numbers, number_of(scratch, *id), id);
     const struct cs_jobs_part *part = &inquest->collection->snapshot->jobs;
     for (size_t i = 0; i < cs_job_count(part); i++) {
         struct cs_waiter job = cs_waiter_at(part, i);
-        if (cs_map_get(&numbers, job.like->array_id ? job.like->array_id : job.id))
+        if (cs_map_get(numbers, job.like->array_id ? job.like->array_id : job.id))
             cs_names_add_once(scratch, &owners, job.user);
     }
     return cs_names_join(scratch, owners, ",");
@@ -106,24 +103,43 @@ static void choose(struct inquest *inquest, const struct cs_inquiry *inquiry)
     }
 }
 
+/* Whether the asked jobs' own rows are enough, which spares reading thousands of others. */
+static bool choose_quickly(struct inquest *inquest, const struct cs_inquiry *inquiry,
+                           const struct cs_map *numbers)
+{
+    struct cs_error told_by_the_whole_list;
+    if (sge_read_job_rows(inquest->collection, OWNERS_JOBS, numbers, inquest->arena, &inquest->list,
+                          &told_by_the_whole_list) < 0 ||
+        inquest->list.warnings.count)
+        return false;
+    choose(inquest, inquiry);
+    return !inquest->incomplete;
+}
+
 /* Everybody's jobs cost far more than the owners', so they are listed only if those won't do. */
 static int find_rows(struct inquest *inquest, const struct cs_inquiry *inquiry,
                      struct cs_error *error)
 {
     struct cs_collection *collection = inquest->collection;
     if (inquiry->ids.count) {
-        sge_start_job_list(collection, OWNERS_JOBS, owners_of(inquest, inquiry->ids), "a");
+        struct cs_map numbers = {0};
+        CS_EACH (id, inquiry->ids)
+            cs_map_put(inquest->scratch, &numbers, number_of(inquest->scratch, *id), id);
+        sge_start_job_list(collection, OWNERS_JOBS, owners_of(inquest, &numbers), "a");
         /* The records may have been recorded for all of the caller's jobs. */
         const char *caller = cs_source_caller(collection->source)->name;
         if (cs_source_is_replay(collection->source) && sge_alike_start(collection, caller))
             inquest->alike = sge_alike_read(collection, caller);
+        else if (choose_quickly(inquest, inquiry, &numbers))
+            return 0;
     } else if (sge_alike_start(collection, inquiry->user)) {
         sge_start_extended_job_list(collection, OWNERS_JOBS, inquiry->user);
         inquest->alike = sge_alike_read(collection, inquiry->user);
     } else {
         sge_start_job_list(collection, OWNERS_JOBS, inquiry->user, "a");
     }
-    if (sge_read_job_rows(collection, OWNERS_JOBS, inquest->arena, &inquest->list, error) == 0) {
+    if (sge_read_job_rows(collection, OWNERS_JOBS, NULL, inquest->arena, &inquest->list, error) ==
+        0) {
         choose(inquest, inquiry);
         /* A replay may have recorded another user's list. */
         if (!inquest->incomplete &&
@@ -133,7 +149,8 @@ static int find_rows(struct inquest *inquest, const struct cs_inquiry *inquiry,
         return -1;
     }
     sge_start_job_list(collection, SGE_ALL_JOBS, "*", "a");
-    if (sge_read_job_rows(collection, SGE_ALL_JOBS, inquest->arena, &inquest->list, error) < 0)
+    if (sge_read_job_rows(collection, SGE_ALL_JOBS, NULL, inquest->arena, &inquest->list, error) <
+        0)
         return -1;
     choose(inquest, inquiry);
     return 0;
@@ -148,7 +165,7 @@ static void warn(struct inquest *inquest, const struct cs_error *error)
 static void read_list(struct inquest *inquest, const char *name, struct sge_job_rows *rows)
 {
     struct cs_error error;
-    if (sge_read_job_rows(inquest->collection, name, inquest->arena, rows, &error) < 0)
+    if (sge_read_job_rows(inquest->collection, name, NULL, inquest->arena, rows, &error) < 0)
         warn(inquest, &error);
 }
 
@@ -179,7 +196,7 @@ static void read_records_and_holds(struct inquest *inquest)
     }
     if (!numbers.count)
         return;
-    sge_start_job_records(collection, RECORDS, numbers);
+    sge_start_job_records(collection, RECORDS, numbers, SGE_EVERY_RECORD);
     if (held_users.count) {
         const char *users = cs_names_join(inquest->scratch, held_users, ",");
         sge_start_job_list(collection, OWNER_HOLDS, users, "hu");
@@ -314,7 +331,8 @@ static void take_finished(struct inquest *inquest)
     struct sge_job_rows finished;
     struct cs_error ignored;
     sge_start_job_list(inquest->collection, FINISHED, "*", "z");
-    if (sge_read_job_rows(inquest->collection, FINISHED, inquest->arena, &finished, &ignored) == 0)
+    if (sge_read_job_rows(inquest->collection, FINISHED, NULL, inquest->arena, &finished,
+                          &ignored) == 0)
         CS_EACH (id, inquest->absent)
             take_id(inquest, &finished, *id);
 }

@@ -4,6 +4,7 @@
 
 #include "clusterstat/text.h"
 #include "commands.h"
+#include "sift.h"
 #include "values.h"
 #include "xml.h"
 
@@ -69,8 +70,20 @@ size_t sge_redact_job_records(char *out)
     return (size_t)(to - out);
 }
 
+static bool may_reserve(const void *context, const char *value, size_t length)
+{
+    (void)context;
+    return length != strlen("false") || memcmp(value, "false", length) != 0;
+}
+
+static size_t redact_all_but_reserving(char *out)
+{
+    sge_sift(out, out, &(struct sge_sieve){"element", "<JB_reserve>", may_reserve, NULL});
+    return sge_redact_job_records(out);
+}
+
 void sge_start_job_records(struct cs_collection *collection, const char *name,
-                           struct cs_names numbers)
+                           struct cs_names numbers, enum sge_records which)
 {
     bool all = numbers.count > FEW_NUMBERS &&
                cs_job_count(&collection->snapshot->jobs) <= MOST_JOBS_FOR_ALL;
@@ -80,7 +93,7 @@ void sge_start_job_records(struct cs_collection *collection, const char *name,
         .name = name,
         .argv = SGE_ARGV("qstat", "-xml", "-j", list),
         .environment = sge_environment,
-        .redact = sge_redact_job_records,
+        .redact = which == SGE_EVERY_RECORD ? sge_redact_job_records : redact_all_but_reserving,
     };
     cs_source_start(collection->source, &query);
 }

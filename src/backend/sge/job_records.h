@@ -17,9 +17,14 @@ struct sge_job_record {
     CS_LIST(struct sge_task_error) errors;
 };
 
+enum sge_records {
+    SGE_EVERY_RECORD,
+    SGE_RESERVING_RECORDS /* those of jobs without -R y may be left out */
+};
+
 /* `numbers` must not be empty. */
 void sge_start_job_records(struct cs_collection *collection, const char *name,
-                           struct cs_names numbers);
+                           struct cs_names numbers, enum sge_records which);
 /* Adds to a map by job number, all in the scratch arena. Gives up after `patience` seconds. */
 int sge_read_job_records(struct cs_collection *collection, const char *name, double patience,
                          struct cs_map *records, struct cs_error *error);

@@ -33,7 +33,8 @@ static void add_row(void *context, const struct sge_element *element,
     }
 }
 
-int sge_read_job_rows(struct cs_collection *collection, const char *name, struct cs_arena *arena,
+int sge_read_job_rows(struct cs_collection *collection, const char *name,
+                      const struct cs_map *numbers, struct cs_arena *arena,
                       struct sge_job_rows *rows, struct cs_error *error)
 {
     struct cs_snapshot view = {.config = collection->snapshot->config};
@@ -42,7 +43,8 @@ int sge_read_job_rows(struct cs_collection *collection, const char *name, struct
     apart.snapshot = &view;
     *rows = (struct sge_job_rows){0};
     struct reading reading = {arena, rows};
-    if (sge_read_job_list(&apart, name, &(struct sge_job_hook){add_row, &reading}, error) < 0)
+    if (sge_read_job_list(&apart, name, &(struct sge_job_hook){add_row, &reading, numbers}, error) <
+        0)
         return -1;
     struct sge_site site;
     sge_site_open(&site, &apart, CS_JOB_LIST);

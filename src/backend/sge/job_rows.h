@@ -22,8 +22,11 @@ struct sge_job_rows {
     const char *gpu; /* the complex that counts GPUs, or NULL */
 };
 
-/* Reads a list that sge_start_job_list() has started. The maps live in the scratch arena. */
-int sge_read_job_rows(struct cs_collection *collection, const char *name, struct cs_arena *arena,
+/* Reads a list that sge_start_job_list() has started. The maps live in the scratch arena.
+ * With `numbers`, other jobs may be left out, and the lines that messages name are not the list's.
+ */
+int sge_read_job_rows(struct cs_collection *collection, const char *name,
+                      const struct cs_map *numbers, struct cs_arena *arena,
                       struct sge_job_rows *rows, struct cs_error *error);
 /* Whether either list of tasks starts with a task of the other. NULL stands for all tasks. */
 bool sge_tasks_meet(const char *a, const char *b);

@@ -6,6 +6,7 @@
 #include "clusterstat/text.h"
 #include "commands.h"
 #include "sge.h"
+#include "sift.h"
 #include "values.h"
 
 struct reading {
@@ -204,6 +205,23 @@ static void visit_job(void *context, const struct sge_element *element)
     fill_job(reading, element, &row, job);
 }
 
+static bool is_wanted(const void *context, const char *number, size_t length)
+{
+    const struct reading *reading = context;
+    return cs_map_get(reading->hook->numbers, cs_copy_n(reading->site.scratch, number, length));
+}
+
+static struct cs_answer *narrowed(const struct reading *reading)
+{
+    struct cs_answer *copy = CS_NEW(reading->site.scratch, struct cs_answer, 1);
+    *copy = *reading->answer;
+    copy->out = CS_NEW(reading->site.scratch, char, copy->out_length + 1);
+    copy->out_length =
+        sge_sift(copy->out, reading->answer->out,
+                 &(struct sge_sieve){"job_list", "<JB_job_number>", is_wanted, reading});
+    return copy;
+}
+
 int sge_read_job_list(struct cs_collection *collection, const char *name,
                       const struct sge_job_hook *hook, struct cs_error *error)
 {
@@ -216,6 +234,8 @@ int sge_read_job_list(struct cs_collection *collection, const char *name,
     };
     sge_site_open(&reading.site, collection, CS_JOB_LIST);
     reading.requests.site = &reading.site;
+    if (hook && hook->numbers)
+        reading.answer = narrowed(&reading);
     const char *option = sge_read_defaults(collection).hides_jobs;
     if (option) /* before reading, for a failure is then this user's alone too */
         snapshot->info[CS_JOB_LIST].restricted = "default options of qstat";

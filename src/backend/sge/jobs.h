@@ -11,6 +11,7 @@
 struct sge_job_hook {
     void (*visit)(void *context, const struct sge_element *row, const struct sge_request *request);
     void *context;
+    const struct cs_map *numbers; /* if not NULL, other jobs may be left out */
 };
 
 /* `users` and `states` are the values of -u and -s. */

@@ -83,7 +83,7 @@ static void find_reserving(struct cs_collection *collection, struct cs_arena *ar
     struct cs_names numbers = {0};
     CS_EACH (ranked, line)
         cs_names_add(collection->scratch, &numbers, number_of(*ranked));
-    sge_start_job_records(collection, JOBS_AHEAD, numbers);
+    sge_start_job_records(collection, JOBS_AHEAD, numbers, SGE_RESERVING_RECORDS);
 
     struct cs_map records = {0};
     struct cs_error error;
