@@ -9,7 +9,7 @@ static const char digits[] = "0123456789";
 
 struct cs_host *cs_host_add(struct cs_arena *arena, struct cs_hosts_part *part, const char *name)
 {
-    struct cs_host *host = CS_PUSH(arena, part->hosts);
+    struct cs_host *host = CS_PUSH_MOVING(arena, part->hosts);
     host->name = host->short_name = cs_intern(arena, name);
     host->cpus = host->cores = CS_UNKNOWN;
     host->threads_per_core = 1;

@@ -156,7 +156,8 @@ static void read_hardware(struct cs_collection *collection)
             cs_lsf_warn_row(collection, CS_CONFIG, &table);
             continue;
         }
-        const char *key = cs_format(scratch, "%s %s %s", row.cpus, row.memory, row.resources);
+        const char *words[] = {row.cpus, row.memory, row.resources};
+        const char *key = cs_names_join(scratch, (struct cs_names){words, CS_COUNT_OF(words)}, " ");
         struct host_kind *kind = cs_map_get(&by_key, key);
         if (!kind) {
             *CS_PUSH(scratch, kinds) = kind = CS_NEW(scratch, struct host_kind, 1);
@@ -207,16 +208,24 @@ struct lsf_site cs_lsf_site(struct cs_arena *scratch, const struct cs_config_par
     struct lsf_site site = {0};
     CS_EACH (group, config->hostgroups)
         cs_map_put(scratch, &site.hostgroups, group->name, group);
-    CS_EACH (record, config->records) {
-        if (cs_equal(record->kind, LSF_QUEUE)) {
+    CS_EACH (record, config->records)
+        if (cs_equal(record->kind, LSF_QUEUE))
             cs_map_put(scratch, &site.queues, record->name, record);
-        } else if (cs_equal(record->kind, LSF_USERGROUP)) {
+        else if (cs_equal(record->kind, LSF_USERGROUP))
             cs_map_put(scratch, &site.usergroups, record->name, record);
-        } else if (cs_equal(record->kind, LSF_HOST_KIND)) {
-            struct cs_names hosts = cs_names_split(scratch, cs_record_get(record, "hosts"), " ");
-            CS_EACH (host, hosts)
-                cs_map_put(scratch, &site.hardware, *host, record);
-        }
+    return site;
+}
+
+struct lsf_site cs_lsf_site_with_hardware(struct cs_arena *scratch,
+                                          const struct cs_config_part *config)
+{
+    struct lsf_site site = cs_lsf_site(scratch, config);
+    CS_EACH (record, config->records) {
+        if (!cs_equal(record->kind, LSF_HOST_KIND))
+            continue;
+        char *hosts = cs_copy(scratch, cs_record_get(record, "hosts"));
+        for (const char *host; hosts && (host = cs_next_word(&hosts));)
+            cs_map_put(scratch, &site.hardware, host, record);
     }
     return site;
 }

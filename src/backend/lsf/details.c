@@ -309,7 +309,7 @@ static int read_round(struct reader *reader, const char *name, struct cs_names a
         reader->form = "-l";
         answer = ask(reader, cs_format(reader->arena, "%s-wrapped", name), arguments);
     }
-    if (!is_answer(answer) && !cs_lsf_output(reader->collection->scratch, answer, error))
+    if (!is_answer(answer) && cs_lsf_check_whole(answer, error) < 0)
         return -1;
     struct lsf_job_texts texts = {0};
     cs_lsf_split_jobs(reader->arena, cs_copy_n(reader->arena, answer->out, answer->out_length),

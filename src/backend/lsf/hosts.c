@@ -139,7 +139,7 @@ static void join(struct cs_collection *collection, const struct lsf_site *site,
 int cs_lsf_read_hosts(struct cs_collection *collection, struct cs_error *error)
 {
     struct cs_snapshot *snapshot = collection->snapshot;
-    struct lsf_site site = cs_lsf_site(collection->scratch, &snapshot->config);
+    struct lsf_site site = cs_lsf_site_with_hardware(collection->scratch, &snapshot->config);
     struct lsf_table table;
     struct lsf_queue_rooms rooms = {0};
     if (cs_lsf_hosts_table(collection, &table, error) < 0 ||
@@ -160,7 +160,7 @@ int cs_lsf_read_hosts(struct cs_collection *collection, struct cs_error *error)
 
     struct cs_snapshot *fresh = has_newcomers(snapshot, &site) ? fresh_config(collection) : NULL;
     if (fresh)
-        site = cs_lsf_site(collection->scratch, &fresh->config);
+        site = cs_lsf_site_with_hardware(collection->scratch, &fresh->config);
     join(collection, &site, rooms);
     cs_snapshot_free(fresh);
     /* brsvs is not read. */

@@ -281,8 +281,11 @@ static int read_table(struct cs_collection *collection, const struct cs_answer *
 {
     struct cs_snapshot *snapshot = collection->snapshot;
     struct cs_arena *scratch = collection->scratch;
-    struct lsf_table table;
-    if (cs_lsf_table_open(scratch, answer, columns, &table, error) < 0)
+    if (cs_lsf_check_whole(answer, error) < 0)
+        return -1;
+    struct lsf_table table = {.command = answer->command,
+                              .cursor = cs_source_spend(collection->source, answer)};
+    if (cs_lsf_find_header(scratch, &table, columns, error) < 0)
         return -1;
     if (!cs_equal(cs_names_join(scratch, (struct cs_names){table.titles, table.width}, " "),
                   columns))

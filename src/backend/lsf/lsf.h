@@ -47,10 +47,12 @@ struct cs_answer *cs_lsf_ask_extra(struct cs_collection *collection, enum lsf_co
 struct lsf_site {
     struct cs_map queues, usergroups; /* to cs_record */
     struct cs_map hostgroups;         /* to cs_hostgroup */
-    struct cs_map hardware;           /* from a host's name to its LSF_HOST_KIND record */
+    struct cs_map hardware;           /* host to LSF_HOST_KIND record; empty from cs_lsf_site() */
 };
 
 struct lsf_site cs_lsf_site(struct cs_arena *scratch, const struct cs_config_part *config);
+struct lsf_site cs_lsf_site_with_hardware(struct cs_arena *scratch,
+                                          const struct cs_config_part *config);
 int cs_lsf_parse_id(struct cs_arena *arena, const struct cs_answer *answer,
                     struct cs_config_part *config, struct cs_error *error);
 int cs_lsf_parse_queue_details(struct cs_collection *collection, struct cs_error *error);

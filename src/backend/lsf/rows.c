@@ -3,15 +3,20 @@
 #include <ctype.h>
 #include <string.h>
 
-char *cs_lsf_output(struct cs_arena *arena, const struct cs_answer *answer, struct cs_error *error)
+int cs_lsf_check_whole(const struct cs_answer *answer, struct cs_error *error)
 {
     if (cs_answer_check(answer, error) < 0)
-        return NULL;
-    if (answer->out_length && answer->out[answer->out_length - 1] != '\n') {
-        cs_fail(error, "%s: the output is cut off", answer->command);
-        return NULL;
-    }
-    return cs_copy_n(arena, answer->out, answer->out_length);
+        return -1;
+    if (answer->out_length && answer->out[answer->out_length - 1] != '\n')
+        return cs_fail(error, "%s: the output is cut off", answer->command);
+    return 0;
+}
+
+char *cs_lsf_output(struct cs_arena *arena, const struct cs_answer *answer, struct cs_error *error)
+{
+    return cs_lsf_check_whole(answer, error) < 0
+               ? NULL
+               : cs_copy_n(arena, answer->out, answer->out_length);
 }
 
 static size_t column_of(const struct lsf_table *table, const char *title)
@@ -29,13 +34,19 @@ int cs_lsf_table_open(struct cs_arena *arena, const struct cs_answer *answer, co
                                 .cursor = cs_lsf_output(arena, answer, error)};
     if (!table->cursor)
         return -1;
+    return cs_lsf_find_header(arena, table, titles, error);
+}
+
+int cs_lsf_find_header(struct cs_arena *arena, struct lsf_table *table, const char *titles,
+                       struct cs_error *error)
+{
     struct cs_names needed = cs_names_split(arena, titles, " ");
     char *line;
     do
         line = cs_lsf_next_line(table);
     while (line && !cs_equal(cs_next_word(&line), needed.at[0]));
     if (!line)
-        return cs_fail(error, "%s: no header that starts with %s", answer->command, needed.at[0]);
+        return cs_fail(error, "%s: no header that starts with %s", table->command, needed.at[0]);
 
     for (const char *title = needed.at[0]; title && table->width < LSF_MOST_COLUMNS;
          title = cs_next_word(&line))
@@ -43,7 +54,7 @@ int cs_lsf_table_open(struct cs_arena *arena, const struct cs_answer *answer, co
     CS_EACH (title, needed)
         if (column_of(table, *title) == table->width)
             return cs_fail(error, "%s: no column %s; lsf.conf may set another output format",
-                           answer->command, *title);
+                           table->command, *title);
     return 0;
 }
 

@@ -18,11 +18,15 @@ struct lsf_table {
     bool fits; /* the row has one cell for each title */
 };
 
-/* The output of a command that succeeded and was not cut off, copied so that another part can
- * read it again. Otherwise NULL. */
+/* Fails unless the command succeeded and its output was not cut off. */
+int cs_lsf_check_whole(const struct cs_answer *answer, struct cs_error *error);
+/* A whole output, copied so that another part can read it again. Otherwise NULL. */
 char *cs_lsf_output(struct cs_arena *arena, const struct cs_answer *answer, struct cs_error *error);
 /* Skips to the header, which starts with the first of `titles` (joined by blanks) and must have
  * the others too. */
+int cs_lsf_find_header(struct cs_arena *arena, struct lsf_table *table, const char *titles,
+                       struct cs_error *error);
+/* Finds the header in a copy of the output. */
 int cs_lsf_table_open(struct cs_arena *arena, const struct cs_answer *answer, const char *titles,
                       struct lsf_table *table, struct cs_error *error);
 int cs_lsf_hosts_table(struct cs_collection *collection, struct lsf_table *table,
