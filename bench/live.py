@@ -51,6 +51,12 @@ def least_refresh(scheduler: str) -> list[Command]:
     return [line.split() for line in lines]
 
 
+def host_configuration() -> Command:
+    """Grid Engine's only source of hosts' capacities and access lists: a request for each host."""
+    hosts = subprocess.check_output(["qconf", "-sel"], text=True).split()
+    return ["qconf", *(word for host in hosts for word in ("-se", host))]
+
+
 class Viewer:
     """The program, with a private cache of its own that stays fresh."""
 
@@ -107,6 +113,12 @@ def compare_with_native(viewer: Viewer, scheduler: str, rounds: int) -> None:
     )
     compare("cold, configuration cached / refresh commands", stale, native, MOST_COLD_RATIO)
     compare("cold, nothing cached / refresh commands", empty, native, MOST_COLD_RATIO)
+    if scheduler == "sge":
+        commands = [*least_refresh(scheduler), host_configuration()]
+        empty, native = in_turns(
+            rounds, viewer.time_without_cache, lambda: side_by_side(commands, viewer.env)
+        )
+        compare("cold, nothing cached / those and qconf -se", empty, native, MOST_COLD_RATIO)
 
 
 def measure_warm(viewer: Viewer, rounds: int, job_id: str = "") -> None:

@@ -141,6 +141,11 @@ struct cs_occupancy {
 struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
                                       const struct cs_site *site, const struct cs_viewer *viewer,
                                       int64_t now);
+/* Enough for judging requests, and unfit for reports: it leaves out the slot matrix, backlogs,
+ * users' figures and the viewer's standing. */
+struct cs_occupancy *cs_occupancy_for_matching(const struct cs_snapshot *snapshot,
+                                               const struct cs_site *site,
+                                               const struct cs_viewer *viewer, int64_t now);
 void cs_occupancy_free(struct cs_occupancy *occupancy); /* takes NULL */
 
 /* By the scheduler's name or the short one. NULL where there is none. */

@@ -56,9 +56,9 @@ static void warn_of_missing_jobs(struct cs_occupancy *occupancy)
                      "cores are in use, yet the scheduler listed no job");
 }
 
-struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
-                                      const struct cs_site *site, const struct cs_viewer *viewer,
-                                      int64_t now)
+struct cs_occupancy *cs_occupancy_for_matching(const struct cs_snapshot *snapshot,
+                                               const struct cs_site *site,
+                                               const struct cs_viewer *viewer, int64_t now)
 {
     struct cs_arena *arena = cs_arena_new();
     struct cs_occupancy *occupancy = CS_NEW(arena, struct cs_occupancy, 1);
@@ -81,12 +81,20 @@ struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
     cs_judge_hosts(occupancy);
     cs_group_environments(occupancy);
     cs_add_up(occupancy);
+    cs_find_free_for_you(occupancy);
+    warn_of_missing_jobs(occupancy);
+    return occupancy;
+}
+
+struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
+                                      const struct cs_site *site, const struct cs_viewer *viewer,
+                                      int64_t now)
+{
+    struct cs_occupancy *occupancy = cs_occupancy_for_matching(snapshot, site, viewer, now);
     cs_fill_matrix(occupancy);
     cs_count_backlog(occupancy);
     cs_count_users(occupancy);
-    cs_find_free_for_you(occupancy);
     cs_find_standing(occupancy);
-    warn_of_missing_jobs(occupancy);
     return occupancy;
 }
 

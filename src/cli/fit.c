@@ -9,6 +9,7 @@
 static int open_backend(struct cs_session *session, const struct cs_backend **backend)
 {
     struct cs_error error;
+    session->only_matches = true;
     int status = cs_session_open(session, session->options.mode->parts);
     if (status == CS_EXIT_ANSWERED && !(*backend = cs_backend_to_ask(session->occupancy, &error)))
         return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);

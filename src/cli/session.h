@@ -24,6 +24,8 @@ struct cs_session {
     struct cs_occupancy *occupancy;
     struct cs_names warnings;
 
+    bool only_matches; /* set before opening, by a mode that only judges requests */
+
     /* For a mode that adds to a capture: it stays open until cs_session_stop_recording(). */
     bool keep_recording;
     struct cs_source *recording;

@@ -90,7 +90,7 @@ int cs_mode_why(struct cs_session *session)
 {
     struct cs_names ids = {0};
     struct cs_error error;
-    session->keep_recording = true;
+    session->keep_recording = session->only_matches = true;
     int status = read_ids(session, &ids);
     if (status == CS_EXIT_ANSWERED)
         status = cs_session_open(session, session->options.mode->parts);
