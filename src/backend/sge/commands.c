@@ -7,6 +7,11 @@
 
 #include "clusterstat/text.h"
 
+enum {
+    /* Bytes of arguments for one qconf, pointers included: half of what Linux takes. */
+    ARGUMENT_ROOM = 1 << 20
+};
+
 /* Only what finds the qmaster: other SGE_* variables change the output, or crash qstat. */
 const char *const sge_environment[] = {
     "SGE_ROOT",     "SGE_CELL",    "SGE_ARCH",   "SGE_QMASTER_PORT",  "SGE_EXECD_PORT",
@@ -24,6 +29,23 @@ struct cs_answer *sge_ask(struct cs_collection *collection, const char *name,
 {
     sge_start(collection, name, argv);
     return cs_source_wait(collection->source, name);
+}
+
+size_t sge_start_objects(struct cs_collection *collection, const char *query, const char *option,
+                         struct cs_names names)
+{
+    struct cs_names argv = {0};
+    cs_names_add(collection->scratch, &argv, "qconf");
+    size_t count = 0;
+    for (size_t size = 0; count < names.count && size < ARGUMENT_ROOM; count++) {
+        size += strlen(names.at[count]) + 3 * sizeof(char *);
+        cs_names_add(collection->scratch, &argv, option);
+        cs_names_add(collection->scratch, &argv, names.at[count]);
+    }
+    cs_names_add(collection->scratch, &argv, NULL);
+    if (count)
+        sge_start(collection, query, argv.at);
+    return count;
 }
 
 bool sge_lists_nothing(const struct cs_answer *answer)

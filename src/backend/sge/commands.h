@@ -35,4 +35,8 @@ struct sge_defaults {
 
 struct sge_defaults sge_read_defaults(struct cs_collection *collection);
 
+/* Starts qconf with `option` before each name, unless there is none. Gives how many names fit. */
+size_t sge_start_objects(struct cs_collection *collection, const char *query, const char *option,
+                         struct cs_names names);
+
 #endif

@@ -3,26 +3,23 @@
 
 #include "clusterstat/text.h"
 #include "commands.h"
+#include "host_config.h"
 #include "qconf.h"
 #include "rules.h"
 #include "sge.h"
 #include "values.h"
 
 enum {
-    /* Bytes of arguments for one qconf, pointers included: half of what Linux takes. */
-    ARGUMENT_ROOM = 1 << 20,
-    MAX_HOST_CALLS = 6,
     LONGEST_TITLE = 80 /* bytes kept of the cluster's name or version */
 };
 
-#define ACCESS_KEYS "user_lists", "xuser_lists", "projects", "xprojects"
+#define HOST_NAMES "sge.host-names"
 
 static const char *const queue_keys[] = {
-    "hostlist", "pe_list", "subordinate_list", "complex_values", "h_rt", ACCESS_KEYS, NULL,
+    "hostlist", "pe_list", "subordinate_list", "complex_values", "h_rt", SGE_ACCESS_KEYS, NULL,
 };
-static const char *const host_keys[] = {"complex_values", ACCESS_KEYS, NULL};
-static const char *const pe_keys[] = {"slots", "allocation_rule", ACCESS_KEYS, NULL};
-static const char *const cluster_keys[] = {ACCESS_KEYS, NULL};
+static const char *const pe_keys[] = {"slots", "allocation_rule", SGE_ACCESS_KEYS, NULL};
+static const char *const cluster_keys[] = {SGE_ACCESS_KEYS, NULL};
 static const char *const hostgroup_keys[] = {"hostlist", NULL};
 static const char *const userset_keys[] = {"entries", NULL};
 
@@ -34,7 +31,6 @@ enum kind {
     HOSTGROUPS,
     PES,
     USERSETS,
-    HOSTS,
     KIND_COUNT
 };
 
@@ -55,58 +51,44 @@ static const struct {
                   "sge.usersets",
                   "-su",
                   {SGE_USERSET, "name", "entries", userset_keys}},
-    [HOSTS] = {"sge.host-names",
-               "-sel",
-               "sge.host-config",
-               "-se",
-               {SGE_HOST, "hostname", "xprojects", host_keys}},
 };
 
 struct reading {
     struct cs_collection *collection;
     struct cs_arena *arena, *scratch;
     struct cs_config_part *config;
-    struct cs_names names[KIND_COUNT];
+    struct cs_names names[KIND_COUNT], hosts;
     struct cs_error *error;
 };
 
 void sge_start_config(struct cs_collection *collection)
 {
     sge_start(collection, "sge.complexes", SGE_ARGV("qconf", "-sc"));
+    sge_start(collection, HOST_NAMES, SGE_ARGV("qconf", "-sel"));
     sge_start(collection, "sge.version", SGE_ARGV("qstat", "-help"));
 }
 
-/* Gives how many of the names fit on the command line. */
-static size_t start_objects(struct reading *reading, enum kind kind, const char *query,
-                            struct cs_names names)
+static int read_names(struct reading *reading, const char *query, struct cs_names *names)
 {
-    struct cs_names argv = {0};
-    cs_names_add(reading->scratch, &argv, "qconf");
-    size_t count = 0;
-    for (size_t size = 0; count < names.count && size < ARGUMENT_ROOM; count++) {
-        size += strlen(names.at[count]) + 3 * sizeof(char *);
-        cs_names_add(reading->scratch, &argv, kinds[kind].option);
-        cs_names_add(reading->scratch, &argv, names.at[count]);
-    }
-    cs_names_add(reading->scratch, &argv, NULL);
-    if (count)
-        sge_start(reading->collection, query, argv.at);
-    return count;
+    struct cs_answer *answer = cs_source_wait(reading->collection->source, query);
+    return sge_read_names(reading->scratch, answer, names, reading->error);
 }
 
+/* The hosts take by far the longest, so they go first. */
 static int start_all_objects(struct reading *reading)
 {
     struct cs_collection *collection = reading->collection;
+    if (read_names(reading, HOST_NAMES, &reading->hosts) < 0)
+        return -1;
+    reading->hosts = sge_start_host_config(collection, reading->hosts);
     sge_start(collection, "sge.queue-config", SGE_ARGV("qconf", "-sq", "*"));
     sge_start(collection, "sge.cluster-config", SGE_ARGV("qconf", "-sconf"));
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         sge_start(collection, kinds[kind].list_query, SGE_ARGV("qconf", kinds[kind].list_option));
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        struct cs_answer *answer = cs_source_wait(collection->source, kinds[kind].list_query);
-        if (sge_read_names(reading->scratch, answer, &reading->names[kind], reading->error) < 0)
+        if (read_names(reading, kinds[kind].list_query, &reading->names[kind]) < 0)
             return -1;
-        if (kind != HOSTS)
-            start_objects(reading, kind, kinds[kind].query, reading->names[kind]);
+        sge_start_objects(collection, kinds[kind].query, kinds[kind].option, reading->names[kind]);
     }
     return 0;
 }
@@ -129,62 +111,6 @@ static int read_kind(struct reading *reading, enum kind kind, struct cs_config_p
 {
     size_t count = reading->names[kind].count;
     return count ? read_query(reading, kinds[kind].query, &kinds[kind].type, count, into) : 0;
-}
-
-static void skip_hosts(struct reading *reading, struct cs_names *rest, size_t count,
-                       const char *why)
-{
-    cs_part_warn(reading->collection->snapshot, CS_CONFIG,
-                 "the capacities and access lists of %s%s are not known: %s", rest->at[0],
-                 count > 1 ? " and the hosts after it" : "", why);
-    for (; count; count--, rest->count--) {
-        struct cs_record *record =
-            cs_record_add(reading->arena, reading->config, SGE_HOST, *rest->at++);
-        cs_record_set(reading->arena, record, SGE_UNREAD, "yes");
-    }
-}
-
-/* qconf asks qmaster once for each host, which takes seconds for thousands. Rather than lose the
- * whole snapshot to it, a fifth of the time is kept for the commands that follow. */
-static bool answers_in_time(struct cs_source *source, const char *query)
-{
-    if (cs_source_wait_any_for(source, &query, 1, 0.8 * cs_source_time_left(source)) == 0)
-        return cs_source_wait(source, query)->outcome != CS_NOT_FOUND;
-    cs_source_cancel(source, query);
-    return false;
-}
-
-/* qconf stops at a host whose name no longer resolves, so the next call goes on after it. */
-static int read_hosts(struct reading *reading)
-{
-    struct cs_names rest = {0};
-    cs_names_add(reading->scratch, &rest, "global");
-    CS_EACH (name, reading->names[HOSTS])
-        cs_names_add(reading->scratch, &rest, *name);
-
-    for (int call = 1; rest.count && call <= MAX_HOST_CALLS; call++) {
-        const char *query = cs_format(reading->scratch, "%s.%d", kinds[HOSTS].query, call);
-        size_t asked = start_objects(reading, HOSTS, query, rest);
-        size_t before = reading->config->records.count;
-        if (!answers_in_time(reading->collection->source, query)) {
-            skip_hosts(reading, &rest, rest.count, "qconf -se gave no answer within --timeout");
-            break;
-        }
-        struct cs_answer *answer = cs_source_wait(reading->collection->source, query);
-        bool stopped =
-            answer->outcome == CS_EXITED && answer->status && strstr(answer->err, "resolve host");
-        if (stopped ? sge_read_objects(reading->arena, answer, &kinds[HOSTS].type, reading->config,
-                                       reading->error)
-                    : read_query(reading, query, &kinds[HOSTS].type, asked, reading->config))
-            return -1;
-        size_t done = CS_MIN(reading->config->records.count - before, asked);
-        rest = (struct cs_names){rest.at + done, rest.count - done};
-        if (done < asked)
-            skip_hosts(reading, &rest, 1, "qconf cannot resolve its name");
-    }
-    if (rest.count)
-        skip_hosts(reading, &rest, rest.count, "it would take too many calls of qconf");
-    return 0;
 }
 
 /* A host or a group, in the graph that the groups' lists make. */
@@ -340,7 +266,8 @@ static int read_config(struct cs_collection *collection, struct cs_error *error)
     if (complexes->outcome != CS_EXITED || complexes->status)
         return read_without_qconf(&reading, complexes);
     if (sge_read_complexes(reading.arena, complexes, config, error) < 0 ||
-        start_all_objects(&reading) < 0 || read_hosts(&reading) < 0 ||
+        start_all_objects(&reading) < 0 ||
+        sge_read_host_config(collection, reading.hosts, error) < 0 ||
         read_query(&reading, "sge.queue-config", &queue_type, 1, config) < 0 ||
         read_query(&reading, "sge.cluster-config", &cluster_type, 1, config) < 0 ||
         read_kind(&reading, USERSETS, config) < 0 || read_hostgroups(&reading) < 0)

@@ -12,6 +12,8 @@ struct sge_lines {
 /* The next line that is not blank, trimmed, with folded lines joined; NULL at the end. */
 char *sge_next_line(struct sge_lines *lines);
 
+#define SGE_ACCESS_KEYS "user_lists", "xuser_lists", "projects", "xprojects"
+
 struct sge_object_type {
     const char *kind;        /* of its records */
     const char *first_key;   /* names the object; nothing else separates two */

@@ -1,0 +1,143 @@
+/* qconf asks qmaster once for each host and waits for the reply, which takes seconds for thousands.
+ * So the hosts are dealt into a few batches, which run side by side. */
+#include "host_config.h"
+
+#include <string.h>
+
+#include "clusterstat/text.h"
+#include "commands.h"
+#include "qconf.h"
+#include "site.h"
+
+enum {
+    MOST_BATCHES = 4,
+    LEAST_BATCH = 500, /* hosts */
+    MOST_CALLS = 6     /* apart from those that start the later batches */
+};
+
+static const char *const host_keys[] = {"complex_values", SGE_ACCESS_KEYS, NULL};
+static const struct sge_object_type host_type = {SGE_HOST, "hostname", "xprojects", host_keys};
+
+struct reading {
+    struct cs_collection *collection;
+    struct cs_names names;
+    size_t batch, done; /* hosts */
+    int calls;
+};
+
+static struct reading reading_of(struct cs_collection *collection, struct cs_names names)
+{
+    size_t batch = CS_MAX((names.count + MOST_BATCHES - 1) / MOST_BATCHES, (size_t)LEAST_BATCH);
+    return (struct reading){.collection = collection, .names = names, .batch = batch};
+}
+
+static const char *batch_query(const struct reading *reading, size_t first)
+{
+    return cs_format(reading->collection->scratch, "sge.host-config.from-%zu", first);
+}
+
+static const char *numbered_query(struct reading *reading)
+{
+    return cs_format(reading->collection->scratch, "sge.host-config.%d", ++reading->calls);
+}
+
+/* From `first` to the end of its batch, or as many as fit. Gives their number. */
+static size_t start_call(const struct reading *reading, const char *query, size_t first)
+{
+    size_t count = CS_MIN(reading->batch - first % reading->batch, reading->names.count - first);
+    return sge_start_objects(reading->collection, query, "-se",
+                             (struct cs_names){reading->names.at + first, count});
+}
+
+struct cs_names sge_start_host_config(struct cs_collection *collection, struct cs_names hosts)
+{
+    struct cs_names names = {0};
+    cs_names_add(collection->scratch, &names, "global");
+    CS_EACH (name, hosts)
+        cs_names_add(collection->scratch, &names, *name);
+    struct reading reading = reading_of(collection, names);
+    start_call(&reading, numbered_query(&reading), 0);
+    for (size_t first = reading.batch; first < names.count; first += reading.batch)
+        start_call(&reading, batch_query(&reading, first), first);
+    return names;
+}
+
+/* NULL past the most calls. A capture may have no batches: its calls then run past their ends. */
+static const char *next_query(struct reading *reading)
+{
+    struct cs_source *source = reading->collection->source;
+    if (reading->done && reading->done % reading->batch == 0) {
+        const char *query = batch_query(reading, reading->done);
+        if (!cs_source_is_replay(source) || cs_source_wait(source, query)->outcome != CS_NOT_FOUND)
+            return query;
+    }
+    return reading->calls < MOST_CALLS ? numbered_query(reading) : NULL;
+}
+
+static void skip_hosts(struct reading *reading, size_t count, const char *why)
+{
+    struct cs_snapshot *snapshot = reading->collection->snapshot;
+    struct cs_arena *arena = snapshot->info[CS_CONFIG].arena;
+    cs_part_warn(snapshot, CS_CONFIG, "the capacities and access lists of %s%s are not known: %s",
+                 reading->names.at[reading->done], count > 1 ? " and the hosts after it" : "", why);
+    for (; count; count--) {
+        struct cs_record *record =
+            cs_record_add(arena, &snapshot->config, SGE_HOST, reading->names.at[reading->done++]);
+        cs_record_set(arena, record, SGE_UNREAD, "yes");
+    }
+}
+
+static void give_up(struct reading *reading, const char *why)
+{
+    for (size_t first = reading->batch; first < reading->names.count; first += reading->batch)
+        cs_source_cancel(reading->collection->source, batch_query(reading, first));
+    skip_hosts(reading, reading->names.count - reading->done, why);
+}
+
+/* Rather than lose the whole snapshot, a fifth of the time is kept for the commands that follow. */
+static bool answers_by(struct cs_source *source, const char *query, double time_kept)
+{
+    if (cs_source_wait_any_for(source, &query, 1, cs_source_time_left(source) - time_kept) == 0)
+        return cs_source_wait(source, query)->outcome != CS_NOT_FOUND;
+    cs_source_cancel(source, query);
+    return false;
+}
+
+/* qconf stops at a host whose name no longer resolves, so the next call goes on after it. */
+static int read_call(struct reading *reading, struct cs_answer *answer, size_t asked,
+                     struct cs_error *error)
+{
+    struct cs_snapshot *snapshot = reading->collection->snapshot;
+    size_t before = snapshot->config.records.count, left = reading->names.count - reading->done;
+    bool stopped =
+        answer->outcome == CS_EXITED && answer->status && strstr(answer->err, "resolve host");
+    if ((!stopped && cs_answer_check(answer, error) < 0) ||
+        sge_read_objects(snapshot->info[CS_CONFIG].arena, answer, &host_type, &snapshot->config,
+                         error) < 0)
+        return -1;
+    size_t count = snapshot->config.records.count - before;
+    if (!stopped && count < asked)
+        return cs_fail(error, "%s: the output is cut off", answer->command);
+    reading->done += CS_MIN(count, left);
+    if (stopped && count < left)
+        skip_hosts(reading, 1, "qconf cannot resolve its name");
+    return 0;
+}
+
+int sge_read_host_config(struct cs_collection *collection, struct cs_names names,
+                         struct cs_error *error)
+{
+    struct reading reading = reading_of(collection, names);
+    double time_kept = cs_source_time_left(collection->source) / 5;
+    while (reading.done < names.count) {
+        const char *query = next_query(&reading);
+        size_t asked = query ? start_call(&reading, query, reading.done) : 0;
+        if (!query)
+            give_up(&reading, "it would take too many calls of qconf");
+        else if (!answers_by(collection->source, query, time_kept))
+            give_up(&reading, "qconf -se gave no answer within --timeout");
+        else if (read_call(&reading, cs_source_wait(collection->source, query), asked, error) < 0)
+            return -1;
+    }
+    return 0;
+}
