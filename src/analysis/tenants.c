@@ -4,11 +4,14 @@ struct cs_tenants cs_tenants_of(struct cs_arena *arena, const struct cs_occupanc
 {
     struct cs_tenants tenants = {.partial = !cs_jobs_visible(occupancy->snapshot, NULL)};
     tenants.by_host = cs_alloc(arena, occupancy->hosts.count, sizeof *tenants.by_host);
+    const char *queue_name = NULL; /* mostly interned, and mostly the last job's */
+    const struct cs_queue_use *queue = NULL;
     CS_EACH (job, occupancy->snapshot->jobs.jobs) {
         if (job->state == CS_JOB_PENDING)
             continue;
         tenants.partial |= job->hosts_partial;
-        const struct cs_queue_use *queue = cs_occupancy_queue(occupancy, job->queue);
+        if (job->queue != queue_name)
+            queue = cs_occupancy_queue(occupancy, queue_name = job->queue);
         int64_t limit = queue ? queue->queue->time_limit : CS_UNKNOWN;
         int64_t end = job->end                       ? job->end
                       : job->start > 0 && limit >= 0 ? cs_sum(job->start, limit)

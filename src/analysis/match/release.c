@@ -215,9 +215,12 @@ static int compare_times(const void *a, const void *b)
 static void list_ends(struct cs_matcher *matcher)
 {
     const struct cs_tenants *tenants = tenants_of(matcher);
+    struct cs_numbering seen = {0};
     for (size_t host = 0; host < matcher->occupancy->hosts.count; host++)
         CS_EACH (tenant, tenants->by_host[host])
-            if (tenant->end <= CS_MAX_TIME)
+            if (tenant->end <= CS_MAX_TIME &&
+                cs_number_of_key(matcher->arena, &seen, (uint64_t)tenant->end) ==
+                    matcher->ends.count)
                 *CS_PUSH_MOVING(matcher->arena, matcher->ends) = tenant->end;
     CS_SORT(matcher->ends, compare_times);
 }

@@ -33,6 +33,7 @@ struct inquest {
     struct cs_names absent; /* ids that were asked for and are not in the list */
     bool incomplete;        /* the list lacks a job that is asked for or depended on */
     struct sge_alike alike;
+    struct sge_line line;
     struct cs_map records, requests, running;
 };
 
@@ -49,10 +50,14 @@ static const char *owners_of(struct inquest *inquest, const struct cs_map *numbe
     struct cs_names owners = {0};
     cs_names_add(scratch, &owners, cs_source_caller(inquest->collection->source)->name);
     const struct cs_jobs_part *part = &inquest->collection->snapshot->jobs;
-    for (size_t i = 0; i < cs_job_count(part); i++) {
+    struct cs_map found = {0};
+    for (size_t i = 0; i < cs_job_count(part) && found.count < numbers->count; i++) {
         struct cs_waiter job = cs_waiter_at(part, i);
-        if (cs_map_get(numbers, job.like->array_id ? job.like->array_id : job.id))
+        const char *number = job.like->array_id ? job.like->array_id : job.id;
+        if (cs_map_get(numbers, number)) {
             cs_names_add_once(scratch, &owners, job.user);
+            cs_map_put(scratch, &found, number, number);
+        }
     }
     return cs_names_join(scratch, owners, ",");
 }
@@ -197,6 +202,7 @@ static void read_records_and_holds(struct inquest *inquest)
     if (!numbers.count)
         return;
     sge_start_job_records(collection, RECORDS, numbers, SGE_EVERY_RECORD);
+    inquest->line = sge_start_jobs_ahead(collection);
     if (held_users.count) {
         const char *users = cs_names_join(inquest->scratch, held_users, ",");
         sge_start_job_list(collection, OWNER_HOLDS, users, "hu");
@@ -346,6 +352,7 @@ int sge_read_details(struct cs_collection *collection, const struct cs_inquiry *
         .scratch = collection->scratch,
         .details = details,
     };
+    sge_start_scheduler_config(collection);
     if (find_rows(&inquest, inquiry, error) < 0)
         return -1;
     CS_EACH (warning, inquest.list.warnings)
@@ -363,6 +370,6 @@ int sge_read_details(struct cs_collection *collection, const struct cs_inquiry *
         else if (cs_equal(detail->job.state_text, "z"))
             detail->outcome = cs_format(arena, "qacct -j %s tells how", choice->row->number);
     }
-    sge_add_second_opinions(collection, arena, details);
+    sge_add_second_opinions(collection, inquest.line, arena, details);
     return 0;
 }

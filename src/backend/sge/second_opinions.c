@@ -25,16 +25,11 @@ static int by_priority(const void *left, const void *right)
     return a->priority > b->priority ? -1 : cs_natural_compare(a->id, b->id);
 }
 
-struct line {
-    struct cs_waiter *at;
-    size_t count;
-};
-
 /* The first MOST_AHEAD. Once that many are known, a job behind them all takes one comparison. */
-static struct line head_of_line(struct cs_arena *arena, const struct cs_jobs_part *part)
+static struct sge_line head_of_line(struct cs_arena *arena, const struct cs_jobs_part *part)
 {
     const size_t room = 2 * (size_t)MOST_AHEAD;
-    struct line line = {.at = CS_NEW(arena, struct cs_waiter, room)};
+    struct sge_line line = {.at = CS_NEW(arena, struct cs_waiter, room)};
     const struct cs_waiter *last = NULL;
     for (size_t i = 0; i < cs_job_count(part); i++) {
         struct cs_waiter job = cs_waiter_at(part, i);
@@ -53,13 +48,19 @@ static struct line head_of_line(struct cs_arena *arena, const struct cs_jobs_par
     return line;
 }
 
+void sge_start_scheduler_config(struct cs_collection *collection)
+{
+    if (!collection->snapshot->config.hostgroups_hidden)
+        sge_start(collection, SCHEDULER, SGE_ARGV("qconf", "-ssconf"));
+}
+
 /* How many jobs the scheduler reserves for in one run. */
 static int64_t most_reserving(struct cs_collection *collection)
 {
     int64_t most = CS_UNLIMITED;
     if (collection->snapshot->config.hostgroups_hidden)
         return most;
-    const struct cs_answer *answer = sge_ask(collection, SCHEDULER, SGE_ARGV("qconf", "-ssconf"));
+    const struct cs_answer *answer = cs_source_wait(collection->source, SCHEDULER);
     char *cursor = cs_copy_n(collection->scratch, answer->out, answer->out_length);
     for (char *line; (line = cs_next_line(&cursor));)
         if (cs_equal(cs_next_word(&line), "max_reservation"))
@@ -73,18 +74,24 @@ static const char *number_of(struct cs_waiter job)
 }
 
 /* No list shows -R y, so the records of the first jobs in line are read. */
-static void find_reserving(struct cs_collection *collection, struct cs_arena *arena,
-                           struct cs_job_details *details)
+struct sge_line sge_start_jobs_ahead(struct cs_collection *collection)
 {
     int64_t most = most_reserving(collection);
-    struct line line = head_of_line(collection->scratch, &collection->snapshot->jobs);
-    if (!most || !line.count)
-        return;
+    if (!most)
+        return (struct sge_line){0};
+    struct sge_line line = head_of_line(collection->scratch, &collection->snapshot->jobs);
+    line.most_reserving = most;
     struct cs_names numbers = {0};
     CS_EACH (ranked, line)
         cs_names_add(collection->scratch, &numbers, number_of(*ranked));
-    sge_start_job_records(collection, JOBS_AHEAD, numbers, SGE_RESERVING_RECORDS);
+    if (numbers.count)
+        sge_start_job_records(collection, JOBS_AHEAD, numbers, SGE_RESERVING_RECORDS);
+    return line;
+}
 
+static void find_reserving(struct cs_collection *collection, struct sge_line line,
+                           struct cs_arena *arena, struct cs_job_details *details)
+{
     struct cs_map records = {0};
     struct cs_error error;
     if (sge_read_job_records(collection, JOBS_AHEAD, PATIENCE, &records, &error) < 0)
@@ -92,7 +99,7 @@ static void find_reserving(struct cs_collection *collection, struct cs_arena *ar
                      cs_format(arena, "jobs that reserve hosts are not known: %s", error.text));
     CS_EACH (ranked, line) {
         const struct sge_job_record *record = cs_map_get(&records, number_of(*ranked));
-        if (record && record->reserves && (int64_t)details->reserving.count < most &&
+        if (record && record->reserves && (int64_t)details->reserving.count < line.most_reserving &&
             record->not_before <= cs_source_now(collection->source))
             cs_names_add(arena, &details->reserving, cs_intern(arena, ranked->id));
     }
@@ -140,14 +147,11 @@ static void find_runnable(struct cs_collection *collection, struct cs_job_detail
                 detail->runnable = cs_starts_with(verdicts.at[i], "verification: found ");
 }
 
-void sge_add_second_opinions(struct cs_collection *collection, struct cs_arena *arena,
-                             struct cs_job_details *details)
+void sge_add_second_opinions(struct cs_collection *collection, struct sge_line line,
+                             struct cs_arena *arena, struct cs_job_details *details)
 {
-    bool waiting = false;
-    CS_EACH (detail, details->jobs)
-        waiting |= detail->job.state == CS_JOB_PENDING;
-    if (waiting)
-        find_reserving(collection, arena, details);
+    if (line.count)
+        find_reserving(collection, line, arena, details);
     if (collection->snapshot->config.hostgroups_hidden)
         find_runnable(collection, details);
 }
