@@ -41,6 +41,8 @@ struct cs_answer {
     int status;
     char *out; /* ends in NUL, and holds no other; a parser may cut it up in place */
     size_t out_length;
+    size_t earlier;  /* bytes before `out`, which went in pieces */
+    bool is_partial; /* one of those pieces: the command still runs */
     const char *err; /* its first 16 KiB; for CS_BROKEN, the cause comes first */
     double seconds;
 };
@@ -68,9 +70,17 @@ void cs_source_start(struct cs_source *source, const struct cs_query *query);
 /* Waits for a started query, reading from the others meanwhile. Never NULL. */
 struct cs_answer *cs_source_wait(struct cs_source *source, const char *name);
 struct cs_answer *cs_source_ask(struct cs_source *source, const struct cs_query *query); /* both */
-/* The output, for its last reader to cut up. It is copied only while a capture is made, which
- * --why goes on to read; a replay loads it again if it is waited for again. */
+/* Like cs_source_wait(), for an output's only reader, who can then parse while the command writes.
+ * Until it has ended, this gives pieces that end in `ending` and last until the next call; then its
+ * answer, with the rest. A short, redacted, captured or replayed output comes whole. */
+struct cs_answer *cs_source_next_piece(struct cs_source *source, const char *name,
+                                       const char *ending);
+/* An output or a piece, for its last reader to cut up. It is copied only while a capture is made,
+ * which
+ * --why goes on to read; if it is waited for again, a replay loads it anew and a command fails. */
 char *cs_source_spend(struct cs_source *source, const struct cs_answer *answer);
+/* Frees the outputs that have been spent. Their answers' `out` is then NULL; `out_length` stays. */
+void cs_source_free_spent(struct cs_source *source);
 /* Waits until one of these started queries has ended, and gives its index. */
 size_t cs_source_wait_any(struct cs_source *source, const char *const *names, size_t count);
 /* The same, but gives `count` once `seconds` have passed. */
@@ -81,6 +91,11 @@ double cs_source_time_left(const struct cs_source *source); /* seconds */
 void cs_source_cancel(struct cs_source *source, const char *name);
 /* A small regular file, recorded under `name` like a command's output. `path` may be NULL. */
 struct cs_answer *cs_source_read_file(struct cs_source *source, const char *name, const char *path);
+
+static inline int64_t cs_answer_bytes(const struct cs_answer *answer)
+{
+    return (int64_t)(answer->earlier + answer->out_length);
+}
 
 /* 0 if it exited with 0. Otherwise -1, and the command with its own words or its fate. */
 int cs_answer_check(const struct cs_answer *answer, struct cs_error *error);

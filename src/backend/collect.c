@@ -41,6 +41,7 @@ static int read_part(const struct cs_backend *backend, struct cs_collection *col
         return cs_fail(error, "%s is not read from %s", cs_part_name(part), backend->title);
     collection->members = 0;
     int result = backend->read[part](collection, error);
+    cs_source_free_spent(collection->source);
     if (collection->members > MAX_MEMBERS)
         return cs_fail(
             error, "the %s together name hosts more than the %d times that clusterstat takes",

@@ -83,7 +83,7 @@ static void list_answers(struct cs_diagnosis *diagnosis, const struct cs_source 
             continue;
         *CS_PUSH(diagnosis->arena, diagnosis->commands) = answer;
         diagnosis->seconds += answer->seconds;
-        diagnosis->bytes += (int64_t)answer->out_length;
+        diagnosis->bytes += cs_answer_bytes(answer);
     }
 }
 

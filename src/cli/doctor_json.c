@@ -12,7 +12,7 @@ static json_t *command_json(struct cs_arena *arena, const struct cs_answer *answ
         "{sososssosososo}", "name", cs_json_text(arena, answer->name), "command",
         cs_json_text(arena, answer->command), "result", cs_doctor_result_name(answer), "status",
         cs_json_number(answer->outcome == CS_EXITED ? answer->status : CS_UNKNOWN), "seconds",
-        json_real(answer->seconds), "bytes", cs_json_number((int64_t)answer->out_length), "message",
+        json_real(answer->seconds), "bytes", cs_json_number(cs_answer_bytes(answer)), "message",
         cs_json_text(arena, cs_doctor_complaint(arena, answer)));
 }
 

@@ -41,7 +41,7 @@ static void show_commands(const struct cs_diagnosis *diagnosis, struct cs_page *
         const struct cs_answer *answer = *each;
         const char *complaint = cs_doctor_complaint(arena, answer);
         cs_page_add(page, CS_ROLE_PLAIN, "  %7.3f s %7s  ", answer->seconds,
-                    cs_size_text(arena, (int64_t)answer->out_length));
+                    cs_size_text(arena, cs_answer_bytes(answer)));
         cs_page_add(page, complaint ? CS_ROLE_WAITING : CS_ROLE_FREE, "%-10s",
                     answer->outcome == CS_EXITED && answer->status
                         ? cs_format(arena, "exit %d", answer->status)

@@ -26,8 +26,9 @@ struct cs_call {
     struct cs_answer answer;
     const char *command; /* in full; may be NULL */
     size_t (*redact)(char *out);
-    bool spent; /* a parser has cut up a replayed output */
+    bool spent; /* a parser has cut up the output */
     struct cs_buffer out, err;
+    struct cs_answer piece; /* the last one given; its `out` is from malloc() */
     struct cs_process process;
     struct cs_ending ending;
     bool exited;
@@ -66,6 +67,9 @@ const char *cs_file_problem(int number); /* strerror() for those two */
 /* live.c */
 void cs_live_start(struct cs_source *source, struct cs_call *call, const struct cs_query *query);
 void cs_live_read_file(struct cs_source *source, struct cs_call *call, const char *path);
+/* Moves the output so far, up to its last `ending`, to the call's piece. False: not worth it yet.
+ */
+bool cs_live_take_piece(struct cs_call *call, const char *ending);
 /* Waits a moment, at most `seconds`, reads what has come, and ends the calls that are over. */
 void cs_live_step(struct cs_source *source, double seconds);
 

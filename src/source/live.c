@@ -12,6 +12,7 @@
 enum {
     ERR_LIMIT = 16 << 10,
     FILE_LIMIT = 16 << 20,
+    LEAST_PIECE = 256 << 10,
     BYTES_PER_TURN = 4 << 20, /* more than a pipe holds, yet a flood cannot starve the others */
 };
 
@@ -19,8 +20,8 @@ enum {
 static const double tick = 0.02, shortest_nap = 0.0001;
 /* A client that writes line by line would wake us for each of 50,000, so a long output is left to
  * gather in its pipe. */
-static const struct timespec gathering = {.tv_nsec = 500000};
-static const size_t long_output = 1 << 20;
+static const struct timespec gathering = {.tv_nsec = 1000000};
+static const size_t long_output = 64 << 10;
 /* How long standard output must be silent to count as complete, or as stuck, without its end. */
 static const double silence = 0.25;
 /* Past the deadline, for output that still flows: it may have waited for us to read it. */
@@ -132,12 +133,39 @@ static void attend(struct cs_source *source, struct cs_call *call)
         call->active = now;
     drain(&call->process.err, &call->err, ERR_LIMIT);
 
-    if (call->out.length > source->size_limit)
+    if (call->answer.earlier + call->out.length > source->size_limit)
         stop(call, CS_TOO_LARGE, now);
     else if (call->exited && (call->process.out < 0 || now - call->active >= silence))
         conclude(source, call, now);
     else if (is_out_of_time(source, call, now))
         stop(call, CS_TIMED_OUT, now);
+}
+
+bool cs_live_take_piece(struct cs_call *call, const char *ending)
+{
+    struct cs_buffer *out = &call->out;
+    if (out->length < LEAST_PIECE)
+        return false;
+    /* Only the end is searched, so that a flood without any ending costs little. */
+    size_t length = out->length, least = length - LEAST_PIECE / 2, size = strlen(ending);
+    while (length > least && memcmp(out->bytes + length - size, ending, size) != 0)
+        length--;
+    if (length == least)
+        return false;
+    free(call->piece.out);
+    struct cs_buffer piece = {cs_realloc(NULL, length + 1, 1), length, length + 1};
+    memcpy(piece.bytes, out->bytes, length);
+    out->length -= length;
+    memmove(out->bytes, out->bytes + length, out->length);
+
+    call->piece = call->answer;
+    call->piece.outcome = CS_EXITED;
+    call->piece.out = cs_buffer_text(&piece);
+    call->piece.out_length = length;
+    call->piece.err = "";
+    call->piece.is_partial = true;
+    call->answer.earlier += length;
+    return true;
 }
 
 void cs_live_step(struct cs_source *source, double seconds)
@@ -152,7 +180,8 @@ void cs_live_step(struct cs_source *source, double seconds)
             continue;
         pipes[count++] = (struct pollfd){.fd = call->process.out, .events = POLLIN};
         pipes[count++] = (struct pollfd){.fd = call->process.err, .events = POLLIN};
-        is_streaming = is_streaming || (call->process.out >= 0 && call->out.length > long_output);
+        is_streaming = is_streaming || (call->process.out >= 0 &&
+                                        call->answer.earlier + call->out.length > long_output);
         /* An exit mostly follows the end of the output within microseconds. */
         if (call->process.out < 0)
             nap = CS_MIN(nap, shortest_nap + (now - call->active));

@@ -87,6 +87,7 @@ void cs_source_free(struct cs_source *source)
             cs_process_end(&call->process);
         free(call->out.bytes);
         free(call->err.bytes);
+        free(call->piece.out);
     }
     if (source->dir >= 0)
         close(source->dir);
@@ -145,7 +146,10 @@ static struct cs_answer *deliver(struct cs_source *source, struct cs_call *call)
     if (call->spent) {
         call->spent = false;
         call->out.length = 0;
-        cs_replay_answer(source, call);
+        if (source->is_replay)
+            cs_replay_answer(source, call);
+        else
+            cs_call_end(call, CS_BROKEN, "has been read already");
     }
     while (call->state == CS_CALL_RUNNING)
         cs_live_step(source, INFINITY);
@@ -173,12 +177,38 @@ struct cs_answer *cs_source_ask(struct cs_source *source, const struct cs_query 
     return cs_source_wait(source, query->name);
 }
 
+struct cs_answer *cs_source_next_piece(struct cs_source *source, const char *name,
+                                       const char *ending)
+{
+    struct cs_call *call = find(source, name);
+    while (call && call->state == CS_CALL_RUNNING && source->dir < 0 && !call->redact) {
+        if (cs_live_take_piece(call, ending))
+            return &call->piece;
+        cs_live_step(source, INFINITY);
+    }
+    return cs_source_wait(source, name);
+}
+
 char *cs_source_spend(struct cs_source *source, const struct cs_answer *answer)
 {
+    if (answer->is_partial)
+        return answer->out;
     if (!source->is_replay && source->dir >= 0)
         return cs_copy_n(source->arena, answer->out, answer->out_length);
-    find(source, answer->name)->spent = source->is_replay;
+    find(source, answer->name)->spent = true;
     return answer->out;
+}
+
+void cs_source_free_spent(struct cs_source *source)
+{
+    CS_EACH (each, source->calls) {
+        struct cs_call *call = *each;
+        if (!call->spent)
+            continue;
+        free(call->out.bytes);
+        call->out = (struct cs_buffer){0};
+        call->answer.out = NULL;
+    }
 }
 
 size_t cs_source_wait_any_for(struct cs_source *source, const char *const *names, size_t count,

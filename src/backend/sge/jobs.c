@@ -229,7 +229,8 @@ int sge_read_job_list(struct cs_collection *collection, const char *name,
     struct cs_snapshot *snapshot = collection->snapshot;
     struct reading reading = {
         .collection = collection,
-        .answer = cs_source_wait(collection->source, name),
+        .answer = hook ? cs_source_wait(collection->source, name)
+                       : sge_xml_next_piece(collection->source, name),
         .hook = hook,
     };
     sge_site_open(&reading.site, collection, CS_JOB_LIST);
@@ -239,7 +240,7 @@ int sge_read_job_list(struct cs_collection *collection, const char *name,
     const char *option = sge_read_defaults(collection).hides_jobs;
     if (option) /* before reading, for a failure is then this user's alone too */
         snapshot->info[CS_JOB_LIST].restricted = "default options of qstat";
-    if (sge_xml_read(reading.answer, &document, &reading, error) < 0)
+    if (sge_xml_read_on(collection->source, reading.answer, &document, &reading, error) < 0)
         return option ? cs_error_prefix(error, "with %s", option) : -1;
     if (snapshot->jobs.jobs.count > CS_MAX_JOBS)
         return cs_fail(error, "%s: more than %d jobs", reading.answer->command, CS_MAX_JOBS);

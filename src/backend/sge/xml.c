@@ -230,7 +230,7 @@ static const char *legal_text(struct cs_arena *arena, const char *text, size_t l
     return is_valid ? copy : cs_valid_utf8(arena, copy);
 }
 
-static bool feed(XML_Parser parser, const char *text)
+static bool feed(XML_Parser parser, const char *text, bool is_last)
 {
     bool good;
     do {
@@ -241,7 +241,7 @@ static bool feed(XML_Parser parser, const char *text)
         struct cs_arena *arena = cs_arena_new();
         const char *piece = legal_text(arena, text, length);
         text += length;
-        good = XML_Parse(parser, piece, (int)strlen(piece), !*text) == XML_STATUS_OK;
+        good = XML_Parse(parser, piece, (int)strlen(piece), is_last && !*text) == XML_STATUS_OK;
         cs_arena_free(arena);
     } while (good && *text);
     return good;
@@ -258,11 +258,34 @@ static const char *why_failed(const struct reader *reader)
     return XML_ErrorString(code);
 }
 
+struct cs_answer *sge_xml_next_piece(struct cs_source *source, const char *name)
+{
+    return cs_source_next_piece(source, name, ">");
+}
+
+static int feed_all(struct reader *reader, struct cs_source *source, const struct cs_answer *answer,
+                    struct cs_error *error)
+{
+    for (;; answer = sge_xml_next_piece(source, answer->name)) {
+        if (cs_answer_check(answer, error) < 0)
+            return -1;
+        if (!feed(reader->parser, answer->out, !answer->is_partial))
+            return cs_fail(error, "%s: line %lu: %s", answer->command,
+                           XML_GetCurrentLineNumber(reader->parser), why_failed(reader));
+        if (!answer->is_partial)
+            return 0;
+    }
+}
+
 int sge_xml_read(struct cs_answer *answer, const struct sge_document *document, void *context,
                  struct cs_error *error)
 {
-    if (cs_answer_check(answer, error) < 0)
-        return -1;
+    return sge_xml_read_on(NULL, answer, document, context, error);
+}
+
+int sge_xml_read_on(struct cs_source *source, struct cs_answer *answer,
+                    const struct sge_document *document, void *context, struct cs_error *error)
+{
     struct reader reader = {
         .document = document,
         .context = context,
@@ -275,10 +298,7 @@ int sge_xml_read(struct cs_answer *answer, const struct sge_document *document, 
     XML_SetCharacterDataHandler(reader.parser, on_text);
     XML_SetStartDoctypeDeclHandler(reader.parser, on_doctype);
 
-    int status = 0;
-    if (!feed(reader.parser, answer->out))
-        status = cs_fail(error, "%s: line %lu: %s", answer->command,
-                         XML_GetCurrentLineNumber(reader.parser), why_failed(&reader));
+    int status = feed_all(&reader, source, answer, error);
     XML_ParserFree(reader.parser);
     free(reader.text);
     free(reader.marks);

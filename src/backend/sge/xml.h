@@ -28,6 +28,10 @@ struct sge_document {
 /* Fails on a command that failed, on another kind of document, and on one that is cut off. */
 int sge_xml_read(struct cs_answer *answer, const struct sge_document *document, void *context,
                  struct cs_error *error);
+/* To read while the command writes: the first piece, and then the same from that piece on. */
+struct cs_answer *sge_xml_next_piece(struct cs_source *source, const char *name);
+int sge_xml_read_on(struct cs_source *source, struct cs_answer *answer,
+                    const struct sge_document *document, void *context, struct cs_error *error);
 /* The text of the first child with this tag, or NULL. */
 const char *sge_child(const struct sge_element *element, const char *tag);
 

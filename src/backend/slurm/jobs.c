@@ -256,7 +256,7 @@ int cs_slurm_read_jobs(struct cs_collection *collection, struct cs_error *error)
     struct cs_snapshot *snapshot = collection->snapshot;
     struct slurm_site site = cs_slurm_site(collection->scratch, &snapshot->config);
     struct slurm_rows rows;
-    if (cs_slurm_open_rows(&rows, collection, cs_slurm_jobs_query(collection, &site), error) < 0)
+    if (cs_slurm_stream_rows(&rows, collection, cs_slurm_jobs_query(collection, &site), error) < 0)
         return -1;
     struct slurm_job_reader reader =
         cs_slurm_job_reader(collection, snapshot->info[CS_JOB_LIST].arena, &site);

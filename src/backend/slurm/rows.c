@@ -4,23 +4,42 @@
 
 #include "records.h"
 
+static int take_text(struct slurm_rows *rows, const struct cs_answer *answer,
+                     struct cs_error *error)
+{
+    if (cs_answer_check(answer, error) < 0)
+        return -1;
+    rows->command = answer->command;
+    rows->running = answer->is_partial ? answer->name : NULL;
+    rows->cursor = cs_source_spend(rows->source, answer);
+    rows->end = rows->cursor + answer->out_length;
+    return 0;
+}
+
+static struct slurm_rows rows_of(struct cs_collection *collection)
+{
+    const char *token = cs_source_token(collection->source);
+    return (struct slurm_rows){
+        .source = collection->source,
+        .separator = cs_format(collection->scratch, SLURM_FIELD_END, token),
+        .row_end = cs_format(collection->scratch, SLURM_ROW_END, token),
+        .next_line_number = 1,
+    };
+}
+
 int cs_slurm_open_rows(struct slurm_rows *rows, struct cs_collection *collection,
                        const struct cs_query *query, struct cs_error *error)
 {
-    struct cs_answer *answer = cs_source_ask(collection->source, query);
-    if (cs_answer_check(answer, error) < 0)
-        return -1;
-    const char *token = cs_source_token(collection->source);
-    char *text = cs_source_spend(collection->source, answer);
-    *rows = (struct slurm_rows){
-        .command = answer->command,
-        .separator = cs_format(collection->scratch, SLURM_FIELD_END, token),
-        .row_end = cs_format(collection->scratch, SLURM_ROW_END, token),
-        .cursor = text,
-        .end = text + answer->out_length,
-        .next_line_number = 1,
-    };
-    return 0;
+    *rows = rows_of(collection);
+    return take_text(rows, cs_source_ask(rows->source, query), error);
+}
+
+int cs_slurm_stream_rows(struct slurm_rows *rows, struct cs_collection *collection,
+                         const struct cs_query *query, struct cs_error *error)
+{
+    *rows = rows_of(collection);
+    cs_source_start(rows->source, query);
+    return take_text(rows, cs_source_next_piece(rows->source, query->name, rows->row_end), error);
 }
 
 /* The next `mark`, which starts with a tilde, before `end`. Tildes are rare in fields. */
@@ -66,6 +85,10 @@ static bool skip_to_stray_line(struct slurm_rows *rows)
 
 int cs_slurm_next_row(struct slurm_rows *rows, struct slurm_row *row, struct cs_error *error)
 {
+    if (rows->running && rows->cursor == rows->end &&
+        take_text(rows, cs_source_next_piece(rows->source, rows->running, rows->row_end), error) <
+            0)
+        return -1;
     if (skip_to_stray_line(rows))
         return SLURM_STRAY_TEXT;
     char *start = rows->cursor;

@@ -245,3 +245,58 @@ Test(source_live, makes_a_new_token_each_time)
     cr_expect_gt(token[0], '9');
     cr_expect_str_neq(token, cs_source_token(plain()));
 }
+
+/* The script goes on only once the test has had a piece. */
+static const char two_halves[] = "seq 100000; printf 1000; while [ ! -e go ]; do sleep 0.01; done; "
+                                 "echo 01; seq 100002 200000; exit 4";
+
+Test(source_live, gives_a_long_output_in_pieces_while_the_command_runs)
+{
+    struct cs_source *source = plain();
+    shell_start(source, "q", two_halves);
+    const struct cs_answer *answer;
+    long next = 1;
+    int64_t bytes = 0;
+    do {
+        answer = cs_source_next_piece(source, "q", "\n");
+        cr_assert(next > 1 || answer->is_partial);
+        fixture_write(shell_fixture, "go", "");
+        cr_assert_eq(strlen(answer->out), answer->out_length);
+        bytes += (int64_t)answer->out_length;
+        for (char *at = answer->out; *at; at++) {
+            long number = strtol(at, &at, 10);
+            if (number != next++ || *at != '\n')
+                cr_assert_fail("line %ld is %ld", next - 1, number);
+        }
+    } while (answer->is_partial);
+    cr_expect_eq(next, 200001);
+    cr_expect_eq(answer->status, 4);
+    cr_expect_eq(cs_answer_bytes(answer), bytes);
+}
+
+Test(source_live, pieces_count_towards_the_size_limit)
+{
+    struct cs_source *source = shell_live((struct cs_source_options){.size_limit = 16 << 20});
+    shell_start(source, "q", "yes");
+    const struct cs_answer *answer;
+    while ((answer = cs_source_next_piece(source, "q", "\n"))->is_partial)
+        cr_assert_leq(cs_answer_bytes(answer), 16 << 20);
+    cr_expect_eq(answer->outcome, CS_TOO_LARGE);
+}
+
+Test(source_live, a_capture_gets_a_long_output_whole)
+{
+    struct cs_source *source = shell_live((struct cs_source_options){.capture_dir = "capture"});
+    shell_start(source, "q", "seq 100000; sleep 0.2");
+    const struct cs_answer *answer = cs_source_next_piece(source, "q", "\n");
+    cr_expect_not(answer->is_partial);
+    cr_expect_eq(answer->out_length, 9 * 2 + 90 * 3 + 900 * 4 + 9000 * 5 + 90000 * 6 + 7);
+}
+
+Test(source_live, a_spent_output_is_not_given_again)
+{
+    struct cs_source *source = plain();
+    cs_source_spend(source, shell_ask(source, "q", "echo once"));
+    cs_source_free_spent(source);
+    EXPECT_CONTAINS(shell_complaint(cs_source_wait(source, "q")), "read already");
+}
