@@ -142,7 +142,7 @@ struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
                                       const struct cs_site *site, const struct cs_viewer *viewer,
                                       int64_t now);
 /* Enough for judging requests, and unfit for reports: it leaves out the slot matrix, backlogs,
- * users' figures and the viewer's standing. */
+ * users' figures, quota notes and the viewer's standing. */
 struct cs_occupancy *cs_occupancy_for_matching(const struct cs_snapshot *snapshot,
                                                const struct cs_site *site,
                                                const struct cs_viewer *viewer, int64_t now);

@@ -76,10 +76,10 @@ struct cs_answer *cs_source_ask(struct cs_source *source, const struct cs_query 
 struct cs_answer *cs_source_next_piece(struct cs_source *source, const char *name,
                                        const char *ending);
 /* An output or a piece, for its last reader to cut up. It is copied only while a capture is made,
- * which
- * --why goes on to read; if it is waited for again, a replay loads it anew and a command fails. */
+ * which --why goes on to read. Waited for again, a replay's is loaded anew; a live one is broken.
+ */
 char *cs_source_spend(struct cs_source *source, const struct cs_answer *answer);
-/* Frees the outputs that have been spent. Their answers' `out` is then NULL; `out_length` stays. */
+/* Frees spent outputs, but not a failed command's. `out` is then NULL, and `out_length` stays. */
 void cs_source_free_spent(struct cs_source *source);
 /* Waits until one of these started queries has ended, and gives its index. */
 size_t cs_source_wait_any(struct cs_source *source, const char *const *names, size_t count);

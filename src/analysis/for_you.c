@@ -133,6 +133,15 @@ void cs_find_free_for_you(struct cs_occupancy *occupancy)
         if (!use->tally.nodes || use->queue->routes_to.count)
             use->access = cs_may_use(&occupancy->credentials, use->queue, NULL, NULL);
 
+    /* Nothing certain is not the same as nothing. */
+    if (!you->cores && (you->cores_unsure || uncounted))
+        you->cores = you->empty_nodes = you->memory = CS_UNKNOWN;
+    if (!you->gpus && (you->gpus_unsure || occupancy->totals.gpus.available < 0))
+        you->gpus = CS_UNKNOWN;
+}
+
+void cs_note_quotas(struct cs_occupancy *occupancy)
+{
     CS_EACH (charge, occupancy->credentials.charges) {
         if (!charge->is_default)
             continue;
@@ -141,9 +150,4 @@ void cs_find_free_for_you(struct cs_occupancy *occupancy)
         CS_EACH (quota, quotas.all)
             note_quota(occupancy, &quotas, quota);
     }
-    /* Nothing certain is not the same as nothing. */
-    if (!you->cores && (you->cores_unsure || uncounted))
-        you->cores = you->empty_nodes = you->memory = CS_UNKNOWN;
-    if (!you->gpus && (you->gpus_unsure || occupancy->totals.gpus.available < 0))
-        you->gpus = CS_UNKNOWN;
 }

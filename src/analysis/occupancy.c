@@ -94,6 +94,7 @@ struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,
     cs_fill_matrix(occupancy);
     cs_count_backlog(occupancy);
     cs_count_users(occupancy);
+    cs_note_quotas(occupancy);
     cs_find_standing(occupancy);
     return occupancy;
 }

@@ -7,10 +7,11 @@
 void cs_judge_hosts(struct cs_occupancy *occupancy);
 void cs_group_environments(struct cs_occupancy *occupancy);
 void cs_add_up(struct cs_occupancy *occupancy);
+void cs_find_free_for_you(struct cs_occupancy *occupancy);
 void cs_fill_matrix(struct cs_occupancy *occupancy);
 void cs_count_backlog(struct cs_occupancy *occupancy);
 void cs_count_users(struct cs_occupancy *occupancy);
-void cs_find_free_for_you(struct cs_occupancy *occupancy);
+void cs_note_quotas(struct cs_occupancy *occupancy);
 void cs_find_standing(struct cs_occupancy *occupancy);
 
 #endif

@@ -28,7 +28,8 @@ struct cs_call {
     size_t (*redact)(char *out);
     bool spent; /* a parser has cut up the output */
     struct cs_buffer out, err;
-    struct cs_answer piece; /* the last one given; its `out` is from malloc() */
+    struct cs_answer piece;      /* the last one given; its `out` is from malloc() */
+    double piece_given, parsing; /* when, and the seconds spent on all pieces */
     struct cs_process process;
     struct cs_ending ending;
     bool exited;
@@ -67,8 +68,7 @@ const char *cs_file_problem(int number); /* strerror() for those two */
 /* live.c */
 void cs_live_start(struct cs_source *source, struct cs_call *call, const struct cs_query *query);
 void cs_live_read_file(struct cs_source *source, struct cs_call *call, const char *path);
-/* Moves the output so far, up to its last `ending`, to the call's piece. False: not worth it yet.
- */
+/* Moves the output, up to its last `ending`, to the call's piece, if there is enough of it. */
 bool cs_live_take_piece(struct cs_call *call, const char *ending);
 /* Waits a moment, at most `seconds`, reads what has come, and ends the calls that are over. */
 void cs_live_step(struct cs_source *source, double seconds);

@@ -17,6 +17,9 @@ enum {
     COMMAND_BYTES = 72,
 };
 
+/* Seconds. After that an output is only gathered, so that an endless one soon meets its limit. */
+static const double most_parsing = 2;
+
 static struct cs_source *source_new(const char *dir)
 {
     struct cs_arena *arena = cs_arena_new();
@@ -181,9 +184,17 @@ struct cs_answer *cs_source_next_piece(struct cs_source *source, const char *nam
                                        const char *ending)
 {
     struct cs_call *call = find(source, name);
-    while (call && call->state == CS_CALL_RUNNING && source->dir < 0 && !call->redact) {
-        if (cs_live_take_piece(call, ending))
+    if (!call || source->dir >= 0 || call->redact)
+        return cs_source_wait(source, name);
+    /* The command may have had to wait for the parser, which is not its own time. */
+    double parsed = call->piece.out ? cs_monotonic_seconds() - call->piece_given : 0;
+    source->deadline += parsed;
+    call->parsing += parsed;
+    while (call->state == CS_CALL_RUNNING && call->parsing < most_parsing) {
+        if (cs_live_take_piece(call, ending)) {
+            call->piece_given = cs_monotonic_seconds();
             return &call->piece;
+        }
         cs_live_step(source, INFINITY);
     }
     return cs_source_wait(source, name);
@@ -203,7 +214,7 @@ void cs_source_free_spent(struct cs_source *source)
 {
     CS_EACH (each, source->calls) {
         struct cs_call *call = *each;
-        if (!call->spent)
+        if (!call->spent || call->answer.outcome != CS_EXITED || call->answer.status)
             continue;
         free(call->out.bytes);
         call->out = (struct cs_buffer){0};

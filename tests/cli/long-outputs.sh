@@ -5,7 +5,7 @@ source "$SRCDIR/tests/support/stand-ins.sh"
 
 readonly MANY=6000 # jobs: some megabytes
 
-# The stand-in stops in the middle of a record, long enough for the first half to be taken.
+# The stand-in stops in the middle of the job list, long enough for the first half to be taken.
 pause_in() {
     local path
     path=$(PATH=$check_run_path type -P "$1")
@@ -14,8 +14,10 @@ pause_in() {
 '$path.whole' "\$@" >'$SCRATCH'/\$\$.out
 half=\$((\$(wc -c <'$SCRATCH'/\$\$.out) / 2))
 head -c \$half '$SCRATCH'/\$\$.out
-((half < 100000)) || sleep 0.5
-((half > 100000)) && [[ -e '$SCRATCH/break' ]] && echo 'connection lost' >&2 && exit 1
+if grep -q 900001 '$SCRATCH'/\$\$.out; then
+    sleep 0.5
+    [[ ! -e '$SCRATCH/break' ]] || { echo 'connection lost' >&2 && exit 1; }
+fi
 tail -c +\$((half + 1)) '$SCRATCH'/\$\$.out
 EOF
 }
@@ -85,6 +87,16 @@ test_slurm_fails_half_way() {
 test_grid_engine_fails_half_way() {
     serve_long_sge
     assert_half_a_list_is_no_list sge
+}
+
+test_a_commands_own_complaint_comes_before_a_parsers() {
+    serve_long_sge
+    sed -i '9s/<slots>/<<slots>/' submit-host/sge.jobs.out
+    assert_half_a_list_is_no_list sge
+    rm break
+    run --backend sge --show-jobs --no-cache
+    assert_status 3
+    assert_stderr_has 'line 9: not well-formed'
 }
 
 test_a_warning_names_the_line_in_the_whole_output() {

@@ -202,11 +202,13 @@ static void read_records_and_holds(struct inquest *inquest)
     if (!numbers.count)
         return;
     sge_start_job_records(collection, RECORDS, numbers, SGE_EVERY_RECORD);
-    inquest->line = sge_start_jobs_ahead(collection);
     if (held_users.count) {
         const char *users = cs_names_join(inquest->scratch, held_users, ",");
         sge_start_job_list(collection, OWNER_HOLDS, users, "hu");
         sge_start_job_list(collection, ADMIN_HOLDS, users, "hsho");
+    }
+    inquest->line = sge_start_jobs_ahead(collection);
+    if (held_users.count) {
         read_list(inquest, OWNER_HOLDS, &inquest->owner_holds);
         read_list(inquest, ADMIN_HOLDS, &inquest->admin_holds);
     }

@@ -252,9 +252,10 @@ int sge_read_hosts(struct cs_collection *collection, struct cs_error *error)
     struct reading reading = {.part = &collection->snapshot->hosts};
     struct sge_site *site = &reading.site;
     sge_site_open(site, collection, CS_HOSTS);
-    /* Reservations take two commands in turn, which end long before the listing does. */
-    if (sge_read_reservations(collection, site, &reading.holds, error) < 0 ||
-        sge_read_listing(collection, true, &reading.listing, error) < 0)
+    /* Reservations take two commands in turn, which end long before the listing does. If both
+     * fail, the listing's failure is told. */
+    int reserved = sge_read_reservations(collection, site, &reading.holds, error);
+    if (sge_read_listing(collection, true, &reading.listing, error) < 0 || reserved < 0)
         return -1;
     if (site->gpu && !sge_complex(site, site->gpu)->consumable)
         cs_part_warn(collection->snapshot, CS_HOSTS,

@@ -23,8 +23,7 @@ struct sge_job_rows {
 };
 
 /* Reads a list that sge_start_job_list() has started. The maps live in the scratch arena.
- * With `numbers`, other jobs may be left out, and the lines that messages name are not the list's.
- */
+ * With `numbers`, other jobs may be left out, so messages may name the wrong lines. */
 int sge_read_job_rows(struct cs_collection *collection, const char *name,
                       const struct cs_map *numbers, struct cs_arena *arena,
                       struct sge_job_rows *rows, struct cs_error *error);

@@ -269,9 +269,14 @@ static int feed_all(struct reader *reader, struct cs_source *source, const struc
     for (;; answer = sge_xml_next_piece(source, answer->name)) {
         if (cs_answer_check(answer, error) < 0)
             return -1;
-        if (!feed(reader->parser, answer->out, !answer->is_partial))
+        if (!feed(reader->parser, answer->out, !answer->is_partial)) {
+            /* How the command ends may tell more. */
+            if (answer->is_partial &&
+                cs_answer_check(cs_source_wait(source, answer->name), error) < 0)
+                return -1;
             return cs_fail(error, "%s: line %lu: %s", answer->command,
                            XML_GetCurrentLineNumber(reader->parser), why_failed(reader));
+        }
         if (!answer->is_partial)
             return 0;
     }

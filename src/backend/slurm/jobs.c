@@ -260,8 +260,11 @@ int cs_slurm_read_jobs(struct cs_collection *collection, struct cs_error *error)
         return -1;
     struct slurm_job_reader reader =
         cs_slurm_job_reader(collection, snapshot->info[CS_JOB_LIST].arena, &site);
-    if (read_rows(&reader, &rows, error) < 0)
+    if (read_rows(&reader, &rows, error) < 0) {
+        if (rows.running) /* how the command ends may tell more */
+            cs_answer_check(cs_source_wait(collection->source, rows.running), error);
         return -1;
+    }
     if (site.hides_jobs && cs_slurm_restrict(collection, CS_JOB_LIST, &site)) {
         snapshot->jobs.partial = true;
         cs_part_warn(snapshot, CS_JOB_LIST, "other users' jobs are hidden (%s)", site.private_data);

@@ -300,3 +300,24 @@ Test(source_live, a_spent_output_is_not_given_again)
     cs_source_free_spent(source);
     EXPECT_CONTAINS(shell_complaint(cs_source_wait(source, "q")), "read already");
 }
+
+Test(source_live, time_spent_on_a_piece_is_not_the_commands)
+{
+    struct cs_source *source = shell_live((struct cs_source_options){.timeout = 50});
+    shell_start(source, "q", two_halves);
+    cr_assert(cs_source_next_piece(source, "q", "\n")->is_partial);
+    fixture_write(shell_fixture, "go", "");
+    double deadline = cs_monotonic_seconds() + cs_source_time_left(source);
+    usleep(200000);
+    cs_source_next_piece(source, "q", "\n");
+    cr_expect_gt(cs_monotonic_seconds() + cs_source_time_left(source), deadline + 0.1);
+}
+
+Test(source_live, a_failed_commands_words_outlast_spending)
+{
+    struct cs_source *source = plain();
+    const struct cs_answer *answer = shell_ask(source, "q", "echo cannot connect; exit 1");
+    cs_source_spend(source, answer);
+    cs_source_free_spent(source);
+    EXPECT_CONTAINS(shell_complaint(answer), "cannot connect");
+}
