@@ -36,7 +36,7 @@ void cs_count_users(struct cs_occupancy *occupancy)
         if (!job.user)
             continue;
         size_t number = cs_number_of(arena, &addresses, job.user);
-        if (number == by_address.count) {
+        if (number >= by_address.count) {
             void **slot = cs_map_slot(arena, &by_name, job.user);
             if (!*slot) {
                 *slot = *CS_PUSH(arena, users) = CS_NEW(arena, struct cs_user_use, 1);

@@ -301,11 +301,11 @@ void cs_lsf_read_host_list(struct lsf_draft *draft, struct cs_names words)
             cs_lsf_leave_unevaluated(draft, cs_format(draft->arena, "-m %s", *word));
         struct cs_names names = group ? group->hosts : (struct cs_names){&name, 1};
         CS_EACH (member, names) {
-            if (cs_equal(*member, "all") || cs_equal(*member, "others"))
-                takes_any = true;
-            else if (**member == '~')
+            if (**member == '~')
                 cs_names_add(draft->arena, &request->hosts_excluded,
                              cs_intern(draft->arena, *member + 1));
+            else if (cs_equal(*member, "all") || cs_equal(*member, "others"))
+                takes_any = true;
             else
                 cs_names_add(draft->arena, list, cs_intern(draft->arena, *member));
         }
