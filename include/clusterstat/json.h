@@ -23,5 +23,8 @@ void cs_json_add_summary(struct cs_arena *arena, json_t *object,
 
 /* ASCII only, so that no text in it can control a terminal. The caller checks the stream. */
 void cs_json_write(const json_t *json, FILE *stream);
+/* The same bytes as for the envelope with the table as its last key. Only one row at a time is in
+ * memory: a long job list's tree would take many times the room of the snapshot. */
+void cs_json_write_with_table(const json_t *envelope, const struct cs_table *table, FILE *stream);
 
 #endif

@@ -91,8 +91,8 @@ const char *cs_valid_utf8(struct cs_arena *arena, const char *text)
 
 size_t cs_cells(const char *text)
 {
-    size_t cells = 0;
-    while (*text) {
+    size_t cells = plain_ascii_length(text);
+    for (text += cells; *text;) {
         int width;
         text += next_character(text, &width);
         cells += width < 0 ? 1 : (size_t)width;

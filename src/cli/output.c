@@ -45,3 +45,11 @@ void cs_session_print_json(struct cs_session *session, json_t *answer)
     json_decref(document);
     json_decref(answer);
 }
+
+void cs_session_print_json_table(struct cs_session *session, const struct cs_table *table)
+{
+    cs_session_print_warnings(session);
+    json_t *envelope = cs_json_envelope(session->arena, session->occupancy, session->warnings);
+    cs_json_write_with_table(envelope, table, stdout);
+    json_decref(envelope);
+}

@@ -60,5 +60,6 @@ void cs_session_print_warnings(const struct cs_session *session);
  * reference is taken over. */
 void cs_session_print(struct cs_session *session, const struct cs_page *page);
 void cs_session_print_json(struct cs_session *session, json_t *answer);
+void cs_session_print_json_table(struct cs_session *session, const struct cs_table *table);
 
 #endif

@@ -128,7 +128,7 @@ void cs_table_options_print(struct cs_session *session, struct cs_table *table)
 {
     cs_table_options_apply(session, table);
     if (session->options.json) {
-        cs_session_print_json(session, json_pack("{so}", table->kind->name, cs_json_table(table)));
+        cs_session_print_json_table(session, table);
         return;
     }
     struct cs_page page = {.arena = session->arena};

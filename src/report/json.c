@@ -1,11 +1,13 @@
 #include "clusterstat/json.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "clusterstat/text.h"
 
 enum {
-    SCHEMA = 1
+    SCHEMA = 1,
+    LAYOUT = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12)
 };
 
 json_t *cs_json_text(struct cs_arena *arena, const char *text)
@@ -145,6 +147,33 @@ json_t *cs_json_envelope(struct cs_arena *arena, const struct cs_occupancy *occu
 
 void cs_json_write(const json_t *json, FILE *stream)
 {
-    json_dumpf(json, stream, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
+    json_dumpf(json, stream, LAYOUT);
     putc('\n', stream);
+}
+
+/* `text` is jansson's, which breaks lines only between values. */
+static void write_as_row(char *text, FILE *stream)
+{
+    for (const char *line; (line = cs_next_line(&text));) {
+        fputs("\n    ", stream);
+        fputs(line, stream);
+    }
+}
+
+void cs_json_write_with_table(const json_t *envelope, const struct cs_table *table, FILE *stream)
+{
+    char *text = json_dumps(envelope, LAYOUT);
+    *strrchr(text, '\n') = '\0'; /* leaves the object open */
+    fprintf(stream, "%s,\n  \"%s\": [", text, table->kind->name);
+    free(text);
+    for (size_t i = 0; i < table->rows.count; i++) {
+        json_t *row = cs_json_row(table, table->rows.at[i]);
+        text = json_dumps(row, LAYOUT);
+        if (i)
+            putc(',', stream);
+        write_as_row(text, stream);
+        free(text);
+        json_decref(row);
+    }
+    fputs(table->rows.count ? "\n  ]\n}\n" : "]\n}\n", stream);
 }

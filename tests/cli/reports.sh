@@ -22,6 +22,16 @@ test_every_report_of_every_sample_has_the_envelope() {
     done
 }
 
+# Tables are written a row at a time, apart from the JSON library's layout.
+test_json_tables_of_no_one_and_many_rows_are_laid_out_alike() {
+    local users
+    for users in no-such-user root alice,bob; do
+        run --demo=slurm --show-jobs --user "$users" --columns id,name,hosts --json
+        assert_status 0
+        jq --ascii-output . "$OUT" | cmp - "$OUT"
+    done
+}
+
 test_tallies_add_up_in_every_sample() {
     local sample
     for sample in $("$CLUSTERSTAT" --demo=help); do
