@@ -249,6 +249,17 @@ static void read_chains(struct slurm_details *details, bool has_owners_jobs)
     follow_dependencies(details);
 }
 
+/* Whether the rows so far name every asked job, and point to no other. */
+static bool has_all_rows(struct slurm_details *details, struct cs_names ids)
+{
+    CS_EACH (entry, details->all) {
+        const char *const *at = (*entry)->row.at;
+        if (at[COLUMN_DEPENDENCY] || at[COLUMN_ARRAY_TASKS] || at[COLUMN_HET_OFFSET])
+            return false;
+    }
+    return ids.count && !unknown_numbers(details, ids).count;
+}
+
 static int choose_asked(struct slurm_details *details, const struct cs_inquiry *inquiry,
                         struct cs_error *error)
 {
@@ -260,7 +271,7 @@ static int choose_asked(struct slurm_details *details, const struct cs_inquiry *
     if (ask(details, "slurm.details", filter, error) < 0)
         return -1;
     /* A capture may have been made for another question, and its job list tells most. */
-    if (cs_source_is_replay(collection->source) &&
+    if (cs_source_is_replay(collection->source) && !has_all_rows(details, inquiry->ids) &&
         cs_snapshot_has(collection->snapshot, CS_JOB_LIST) &&
         read_rows(details, cs_slurm_jobs_query(collection, &details->site), false, error) < 0)
         return -1;
