@@ -42,7 +42,7 @@ serve_long_slurm() {
 }
 
 serve_long_sge() {
-    serve_sge
+    serve_sge ''
     {
         printf '%s\n' "<?xml version='1.0'?>" '<job_info>' '<job_info>'
         repeated '<job_list state="pending"><JB_job_number>{}</JB_job_number>
