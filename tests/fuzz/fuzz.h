@@ -21,6 +21,13 @@ struct cs_source *fuzz_source(const char *bundle);
  * '.' or '-', so "slurm.job-" serves every job. */
 char *fuzz_section(struct cs_arena *arena, const char *bundle, const char *name, int *status);
 
+/* pieces.c. Between these two, an output that may come in pieces does. The second gives how many.
+ */
+void fuzz_start_cutting(void);
+size_t fuzz_stop_cutting(void);
+struct cs_answer *fuzz_next_piece(struct cs_source *source, const char *name,
+                                  const char *ending) __asm__("__wrap_cs_source_next_piece");
+
 /* reports.c. Each works out answers as the program does, as text and JSON, and drops them. */
 struct cs_occupancy *fuzz_analyse(const struct cs_snapshot *snapshot, const struct cs_site *site);
 void fuzz_report(struct cs_arena *arena, const struct cs_occupancy *occupancy);

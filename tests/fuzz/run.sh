@@ -12,9 +12,9 @@ fuzzer=$(realpath "$1")
 work=$(realpath -m "$2")
 shift 2
 declare -A runs=([slurm]=900 [sge]=700 [lsf]=800 [pbs]=1000 [cache]=3000 [script]=3000 [spec]=3000
-    [yaml]=3000 [allocation]=1000 [index]=10000 [hostlist]=10000)
-(($#)) || set -- sge slurm lsf pbs cache script spec yaml allocation index hostlist
-export FUZZ_SITES=$work/seeds/sites UBSAN_OPTIONS=print_stacktrace=1
+    [yaml]=3000 [allocation]=1000 [index]=10000 [hostlist]=10000 [notes]=1000)
+(($#)) || set -- sge slurm lsf pbs cache script spec yaml allocation index hostlist notes
+export FUZZ_SITES=$work/seeds/sites FUZZ_SCRATCH=$work/scratch UBSAN_OPTIONS=print_stacktrace=1
 # Recording who allocated what takes much of the time; repeating a find shows it.
 export ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16
 
@@ -22,7 +22,8 @@ export ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16
 explain() {
     echo "FAIL $1"
     grep -aE -m 1 -A 25 'ERROR|runtime error' "$work/$1.log" || tail "$work/$1.log"
-    sed -n "s|.*Test unit written to |FUZZ_TARGET=$1 FUZZ_SITES=$FUZZ_SITES $fuzzer |p" "$work/$1.log"
+    local settings="FUZZ_TARGET=$1 FUZZ_SITES=$FUZZ_SITES FUZZ_SCRATCH=$FUZZ_SCRATCH"
+    sed -n "s|.*Test unit written to |$settings $fuzzer |p" "$work/$1.log"
     return 1
 }
 
@@ -44,7 +45,8 @@ fuzz() {
 }
 
 rm -rf "$work/seeds"
-mkdir -p "$work/finds"
+mkdir -p "$work/finds" "$FUZZ_SCRATCH"
+chmod 700 "$FUZZ_SCRATCH"
 bash "$(dirname "$0")/seeds.sh" "$work/seeds"
 if [[ " $* " == *' cache '* ]]; then
     for backend in slurm sge lsf pbs; do

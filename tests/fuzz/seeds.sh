@@ -6,7 +6,7 @@
 set -euo pipefail
 export LC_ALL=C
 
-mkdir -p "$1"/{slurm,sge,lsf,pbs,cache,script,spec,hostlist,index,yaml,allocation,sites}
+mkdir -p "$1"/{slurm,sge,lsf,pbs,cache,script,spec,hostlist,index,yaml,allocation,notes,sites}
 out=$(realpath "$1")
 cd "$(dirname "$0")/../.."
 
@@ -157,6 +157,9 @@ for index in samples/*/index.txt tests/unit/source/capture-v1/index.txt; do
     { head -n 30 "$index" && echo end; } >"$out/index/$(basename "${index%/*}")"
 done
 awk '/^clusterstat-capture/, /^end/' doc/captures.md | head -n 20 >"$out/index/manual"
+printf '%s\n' '1798229003\n60\n' '1798229003\n20\nsqueue: timed out after 20.0 s' \
+    '# the site\n ClusterName=a\nSlurmctldHost=head' 'PBS_SERVER=head\nPBS_EXEC=/opt/pbs\n' |
+    each_line "$out/notes/file"
 
 # A compute node with both kinds of cgroup, and a job that has the variables on the line.
 node='@@0 file /proc/sys/kernel/hostname\nnode1\n@@0 file /sys/devices/system/cpu/online\n0-63

@@ -7,7 +7,9 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "cache/place.h"
 #include "clusterstat/hostlist.h"
+#include "clusterstat/identity.h"
 #include "clusterstat/script.h"
 #include "clusterstat/spec.h"
 #include "clusterstat/text.h"
@@ -94,9 +96,32 @@ static void store(struct cs_arena *arena, const struct cs_snapshot *snapshot)
         fclose(file);
 }
 
+static struct cs_image job_list_image(struct cs_arena *arena, const struct cs_snapshot *snapshot)
+{
+    struct cs_image image = {"", 0};
+    if (snapshot && cs_snapshot_has(snapshot, CS_JOB_LIST))
+        fuzz_require(cs_store_encode(arena, snapshot, CS_JOB_LIST, &image, &error) == 0,
+                     error.text);
+    return image;
+}
+
+/* Where the output was cut must make no difference. */
+static void compare_with_whole(struct input input, const struct cs_snapshot *from_pieces)
+{
+    struct cs_snapshot *from_whole = collect(cs_backend_find(target_name), input.text);
+    struct cs_image one = job_list_image(input.arena, from_pieces);
+    struct cs_image other = job_list_image(input.arena, from_whole);
+    fuzz_require(one.length == other.length && memcmp(one.bytes, other.bytes, one.length) == 0,
+                 "the job list differs when it comes in pieces");
+    cs_snapshot_free(from_whole);
+}
+
 static void backend_target(struct input input)
 {
+    fuzz_start_cutting();
     struct cs_snapshot *snapshot = collect(cs_backend_find(target_name), input.text);
+    if (fuzz_stop_cutting())
+        compare_with_whole(input, snapshot);
     if (snapshot) {
         store(input.arena, snapshot);
         use(input.arena, snapshot, input.text);
@@ -154,6 +179,36 @@ static void cache_target(struct input input)
     if (cs_snapshot_has(snapshot, CS_CONFIG) && cs_snapshot_has(snapshot, CS_HOSTS))
         use(input.arena, snapshot, "@@0 why\n1");
     cs_snapshot_free(snapshot);
+}
+
+/* The input is the file "input" in the directory FUZZ_SCRATCH. */
+static struct cs_place place_holding(struct input input)
+{
+    struct cs_place place = cs_place_shared(input.arena, getenv("FUZZ_SCRATCH"));
+    struct cs_image content = {input.text, input.size};
+    fuzz_require(cs_place_put(&place, "input", 0, (struct cs_images){&content, 1}) == 0,
+                 "cannot write in FUZZ_SCRATCH");
+    return place;
+}
+
+/* The two small files by which a cache is found and judged: a note, and a scheduler's settings. */
+static void notes_target(struct input input)
+{
+    static const char *const keys[] = {"ClusterName", "PBS_SERVER", NULL};
+    struct cs_place place = place_holding(input);
+    struct cs_identity identity = {.arena = input.arena};
+    cs_identity_add_file(&identity, cs_format(input.arena, "%s/input", place.path),
+                         input.size % 2 ? keys : NULL);
+
+    struct cs_note note = cs_place_read_note(&place, input.arena, "input");
+    fuzz_require(note.time >= 0 && note.time <= CS_MAX_TIME && note.number >= 0 &&
+                     note.number <= CS_MAX_COUNT,
+                 "a note is out of bounds");
+    fuzz_require(cs_place_write_note(&place, "input", 0, note) == 0, "cannot write a note");
+    struct cs_note again = cs_place_read_note(&place, input.arena, "input");
+    fuzz_require(again.time == note.time && again.number == note.number,
+                 "a note changed when it was written again");
+    cs_place_close(&place);
 }
 
 static void script_target(struct input input)
@@ -247,9 +302,9 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
         const char *name;
         void (*run)(struct input input);
     } targets[] = {
-        {"cache", cache_target},          {"script", script_target}, {"spec", spec_target},
-        {"hostlist", hostlist_target},    {"index", index_target},   {"yaml", yaml_target},
-        {"allocation", allocation_target}};
+        {"cache", cache_target},           {"script", script_target}, {"spec", spec_target},
+        {"hostlist", hostlist_target},     {"index", index_target},   {"yaml", yaml_target},
+        {"allocation", allocation_target}, {"notes", notes_target}};
     (void)argc;
     (void)argv;
     setlocale(LC_CTYPE, "C.UTF-8");
