@@ -188,6 +188,42 @@ test_a_queues_defaults_fill_a_chunk() {
     assert_queue batch never
 }
 
+test_a_queue_may_have_a_default_gpu_type() {
+    serve_pro
+    edit_stanza pbs/queues 'Queue: gpu' '/queue_type/a\    default_chunk.gpu_model = a100'
+    ask --fit queue=gpu,gpus=1,time=1h
+    assert_queue gpu now
+    # The resource before the type is not taken for it.
+    script '-q gpu -l select=1:ngpus=1:arch=linux:gpu_model=a100'
+    run --no-cache --check job.sh
+    assert_stdout_has '1 a100, arch=linux'
+    edit_stanza pbs/jobs 'Job Id: 27.head' 's/ngpus=3/&:gpu_model=a100/'
+    ask --as alice --why 27
+    assert_json '.jobs[0] | [.verdict, .blockers[0].kind]' '["wait", "resources"]'
+}
+
+test_a_job_may_override_the_default_gpu_type() {
+    serve_pro
+    edit_stanza pbs/queues 'Queue: gpu' '/queue_type/a\    default_chunk.gpu_model = a100'
+    edit_stanza pbs/nodes g01 's/gpu_model = a100/gpu_model = h100/'
+    # g01 has room, but is not among the nodes that the queue's default chooses.
+    ask --fit queue=gpu,gpus=h100:1,time=1h
+    assert_queue gpu unknown
+}
+
+test_a_default_gpu_type_may_be_one_of_several_on_a_node() {
+    serve_pro
+    edit_stanza pbs/queues 'Queue: gpu' '/queue_type/a\    default_chunk.gpu_model = a100'
+    sed -i 's/gpu_model = a100/gpu_model = ampere,a100/' pbs/nodes
+    ask --fit queue=gpu,gpus=1,time=1h
+    assert_queue gpu now
+}
+
+test_a_gpu_type_may_be_a_number() {
+    replay --fit queue=gpu,gpus=0:4
+    assert_queue gpu never
+}
+
 test_a_queue_behind_a_route_takes_no_job_directly() {
     serve_pro
     edit_stanza pbs/queues 'Queue: batch' '/queue_type/a\    from_route_only = True'

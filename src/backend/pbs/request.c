@@ -114,6 +114,16 @@ static void add_wish(struct builder *builder, const struct cs_setting *wish)
         add_need(builder, wish->key, wish->value, CS_PER_TASK);
 }
 
+/* The need stands in for the type on nodes that list several: see pbs_request_complete(). */
+static void add_gpu_type(struct builder *builder, const struct cs_setting *wish)
+{
+    const char *usual = pbs_inherited(builder->site, builder->queue, PBS_DEFAULT_CHUNK, wish->key);
+    const char *type = builder->request->gpu_type = cs_intern(builder->arena, wish->value);
+    builder->inexact |= usual && !cs_equal(usual, type);
+    *CS_PUSH(builder->arena, builder->request->needs) = (struct cs_need){
+        cs_intern(builder->arena, wish->key), type, CS_UNKNOWN, CS_PER_TASK, CS_MIRRORS_GPU_TYPE};
+}
+
 static void add_defaults(struct cs_arena *arena, struct pbs_stanza *chunk,
                          const struct pbs_stanza *from)
 {
@@ -145,12 +155,7 @@ static void read_select(struct builder *builder, struct pbs_stanzas chunks)
     CS_EACH (wish, *chunks.at) {
         if (!wish->value || pbs_is_built_in(site, wish->key) || !all_ask_for(chunks, wish))
             continue;
-        add_wish(builder, wish);
-        if (wish->value == gpu_type) {
-            builder->request->gpu_type = cs_intern(builder->arena, gpu_type);
-            builder->request->needs.at[builder->request->needs.count - 1].mirrors =
-                CS_MIRRORS_GPU_TYPE;
-        }
+        (wish->value == gpu_type ? add_gpu_type : add_wish)(builder, wish);
         if (wish < chunks.at->at + written)
             cs_names_add_once(builder->arena, &builder->request->flags,
                               cs_intern(builder->arena, wish->key));
