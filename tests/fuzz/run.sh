@@ -55,16 +55,15 @@ if [[ " $* " == *' cache '* ]]; then
     done
 fi
 
-started=()
+# A pass leaves a file: in an hour process ids come round again, and bash forgets their statuses.
 for target; do
+    rm -f "$work/$target.passed"
     while (($(jobs -rp | wc -l) >= ${TEST_JOBS:-$(nproc)})); do
         sleep 0.2
     done
-    fuzz "$target" &
-    started+=($!)
+    fuzz "$target" && touch "$work/$target.passed" &
 done
-status=0
-for pid in "${started[@]}"; do
-    wait "$pid" || status=1
+wait
+for target; do
+    [[ -e $work/$target.passed ]] || exit 1
 done
-exit $status
