@@ -68,6 +68,8 @@ const char *cs_file_problem(int number); /* strerror() for those two */
 /* live.c */
 void cs_live_start(struct cs_source *source, struct cs_call *call, const struct cs_query *query);
 void cs_live_read_file(struct cs_source *source, struct cs_call *call, const char *path);
+/* Moves the first `length` bytes of the output to the call's piece. */
+void cs_live_cut_piece(struct cs_call *call, size_t length);
 /* Moves the output, up to its last `ending`, to the call's piece, if there is enough of it. */
 bool cs_live_take_piece(struct cs_call *call, const char *ending);
 /* Waits a moment, at most `seconds`, reads what has come, and ends the calls that are over. */

@@ -141,17 +141,9 @@ static void attend(struct cs_source *source, struct cs_call *call)
         stop(call, CS_TIMED_OUT, now);
 }
 
-bool cs_live_take_piece(struct cs_call *call, const char *ending)
+void cs_live_cut_piece(struct cs_call *call, size_t length)
 {
     struct cs_buffer *out = &call->out;
-    if (out->length < LEAST_PIECE)
-        return false;
-    /* Only the end is searched, so that a flood without any ending costs little. */
-    size_t length = out->length, least = length - LEAST_PIECE / 2, size = strlen(ending);
-    while (length > least && memcmp(out->bytes + length - size, ending, size) != 0)
-        length--;
-    if (length == least)
-        return false;
     free(call->piece.out);
     struct cs_buffer piece = {cs_realloc(NULL, length + 1, 1), length, length + 1};
     memcpy(piece.bytes, out->bytes, length);
@@ -165,6 +157,20 @@ bool cs_live_take_piece(struct cs_call *call, const char *ending)
     call->piece.err = "";
     call->piece.is_partial = true;
     call->answer.earlier += length;
+}
+
+bool cs_live_take_piece(struct cs_call *call, const char *ending)
+{
+    const struct cs_buffer *out = &call->out;
+    if (out->length < LEAST_PIECE)
+        return false;
+    /* Only the end is searched, so that a flood without any ending costs little. */
+    size_t length = out->length, least = length - LEAST_PIECE / 2, size = strlen(ending);
+    while (length > least && memcmp(out->bytes + length - size, ending, size) != 0)
+        length--;
+    if (length == least)
+        return false;
+    cs_live_cut_piece(call, length);
     return true;
 }
 

@@ -1,7 +1,6 @@
 /* A replay's output comes whole, and a live one in pieces only when it is long. The linker puts
  * this in place of cs_source_next_piece(), so that a small input reaches the parsers in pieces too.
  */
-#include <stdlib.h>
 #include <string.h>
 
 #include "fuzz.h"
@@ -37,17 +36,11 @@ struct cs_answer *fuzz_next_piece(struct cs_source *source, const char *name, co
     if (!end)
         return cs_source_wait(source, name);
 
-    size_t length = (size_t)(end - out->bytes) + strlen(ending);
-    free(call->piece.out);
-    call->piece = call->answer;
+    cs_live_cut_piece(call, (size_t)(end - out->bytes) + strlen(ending));
+    /* This call has ended already, which a live one has not. */
     call->piece.status = 0;
-    call->piece.err = "";
-    call->piece.is_partial = true;
-    call->piece.out = strndup(out->bytes, length);
-    call->piece.out_length = length;
-    call->answer.earlier += length;
-    call->answer.out_length = out->length -= length;
-    memmove(out->bytes, out->bytes + length, out->length + 1);
+    call->answer.out_length = out->length;
+    out->bytes[out->length] = '\0';
     given++;
     return &call->piece;
 }
