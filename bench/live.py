@@ -52,7 +52,7 @@ def least_refresh(scheduler: str) -> list[Command]:
 
 
 def host_configuration() -> Command:
-    """Grid Engine's only source of hosts' capacities and access lists: a request for each host."""
+    """Grid Engine's listing of hosts' capacities and access lists: a request for each host."""
     hosts = subprocess.check_output(["qconf", "-sel"], text=True).split()
     return ["qconf", *(word for host in hosts for word in ("-se", host))]
 

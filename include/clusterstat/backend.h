@@ -18,6 +18,7 @@ struct cs_collection {
     struct cs_source *source;
     struct cs_snapshot *snapshot;
     struct cs_collect_options options;
+    unsigned parts;           /* those being collected */
     struct cs_arena *scratch; /* freed when the collection ends */
     size_t members;           /* counted so far in this part; see below */
 };

@@ -70,6 +70,10 @@ void cs_source_start(struct cs_source *source, const struct cs_query *query);
 /* Waits for a started query, reading from the others meanwhile. Never NULL. */
 struct cs_answer *cs_source_wait(struct cs_source *source, const char *name);
 struct cs_answer *cs_source_ask(struct cs_source *source, const struct cs_query *query); /* both */
+/* Answers a query, which has not been started, with its share of another's output: a copy of `out`.
+ * It counts as no command, and only the other is recorded. */
+void cs_source_provide(struct cs_source *source, const struct cs_query *query, int status,
+                       const char *out, const char *err);
 /* Like cs_source_wait(), for an output's only reader, who can then parse while the command writes.
  * Until it has ended, this gives pieces that end in `ending` and last until the next call; then its
  * answer, with the rest. A short, redacted, captured or replayed output comes whole. */

@@ -72,6 +72,7 @@ int cs_backend_collect(const struct cs_backend *backend, struct cs_source *sourc
     snapshot->scheduler_title = backend->title;
     if (!cs_snapshot_has(snapshot, CS_CONFIG))
         parts |= CS_PART_BIT(CS_CONFIG);
+    collection.parts = parts;
     for (enum cs_part part = 0; part < CS_PART_COUNT; part++)
         missing[part].text[0] = '\0';
 

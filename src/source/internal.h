@@ -26,7 +26,8 @@ struct cs_call {
     struct cs_answer answer;
     const char *command; /* in full; may be NULL */
     size_t (*redact)(char *out);
-    bool spent; /* a parser has cut up the output */
+    bool spent;    /* a parser has cut up the output */
+    bool provided; /* no command ran for it */
     struct cs_buffer out, err;
     struct cs_answer piece;      /* the last one given; its `out` is from malloc() */
     double piece_given, parsing; /* when, and the seconds spent on all pieces */

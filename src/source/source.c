@@ -144,6 +144,20 @@ void cs_source_start(struct cs_source *source, const struct cs_query *query)
         cs_live_start(source, call, query);
 }
 
+void cs_source_provide(struct cs_source *source, const struct cs_query *query, int status,
+                       const char *out, const char *err)
+{
+    const char *command = command_line(source->arena, query->argv);
+    struct cs_call *call = add_call(source, query->name, shortened(source->arena, command));
+    size_t length = strlen(out);
+    call->out = (struct cs_buffer){cs_realloc(NULL, length + 1, 1), length, length + 1};
+    memcpy(call->out.bytes, out, length + 1);
+    cs_call_end(call, CS_EXITED, cs_intern(source->arena, err));
+    call->answer.status = status;
+    call->state = CS_CALL_DELIVERED;
+    call->provided = true;
+}
+
 static struct cs_answer *deliver(struct cs_source *source, struct cs_call *call)
 {
     if (call->spent) {
@@ -325,7 +339,8 @@ bool cs_source_is_replay(const struct cs_source *source)
 const struct cs_answer *cs_source_answer(const struct cs_source *source, size_t index)
 {
     CS_EACH (call, source->calls)
-        if (((*call)->state == CS_CALL_ENDED || (*call)->state == CS_CALL_DELIVERED) && !index--)
+        if (((*call)->state == CS_CALL_ENDED || (*call)->state == CS_CALL_DELIVERED) &&
+            !(*call)->provided && !index--)
             return &(*call)->answer;
     return NULL;
 }

@@ -92,9 +92,29 @@ slurm_details() {
     seq -f '%g|12|5|4|3|0|0|0|0|0|' 30 70
 }
 
+# The sample's configuration as qconf gives it in one command.
+sge_joint() {
+    local part
+    echo '@@0 sge.config'
+    printf '%s\n' 'algorithm default' 'algorithm default'
+    for part in complexes queue-config cluster-config host-names - quotas {hostgroup,pe,userset}-names; do
+        [[ $part == - ]] || tr -s ' ' <"samples/sge/sge.$part.out"
+        echo 'algorithm default'
+    done
+}
+
+# Enough hosts to be tested for twins, which all are.
+sge_twins() {
+    printf '%s\n' '@@0 sge.host-names' h{1..100} '@@1 sge.project-names' '@@0 sge.host-sample'
+    printf 'hostname %s\ncomplex_values gpu=1\nxprojects NONE\n' h1 h7
+    printf '%s\n' '@@0 sge.host-twins' 'a b' 'a b'{,,}$'\n'"$(printf 'h%s\n' {1..100})" 'a b'
+}
+
 { bundle slurm && slurm_details; } | slices "$out/slurm/lab-" 12
 bundle slurm-26.05 | slices "$out/slurm/new-" 8
 bundle sge | slices "$out/sge/master-" 40
+{ sge_joint && cat "$out/sge/master-2"; } >"$out/sge/joint"
+{ sge_twins && cat "$out/sge/master-2"; } >"$out/sge/twins"
 bundle sge-submit-host | slices "$out/sge/submit-" 20
 bundle lsf | slices "$out/lsf/ibm-" 2
 bundle lsf-volclava | slices "$out/lsf/volclava-" 6

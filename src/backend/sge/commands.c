@@ -31,30 +31,37 @@ struct cs_answer *sge_ask(struct cs_collection *collection, const char *name,
     return cs_source_wait(collection->source, name);
 }
 
-size_t sge_start_objects(struct cs_collection *collection, const char *query, const char *option,
-                         struct cs_names names)
+struct cs_names sge_object_options(struct cs_arena *arena, const char *option,
+                                   struct cs_names names)
 {
-    struct cs_names argv = {0};
-    cs_names_add(collection->scratch, &argv, "qconf");
-    size_t count = 0;
-    for (size_t size = 0; count < names.count && size < ARGUMENT_ROOM; count++) {
-        size += strlen(names.at[count]) + 3 * sizeof(char *);
-        cs_names_add(collection->scratch, &argv, option);
-        cs_names_add(collection->scratch, &argv, names.at[count]);
+    struct cs_names options = {0};
+    for (size_t i = 0, size = 0; i < names.count && size < ARGUMENT_ROOM; i++) {
+        size += strlen(names.at[i]) + 3 * sizeof(char *);
+        cs_names_add(arena, &options, option);
+        cs_names_add(arena, &options, names.at[i]);
     }
-    cs_names_add(collection->scratch, &argv, NULL);
-    if (count)
-        sge_start(collection, query, argv.at);
-    return count;
+    return options;
+}
+
+const char *const *sge_qconf_argv(struct cs_arena *arena, struct cs_names options)
+{
+    const char **argv = CS_NEW(arena, const char *, options.count + 2);
+    argv[0] = "qconf";
+    for (size_t i = 0; i < options.count; i++)
+        argv[i + 1] = options.at[i];
+    return argv;
+}
+
+bool sge_means_nothing(const char *words)
+{
+    return (cs_starts_with(words, "no ") && strstr(words, " defined")) ||
+           strstr(words, "No resource quota set") || strstr(words, "no queues remaining");
 }
 
 bool sge_lists_nothing(const struct cs_answer *answer)
 {
-    if (answer->outcome != CS_EXITED || answer->status != 1 || answer->out_length)
-        return false;
-    const char *words = answer->err;
-    return !*words || (cs_starts_with(words, "no ") && strstr(words, " defined")) ||
-           strstr(words, "No resource quota set") || strstr(words, "no queues remaining");
+    return answer->outcome == CS_EXITED && answer->status == 1 && !answer->out_length &&
+           (!*answer->err || sge_means_nothing(answer->err));
 }
 
 int sge_check_whole(const struct cs_answer *answer, struct cs_error *error)

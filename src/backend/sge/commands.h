@@ -13,6 +13,7 @@ struct cs_answer *sge_ask(struct cs_collection *collection, const char *name,
                           const char *const *argv);
 /* qconf and qselect exit with 1 when there is nothing to list. */
 bool sge_lists_nothing(const struct cs_answer *answer);
+bool sge_means_nothing(const char *words); /* the complaint that goes with that */
 /* One name a line, interned. Fails on a command that failed, and on half a line. */
 int sge_read_names(struct cs_arena *arena, struct cs_answer *answer, struct cs_names *names,
                    struct cs_error *error);
@@ -35,8 +36,9 @@ struct sge_defaults {
 
 struct sge_defaults sge_read_defaults(struct cs_collection *collection);
 
-/* Starts qconf with `option` before each name, unless there is none. Gives how many names fit. */
-size_t sge_start_objects(struct cs_collection *collection, const char *query, const char *option,
-                         struct cs_names names);
+/* `option` before each name, for as many as fit in one command. */
+struct cs_names sge_object_options(struct cs_arena *arena, const char *option,
+                                   struct cs_names names);
+const char *const *sge_qconf_argv(struct cs_arena *arena, struct cs_names options);
 
 #endif

@@ -4,19 +4,27 @@
 #include "clusterstat/text.h"
 #include "commands.h"
 #include "host_config.h"
+#include "host_twins.h"
+#include "joint.h"
+#include "listing.h"
 #include "qconf.h"
 #include "rules.h"
 #include "sge.h"
+#include "shown.h"
 #include "values.h"
 
 enum {
     LONGEST_TITLE = 80 /* bytes kept of the cluster's name or version */
 };
 
+#define COMPLEXES "sge.complexes"
+#define QUEUES "sge.queue-config"
+#define CLUSTER "sge.cluster-config"
 #define HOST_NAMES "sge.host-names"
 
 static const char *const queue_keys[] = {
-    "hostlist", "pe_list", "subordinate_list", "complex_values", "h_rt", SGE_ACCESS_KEYS, NULL,
+    "hostlist", "pe_list",       "subordinate_list", "complex_values",
+    "h_rt",     SGE_ACCESS_KEYS, SGE_RARE_LIMITS,    NULL,
 };
 static const char *const pe_keys[] = {"slots", "allocation_rule", SGE_ACCESS_KEYS, NULL};
 static const char *const cluster_keys[] = {SGE_ACCESS_KEYS, NULL};
@@ -57,15 +65,47 @@ struct reading {
     struct cs_collection *collection;
     struct cs_arena *arena, *scratch;
     struct cs_config_part *config;
-    struct cs_names names[KIND_COUNT], hosts;
+    struct cs_names names[KIND_COUNT];
     struct cs_error *error;
 };
 
+/* All that can be asked without knowing a name. */
+static struct sge_joint first_queries(struct cs_collection *collection)
+{
+    static const struct {
+        const char *name, *options;
+    } queries[] = {
+        {COMPLEXES, "-sc"},
+        {QUEUES, "-sq *"},
+        {CLUSTER, "-sconf"},
+        {HOST_NAMES, "-sel"},
+        {SGE_PROJECT_NAMES, "-sprjl"},
+        {SGE_QUOTAS, "-srqs"},
+    };
+    struct cs_arena *scratch = collection->scratch;
+    struct sge_joint joint = {.collection = collection, .name = "sge.config"};
+    for (size_t i = 0; i < CS_COUNT_OF(queries); i++)
+        sge_joint_add(&joint, queries[i].name, cs_names_split(scratch, queries[i].options, " "));
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        sge_joint_add(&joint, kinds[kind].list_query,
+                      cs_names_split(scratch, kinds[kind].list_option, " "));
+    return joint;
+}
+
 void sge_start_config(struct cs_collection *collection)
 {
-    sge_start(collection, "sge.complexes", SGE_ARGV("qconf", "-sc"));
-    sge_start(collection, HOST_NAMES, SGE_ARGV("qconf", "-sel"));
+    struct sge_joint first = first_queries(collection);
+    sge_joint_start(&first);
     sge_start(collection, "sge.version", SGE_ARGV("qstat", "-help"));
+}
+
+/* After a time-out there is no time to ask apart, and the joint command is the one to name. */
+static int share_out(struct reading *reading, const struct sge_joint *joint)
+{
+    if (sge_joint_share_out(joint))
+        return 0;
+    const struct cs_answer *answer = cs_source_wait(reading->collection->source, joint->name);
+    return answer->outcome == CS_TIMED_OUT ? cs_answer_check(answer, reading->error) : 0;
 }
 
 static int read_names(struct reading *reading, const char *query, struct cs_names *names)
@@ -74,22 +114,25 @@ static int read_names(struct reading *reading, const char *query, struct cs_name
     return sge_read_names(reading->scratch, answer, names, reading->error);
 }
 
-/* The hosts take by far the longest, so they go first. */
-static int start_all_objects(struct reading *reading)
+/* Reads the hosts' settings, which take by far the longest, while the objects are asked for. */
+static int read_hosts_and_await_objects(struct reading *reading)
 {
-    struct cs_collection *collection = reading->collection;
-    if (read_names(reading, HOST_NAMES, &reading->hosts) < 0)
+    struct sge_joint objects = {.collection = reading->collection, .name = "sge.objects"};
+    struct cs_names hosts;
+    if (read_names(reading, HOST_NAMES, &hosts) < 0)
         return -1;
-    reading->hosts = sge_start_host_config(collection, reading->hosts);
-    sge_start(collection, "sge.queue-config", SGE_ARGV("qconf", "-sq", "*"));
-    sge_start(collection, "sge.cluster-config", SGE_ARGV("qconf", "-sconf"));
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        sge_start(collection, kinds[kind].list_query, SGE_ARGV("qconf", kinds[kind].list_option));
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         if (read_names(reading, kinds[kind].list_query, &reading->names[kind]) < 0)
             return -1;
-        sge_start_objects(collection, kinds[kind].query, kinds[kind].option, reading->names[kind]);
+        sge_joint_add(
+            &objects, kinds[kind].query,
+            sge_object_options(reading->scratch, kinds[kind].option, reading->names[kind]));
     }
+    sge_joint_start(&objects);
+    if (sge_read_host_config(reading->collection, hosts, reading->error) < 0 ||
+        share_out(reading, &objects) < 0)
+        return -1;
+    sge_joint_start_rest(&objects);
     return 0;
 }
 
@@ -262,14 +305,23 @@ static int read_config(struct cs_collection *collection, struct cs_error *error)
     };
     config->has_pes = true;
     read_name_and_version(&reading);
-    struct cs_answer *complexes = cs_source_wait(collection->source, "sge.complexes");
+    struct sge_joint first = first_queries(collection);
+    if (share_out(&reading, &first) < 0)
+        return -1;
+    struct cs_answer *complexes = sge_ask(collection, COMPLEXES, SGE_ARGV("qconf", "-sc"));
     if (complexes->outcome != CS_EXITED || complexes->status)
         return read_without_qconf(&reading, complexes);
+    sge_joint_start_rest(&first);
     if (sge_read_complexes(reading.arena, complexes, config, error) < 0 ||
-        start_all_objects(&reading) < 0 ||
-        sge_read_host_config(collection, reading.hosts, error) < 0 ||
-        read_query(&reading, "sge.queue-config", &queue_type, 1, config) < 0 ||
-        read_query(&reading, "sge.cluster-config", &cluster_type, 1, config) < 0 ||
+        read_query(&reading, QUEUES, &queue_type, 1, config) < 0)
+        return -1;
+    sge_choose_shown(collection);
+    if (collection->parts & CS_PART_BIT(CS_HOSTS)) {
+        sge_start_listing(collection);
+        sge_start_reservation_details(collection);
+    }
+    if (read_hosts_and_await_objects(&reading) < 0 ||
+        read_query(&reading, CLUSTER, &cluster_type, 1, config) < 0 ||
         read_kind(&reading, USERSETS, config) < 0 || read_hostgroups(&reading) < 0)
         return -1;
     return read_pes(&reading);

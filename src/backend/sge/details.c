@@ -139,6 +139,8 @@ static int find_rows(struct inquest *inquest, const struct cs_inquiry *inquiry,
             return 0;
     } else if (sge_alike_start(collection, inquiry->user)) {
         sge_start_extended_job_list(collection, OWNERS_JOBS, inquiry->user);
+        /* Of so many jobs some will still wait, and their list takes longer than this. */
+        inquest->line = sge_start_jobs_ahead(collection);
         inquest->alike = sge_alike_read(collection, inquiry->user);
     } else {
         sge_start_job_list(collection, OWNERS_JOBS, inquiry->user, "a");
@@ -199,15 +201,18 @@ static void read_records_and_holds(struct inquest *inquest)
             cs_names_add(inquest->scratch, &numbers, number);
         cs_map_put(inquest->scratch, &seen, number, row);
     }
-    if (!numbers.count)
+    if (!numbers.count) {
+        inquest->line = (struct sge_line){0};
         return;
+    }
     sge_start_job_records(collection, RECORDS, numbers, SGE_EVERY_RECORD);
     if (held_users.count) {
         const char *users = cs_names_join(inquest->scratch, held_users, ",");
         sge_start_job_list(collection, OWNER_HOLDS, users, "hu");
         sge_start_job_list(collection, ADMIN_HOLDS, users, "hsho");
     }
-    inquest->line = sge_start_jobs_ahead(collection);
+    if (!inquest->line.count)
+        inquest->line = sge_start_jobs_ahead(collection);
     if (held_users.count) {
         read_list(inquest, OWNER_HOLDS, &inquest->owner_holds);
         read_list(inquest, ADMIN_HOLDS, &inquest->admin_holds);

@@ -1,11 +1,12 @@
 /* qconf asks qmaster once for each host and waits for the reply, which takes seconds for thousands.
- * So the hosts are dealt into a few batches, which run side by side. */
+ * So those that are nobody's twin are dealt into a few batches, which run side by side. */
 #include "host_config.h"
 
 #include <string.h>
 
 #include "clusterstat/text.h"
 #include "commands.h"
+#include "host_twins.h"
 #include "qconf.h"
 #include "site.h"
 
@@ -15,21 +16,12 @@ enum {
     MOST_CALLS = 6     /* apart from those that start the later batches */
 };
 
-static const char *const host_keys[] = {"complex_values", SGE_ACCESS_KEYS, NULL};
-static const struct sge_object_type host_type = {SGE_HOST, "hostname", "xprojects", host_keys};
-
 struct reading {
     struct cs_collection *collection;
     struct cs_names names;
     size_t batch, done; /* hosts */
     int calls;
 };
-
-static struct reading reading_of(struct cs_collection *collection, struct cs_names names)
-{
-    size_t batch = CS_MAX((names.count + MOST_BATCHES - 1) / MOST_BATCHES, (size_t)LEAST_BATCH);
-    return (struct reading){.collection = collection, .names = names, .batch = batch};
-}
 
 static const char *batch_query(const struct reading *reading, size_t first)
 {
@@ -45,21 +37,25 @@ static const char *numbered_query(struct reading *reading)
 static size_t start_call(const struct reading *reading, const char *query, size_t first)
 {
     size_t count = CS_MIN(reading->batch - first % reading->batch, reading->names.count - first);
-    return sge_start_objects(reading->collection, query, "-se",
-                             (struct cs_names){reading->names.at + first, count});
+    struct cs_arena *scratch = reading->collection->scratch;
+    struct cs_names options =
+        sge_object_options(scratch, "-se", (struct cs_names){reading->names.at + first, count});
+    sge_start(reading->collection, query, sge_qconf_argv(scratch, options));
+    return options.count / 2;
 }
 
-struct cs_names sge_start_host_config(struct cs_collection *collection, struct cs_names hosts)
+/* The first batch is left to the loop that reads them. */
+static struct reading start_batches(struct cs_collection *collection, struct cs_names hosts)
 {
-    struct cs_names names = {0};
-    cs_names_add(collection->scratch, &names, "global");
+    struct reading reading = {.collection = collection};
+    cs_names_add(collection->scratch, &reading.names, "global");
     CS_EACH (name, hosts)
-        cs_names_add(collection->scratch, &names, *name);
-    struct reading reading = reading_of(collection, names);
-    start_call(&reading, numbered_query(&reading), 0);
-    for (size_t first = reading.batch; first < names.count; first += reading.batch)
+        cs_names_add(collection->scratch, &reading.names, *name);
+    reading.batch =
+        CS_MAX((reading.names.count + MOST_BATCHES - 1) / MOST_BATCHES, (size_t)LEAST_BATCH);
+    for (size_t first = reading.batch; first < reading.names.count; first += reading.batch)
         start_call(&reading, batch_query(&reading, first), first);
-    return names;
+    return reading;
 }
 
 /* NULL past the most calls. A capture may have no batches: its calls then run past their ends. */
@@ -112,7 +108,7 @@ static int read_call(struct reading *reading, struct cs_answer *answer, size_t a
     bool stopped =
         answer->outcome == CS_EXITED && answer->status && strstr(answer->err, "resolve host");
     if ((!stopped && cs_answer_check(answer, error) < 0) ||
-        sge_read_objects(snapshot->info[CS_CONFIG].arena, answer, &host_type, &snapshot->config,
+        sge_read_objects(snapshot->info[CS_CONFIG].arena, answer, &sge_host_type, &snapshot->config,
                          error) < 0)
         return -1;
     size_t count = snapshot->config.records.count - before;
@@ -124,12 +120,13 @@ static int read_call(struct reading *reading, struct cs_answer *answer, size_t a
     return 0;
 }
 
-int sge_read_host_config(struct cs_collection *collection, struct cs_names names,
+int sge_read_host_config(struct cs_collection *collection, struct cs_names hosts,
                          struct cs_error *error)
 {
-    struct reading reading = reading_of(collection, names);
     double time_kept = cs_source_time_left(collection->source) / 5;
-    while (reading.done < names.count) {
+    struct reading reading =
+        start_batches(collection, sge_read_host_twins(collection, hosts, time_kept));
+    while (reading.done < reading.names.count) {
         const char *query = next_query(&reading);
         size_t asked = query ? start_call(&reading, query, reading.done) : 0;
         if (!query)

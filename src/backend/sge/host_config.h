@@ -4,10 +4,8 @@
 
 #include "clusterstat/backend.h"
 
-/* Gives the names to read: "global", then the hosts'. */
-struct cs_names sge_start_host_config(struct cs_collection *collection, struct cs_names hosts);
 /* Into the configuration's records. Hosts that cannot be had are marked there, with a warning. */
-int sge_read_host_config(struct cs_collection *collection, struct cs_names names,
+int sge_read_host_config(struct cs_collection *collection, struct cs_names hosts,
                          struct cs_error *error);
 
 #endif

@@ -229,8 +229,8 @@ int sge_read_job_list(struct cs_collection *collection, const char *name,
     struct cs_snapshot *snapshot = collection->snapshot;
     struct reading reading = {
         .collection = collection,
-        .answer = hook ? cs_source_wait(collection->source, name)
-                       : sge_xml_next_piece(collection->source, name),
+        .answer = hook && hook->numbers ? cs_source_wait(collection->source, name)
+                                        : sge_xml_next_piece(collection->source, name),
         .hook = hook,
     };
     sge_site_open(&reading.site, collection, CS_JOB_LIST);

@@ -20,7 +20,8 @@ void sge_start_job_list(struct cs_collection *collection, const char *name, cons
 /* In every state, and with their projects. */
 void sge_start_extended_job_list(struct cs_collection *collection, const char *name,
                                  const char *users);
-/* Into the snapshot's jobs part. `hook` may be NULL; the list can then be read only once. */
+/* Into the snapshot's jobs part. `hook` may be NULL. A list can be read again only after a
+ * reading with the hook's `numbers`. */
 int sge_read_job_list(struct cs_collection *collection, const char *name,
                       const struct sge_job_hook *hook, struct cs_error *error);
 

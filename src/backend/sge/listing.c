@@ -9,6 +9,7 @@
 #include "clusterstat/map.h"
 #include "clusterstat/text.h"
 #include "commands.h"
+#include "shown.h"
 #include "values.h"
 #include "xml.h"
 
@@ -26,10 +27,10 @@ struct reading {
 void sge_start_listing(struct cs_collection *collection)
 {
     /* Jobs are asked for apart: together the two take thirty times as long. -q and -g only
-     * replace what a file of defaults may give. */
+     * replace what a file of defaults may give. A NULL after -F ends the arguments. */
     sge_start(collection, "sge.queues",
-              SGE_ARGV("qstat", "-xml", "-f", "-F", "-u", "nobody", "-explain", "aAcE", "-q", "*",
-                       "-g", "d"));
+              SGE_ARGV("qstat", "-xml", "-f", "-u", "nobody", "-explain", "aAcE", "-q", "*", "-g",
+                       "d", "-F", sge_shown(&collection->snapshot->config)));
     sge_start(collection, "sge.hosts", SGE_ARGV("qhost", "-xml", "-F", "-q"));
 }
 
@@ -62,17 +63,11 @@ static void complain(struct reading *reading, const struct sge_element *element,
                             cs_format(reading->arena, "cannot read %s of %s", what, whose));
 }
 
-/* Every queue has these, and none of them limits where a job can go. */
 static bool is_noise(const struct sge_field *field)
 {
-    static const char *const names[] = {"qname",  "hostname", "tmpdir",
-                                        "seq_no", "rerun",    "min_cpu_interval"};
     if (cs_equal(field->text, "infinity"))
         return !cs_equal(field->name, "h_rt");
-    for (size_t i = 0; i < CS_COUNT_OF(names); i++)
-        if (cs_equal(field->name, names[i]))
-            return true;
-    return false;
+    return sge_is_queue_label(field->name);
 }
 
 /* The type is a level (global, host, queue) and a source (consumable, load, fixed). Values of the

@@ -7,6 +7,10 @@
 #include "site.h"
 #include "values.h"
 
+/* host_twins.c must account for each of these. */
+static const char *const host_keys[] = {"complex_values", SGE_ACCESS_KEYS, NULL};
+const struct sge_object_type sge_host_type = {SGE_HOST, "hostname", "xprojects", host_keys};
+
 static char *take_line(struct sge_lines *lines)
 {
     char *line = cs_next_line(&lines->cursor);

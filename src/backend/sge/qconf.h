@@ -21,6 +21,8 @@ struct sge_object_type {
     const char *const *keys; /* those worth keeping; ends in NULL */
 };
 
+extern const struct sge_object_type sge_host_type;
+
 /* Both append records to `into`, in `arena`, leaving out settings that are NONE. Neither looks at
  * the exit status. */
 int sge_read_objects(struct cs_arena *arena, struct cs_answer *answer,

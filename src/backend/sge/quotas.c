@@ -32,7 +32,7 @@ struct quota_set {
 void sge_start_access(struct cs_collection *collection)
 {
     if (!collection->snapshot->config.hostgroups_hidden)
-        sge_start(collection, "sge.quotas", SGE_ARGV("qconf", "-srqs"));
+        sge_start(collection, SGE_QUOTAS, SGE_ARGV("qconf", "-srqs"));
 }
 
 /* Takes a word, and those that a comma joins to it. */
@@ -215,7 +215,7 @@ static int read_quotas(struct cs_collection *collection, struct sge_site *site,
 {
     struct cs_access_part *part = &collection->snapshot->access;
     sge_start_access(collection);
-    struct cs_answer *answer = cs_source_wait(collection->source, "sge.quotas");
+    struct cs_answer *answer = cs_source_wait(collection->source, SGE_QUOTAS);
     if (!sge_lists_nothing(answer) && cs_answer_check(answer, error) < 0)
         return -1;
     struct sge_lines lines = {.cursor = answer->out};

@@ -11,7 +11,7 @@
 
 struct reading {
     struct cs_collection *collection;
-    struct sge_site *site;
+    struct sge_site *site; /* NULL while only the ids are looked at */
     struct cs_answer *answer;
     struct cs_names ids;
     struct cs_map *holds;
@@ -32,13 +32,32 @@ static void complain(struct reading *reading, const struct sge_element *element)
 static void visit_summary(void *context, const struct sge_element *element)
 {
     struct reading *reading = context;
-    struct cs_arena *scratch = reading->site->scratch;
+    struct cs_arena *scratch = reading->collection->scratch;
     const char *id = sge_child(element, "id");
     int64_t number;
     if (cs_parse_integer(id, UINT32_MAX, &number))
         cs_names_add(scratch, &reading->ids, cs_intern(scratch, id));
-    else
+    else if (reading->site)
         complain(reading, element);
+}
+
+/* Only the detail names the hosts. */
+static int start_details(struct reading *reading, struct cs_error *error)
+{
+    static const struct sge_document summaries = {"qrstat", "ar_summary", visit_summary};
+    reading->answer = cs_source_wait(reading->collection->source, "sge.reservation-ids");
+    if (sge_xml_read(reading->answer, &summaries, reading, error) < 0)
+        return -1;
+    const char *ids = cs_names_join(reading->collection->scratch, reading->ids, ",");
+    if (reading->ids.count)
+        sge_start(reading->collection, "sge.reservations", SGE_ARGV("qrstat", "-xml", "-ar", ids));
+    return 0;
+}
+
+void sge_start_reservation_details(struct cs_collection *collection)
+{
+    struct cs_error told_when_they_are_read;
+    start_details(&(struct reading){.collection = collection}, &told_when_they_are_read);
 }
 
 /* Without a list of users, a reservation is its owner's alone. */
@@ -156,17 +175,12 @@ static void visit_detail(void *context, const struct sge_element *element)
 
 static int read_both(struct reading *reading, struct cs_error *error)
 {
-    static const struct sge_document summaries = {"qrstat", "ar_summary", visit_summary};
     static const struct sge_document details = {"qrstat", "ar_summary", visit_detail};
-    reading->answer = cs_source_wait(reading->collection->source, "sge.reservation-ids");
-    if (sge_xml_read(reading->answer, &summaries, reading, error) < 0)
+    if (start_details(reading, error) < 0)
         return -1;
     if (!reading->ids.count)
         return 0;
-    /* Only the detail names the hosts. */
-    const char *ids = cs_names_join(reading->site->scratch, reading->ids, ",");
-    reading->answer =
-        sge_ask(reading->collection, "sge.reservations", SGE_ARGV("qrstat", "-xml", "-ar", ids));
+    reading->answer = cs_source_wait(reading->collection->source, "sge.reservations");
     return sge_xml_read(reading->answer, &details, reading, error);
 }
 

@@ -47,12 +47,15 @@ static void start(struct cs_collection *collection, unsigned parts)
 {
     if (parts & CS_PART_BIT(CS_JOB_LIST))
         sge_start_jobs(collection);
-    if (parts & CS_PART_BIT(CS_HOSTS)) {
-        sge_start_listing(collection);
+    if (parts & CS_PART_BIT(CS_HOSTS))
         sge_start_reservations(collection);
-    }
-    if (parts & CS_PART_BIT(CS_CONFIG))
+    /* Reading the configuration starts the listing and the quotas. */
+    if (parts & CS_PART_BIT(CS_CONFIG)) {
         sge_start_config(collection);
+        return;
+    }
+    if (parts & CS_PART_BIT(CS_HOSTS))
+        sge_start_listing(collection);
     if (parts & CS_PART_BIT(CS_ACCESS))
         sge_start_access(collection);
 }

@@ -12,6 +12,7 @@
 #define SGE_USERSET "access list"
 #define SGE_CLUSTER "cluster"
 #define SGE_GPU_CHOICE "GPU complex" /* the one that the settings name, if any */
+#define SGE_SHOWN "shown resources"  /* its name is their list */
 /* A key of a host whose settings qconf did not give. */
 #define SGE_UNREAD "unread"
 
