@@ -17,6 +17,15 @@ enum cs_per {
 #define CS_MIRRORS_EXCLUSIVE "exclusive"
 #define CS_MIRRORS_GPU_TYPE "gpu_type"
 
+/* How a need is held against a resource that is not consumed. */
+enum cs_need_test {
+    CS_NEED_AT_MOST,        /* a host must have it, and as much */
+    CS_NEED_EXACTLY,        /* a host must have it, and just so much, even if that is 0 */
+    CS_NEED_UNLESS_LIMITED, /* a host that does not list it has no limit */
+    CS_NEED_UNTESTED,       /* the request's `unevaluated` says so */
+    CS_NEED_TEST_COUNT
+};
+
 /* A request for a cs_resource. */
 struct cs_need {
     const char *name;
@@ -25,7 +34,13 @@ struct cs_need {
     enum cs_per per;
     /* The field of the request that says the same, or NULL: CS_MEMORY, CS_GPUS or CS_MIRRORS_... */
     const char *mirrors;
+    enum cs_need_test test;
 };
+
+static inline bool cs_need_must_be_listed(const struct cs_need *need)
+{
+    return need->test == CS_NEED_EXACTLY || (need->test == CS_NEED_AT_MOST && need->amount != 0);
+}
 
 /* Jobs that ask for the same share one request, so it holds nothing of a single job's. */
 struct cs_request {

@@ -43,10 +43,10 @@ struct cs_match {
     const struct cs_charge *charge; /* the account and QOS under which it was judged */
     int64_t room_at; /* when room appears if running jobs use their limits; 0: not known */
     struct cs_host_uses room_on; /* where it would go then */
-    const char *forced;          /* the resource for want of which its queue refuses it, or NULL */
-    const char *doubt;           /* why we cannot tell whether it could ever run, or NULL */
-    int progress;                /* how far it got, for comparing */
-    bool idle_cores_beside;      /* it lacks only GPUs, on hosts that have the cores */
+    const char *forced;     /* the flag or count for want of which its queue refuses it, or NULL */
+    const char *doubt;      /* why we cannot tell whether it could ever run, or NULL */
+    int progress;           /* how far it got, for comparing */
+    bool idle_cores_beside; /* it lacks only GPUs, on hosts that have the cores */
 };
 
 /* What many matches on one occupancy share. It lives in `arena`. */

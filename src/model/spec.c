@@ -141,8 +141,10 @@ static const char *add_need(struct draft *draft, const char *value, enum cs_per 
                             const char *usual)
 {
     size_t length = strcspn(value, ":=");
-    struct cs_need need = {cs_copy_n(draft->arena, value, length),
-                           value[length] ? value + length + 1 : usual, CS_UNKNOWN, per, NULL};
+    struct cs_need need = {.name = cs_copy_n(draft->arena, value, length),
+                           .text = value[length] ? value + length + 1 : usual,
+                           .amount = CS_UNKNOWN,
+                           .per = per};
     if (!length || !*need.text)
         return "write NAME or NAME:VALUE";
     CS_EACH (earlier, draft->request->needs)

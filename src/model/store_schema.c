@@ -264,6 +264,7 @@ static const struct cs_field need_fields[] = {
     {QUANTITY(cs_need, amount)},
     {ENUM(cs_need, per, CS_PER_COUNT)},
     {TEXT(cs_need, mirrors)},
+    {ENUM(cs_need, test, CS_NEED_TEST_COUNT)},
 };
 
 static const struct cs_field request_fields[] = {

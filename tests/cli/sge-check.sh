@@ -55,6 +55,51 @@ test_a_request_per_slot_is_multiplied_aloud() {
     assert_stdout_lacks "scratch=1G is per slot"
 }
 
+# assert_verdict VERDICT QUEUE RESOURCES
+assert_verdict() {
+    check "#\$ -q $2 ${3:+-l $3}"
+    assert_equal "$1" "$(json '.queues[0].verdict')" "the verdict on '$3'"
+}
+
+# The next three agree with qsub -w v in the lab.
+test_a_limit_that_a_queue_leaves_infinite_allows_any_request() {
+    local request
+    for request in h_stack=16M s_rt=1:0:0 h_cpu=600 h_fsize=1T h_vmem=2G h_rss=1G h_data=1G; do
+        assert_verdict now serial.q $request
+    done
+}
+
+test_a_complex_that_must_be_equal_is_no_bound() {
+    assert_verdict now serial.q num_proc=12
+    assert_verdict never serial.q num_proc=8
+    assert_verdict now short.q short=true
+    assert_verdict never short.q short=false
+    assert_verdict never short.q short,highmem=false
+    assert_verdict now short.q short,exclusive=false
+}
+
+test_a_forced_limit_must_be_asked_for() {
+    cp -r "$sample" forced
+    sed -i '/^ *size /d' forced/index.txt
+    local original=$sample/sge.complexes.out sample=forced
+    sed -E '/^h_stack /s/YES/FORCED/' "$original" >forced/sge.complexes.out
+    assert_verdict never serial.q ''
+    assert_stdout_has h_stack
+    assert_verdict now serial.q h_stack=16M
+    sed -E '/^h_rt /s/YES/FORCED/' "$original" >forced/sge.complexes.out
+    assert_verdict unknown serial.q ''
+    assert_stdout_has 'without h_rt'
+    assert_verdict now serial.q h_rt=600
+}
+
+test_a_request_that_is_not_tested_is_unknown_and_not_impossible() {
+    local request
+    for request in mem_used=900G swap_free=1M calendar=night gpu=0; do
+        assert_verdict unknown serial.q $request
+        assert_stdout_has "-l $request"
+    done
+}
+
 test_what_cannot_be_evaluated_is_named() {
     check '#$ -q serial.q -masterq serial.q@node001'
     assert_json '.queues[0].verdict' '"unknown"'

@@ -86,6 +86,58 @@ test_an_exclusive_reservation_holds_the_whole_host() {
     assert_json '.nodes[] | select(.name == "gen08") | [.status, .cores.available]' '["reserved", 0]'
 }
 
+# set_on_host HOST KEY VALUE
+set_on_host() {
+    in_lab root qconf -rattr exechost "$2" "$3" "$1"
+}
+
+# assert_access JSON: carol's, to the first four of the InfiniBand hosts, which start as twins.
+assert_access() {
+    run_as carol --no-cache --show-nodes --json
+    assert_json '[.nodes[] | select(.name | test("^ib0[1-4]$")) | .access]' "$1"
+}
+
+# assert_config_commands NAME...: those that --doctor lists, among the ones for qconf.
+assert_config_commands() {
+    run_as carol --doctor --json
+    assert_json '[.doctor.commands[] | select(.command | startswith("qconf")) | .name] | join(" ")' \
+        "\"$*\""
+}
+
+test_a_hosts_own_rules_set_it_apart_from_its_twins() {
+    assert_access '[true, true, true, true]'
+    in_lab root qconf -au carol visitors
+    set_on_host ib01 user_lists deadlineusers
+    set_on_host ib02 xuser_lists visitors
+    assert_access '[false, false, true, true]'
+    assert_config_commands sge.{config,objects,host-sample,host-twins,host-config.1}
+
+    printf '%s\n' 'name climate' 'oticket 0' 'fshare 0' 'acl NONE' 'xacl NONE' >project
+    in_lab root qconf -Aprj "$PWD/project"
+    set_on_host ib03 projects climate
+    assert_access '[false, false, null, true]'
+    assert_config_commands sge.{config,objects,host-config.1}
+    # So without projects, no host names one.
+    run_command_as root qconf -dprj climate
+    assert_status 1
+
+    set_on_host ib01 user_lists NONE
+    set_on_host ib02 xuser_lists NONE
+    set_on_host ib03 projects NONE
+    in_lab root qconf -dprj climate
+}
+
+test_a_rare_limit_counts_once_a_queue_has_it() {
+    local spec=cores=1,queue=serial.q,resource=h_stack:16M
+    run_as alice --no-cache --fit "$spec"
+    assert_status 0
+    in_lab root qconf -rattr queue h_stack 8M serial.q
+    run_as alice --no-cache --fit "$spec"
+    in_lab root qconf -rattr queue h_stack INFINITY serial.q
+    assert_status 1
+    assert_stdout_has h_stack
+}
+
 # The lab has process ids of its own, so this sees no other qmaster.
 signal_qmaster() {
     in_lab root kill "-$1" "$(<"$LAB/root/spool/qmaster/qmaster.pid")"

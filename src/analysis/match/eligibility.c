@@ -28,6 +28,7 @@ struct finding {
     enum misfit misfit;
     const char *name, *text;
     int64_t limit;
+    bool takes_one;
 };
 
 static bool has_feature(struct cs_names features, const char *name, size_t length)
@@ -79,6 +80,13 @@ static bool text_matches(const char *patterns, const char *text)
     return false;
 }
 
+static bool is_within(const struct cs_need *need, int64_t bound)
+{
+    if (need->amount < 0 || bound < 0)
+        return need->amount >= 0;
+    return need->test == CS_NEED_EXACTLY ? need->amount == bound : need->amount <= bound;
+}
+
 /* CS_MAYBE: this level has no such resource. The amounts of consumables are judged later. */
 static enum cs_tristate level_meets(struct cs_resources resources, const struct cs_need *need)
 {
@@ -87,8 +95,7 @@ static enum cs_tristate level_meets(struct cs_resources resources, const struct 
         if (!cs_equal(resource->name, need->name))
             continue;
         if (resource->kind == CS_RESOURCE_CONSUMABLE ||
-            (resource->kind == CS_RESOURCE_BOUND && need->amount >= 0 &&
-             (resource->total < 0 || need->amount <= resource->total)) ||
+            (resource->kind == CS_RESOURCE_BOUND && is_within(need, resource->total)) ||
             text_matches(need->text, resource->text))
             return CS_YES;
         meets = CS_NO;
@@ -104,6 +111,12 @@ static bool asks_for(const struct cs_request *request, const char *name)
     return false;
 }
 
+/* A flag or a count. Advice to ask for one byte or one second would kill the job. */
+static bool takes_one(const struct cs_resource *resource)
+{
+    return !resource->is_size && (resource->kind == CS_RESOURCE_CONSUMABLE || resource->total == 1);
+}
+
 static struct finding judge_resources(const struct cs_trial *trial, const struct cs_host *host,
                                       const struct cs_instance *instance)
 {
@@ -111,7 +124,9 @@ static struct finding judge_resources(const struct cs_trial *trial, const struct
                                           trial->queue->queue->resources,
                                           trial->occupancy->snapshot->hosts.resources};
     CS_EACH (need, trial->request->needs) {
-        bool met = need->amount == 0, refused = false;
+        if (need->test == CS_NEED_UNTESTED)
+            continue;
+        bool met = !cs_need_must_be_listed(need), refused = false;
         for (size_t i = 0; i < CS_COUNT_OF(levels); i++) {
             enum cs_tristate meets = level_meets(levels[i], need);
             met = met || meets == CS_YES;
@@ -123,7 +138,8 @@ static struct finding judge_resources(const struct cs_trial *trial, const struct
     for (size_t i = 0; i < CS_COUNT_OF(levels); i++)
         CS_EACH (resource, levels[i])
             if (resource->forced && !asks_for(trial->request, resource->name))
-                return (struct finding){.misfit = FORCED, .name = resource->name};
+                return (struct finding){
+                    .misfit = FORCED, .name = resource->name, .takes_one = takes_one(resource)};
     return (struct finding){.misfit = FITS};
 }
 
@@ -250,7 +266,7 @@ static void refuse(struct cs_trial *trial, struct finding finding)
                    : misfit_text(trial, finding));
     if (finding.misfit == TOO_LONG)
         cs_blocker_quantify(blocker, "time", trial->request->time_limit, finding.limit);
-    if (finding.misfit == FORCED)
+    if (finding.misfit == FORCED && finding.takes_one)
         trial->match.forced = finding.name;
 }
 

@@ -32,8 +32,10 @@ static void add_need(struct builder *builder, const char *name, const char *text
     if (pbs_is_true(text))
         text = "True";
     *CS_PUSH(builder->arena, builder->request->needs) =
-        (struct cs_need){cs_intern(builder->arena, name), cs_intern(builder->arena, text),
-                         pbs_amount(text), per, NULL};
+        (struct cs_need){.name = cs_intern(builder->arena, name),
+                         .text = cs_intern(builder->arena, text),
+                         .amount = pbs_amount(text),
+                         .per = per};
 }
 
 /* The model has one size of task. Chunks that differ get the least, so that no job is called
@@ -120,8 +122,12 @@ static void add_gpu_type(struct builder *builder, const struct cs_setting *wish)
     const char *usual = pbs_inherited(builder->site, builder->queue, PBS_DEFAULT_CHUNK, wish->key);
     const char *type = builder->request->gpu_type = cs_intern(builder->arena, wish->value);
     builder->inexact |= usual && !cs_equal(usual, type);
-    *CS_PUSH(builder->arena, builder->request->needs) = (struct cs_need){
-        cs_intern(builder->arena, wish->key), type, CS_UNKNOWN, CS_PER_TASK, CS_MIRRORS_GPU_TYPE};
+    *CS_PUSH(builder->arena, builder->request->needs) =
+        (struct cs_need){.name = cs_intern(builder->arena, wish->key),
+                         .text = type,
+                         .amount = CS_UNKNOWN,
+                         .per = CS_PER_TASK,
+                         .mirrors = CS_MIRRORS_GPU_TYPE};
 }
 
 static void add_defaults(struct cs_arena *arena, struct pbs_stanza *chunk,

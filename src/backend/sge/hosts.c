@@ -6,6 +6,7 @@
 #include "resources.h"
 #include "rules.h"
 #include "sge.h"
+#include "shown.h"
 #include "values.h"
 
 /* A queue, and the lists of its latest instance, which the next one usually shares. */
@@ -247,6 +248,17 @@ static void link_queues(struct reading *reading)
     }
 }
 
+/* A forced limit must be asked for in every queue, even where it is infinite. */
+static void add_forced_limits(struct reading *reading)
+{
+    struct sge_site *site = &reading->site;
+    struct sge_values *global = &reading->listing.global;
+    CS_EACH (record, site->config->records)
+        if (cs_equal(record->kind, SGE_COMPLEX) && sge_is_queue_limit(record->name) &&
+            sge_complex(site, record->name)->forced && !sge_value_find(*global, record->name))
+            *CS_PUSH(site->scratch, *global) = (struct sge_value){record->name, "infinity", false};
+}
+
 int sge_read_hosts(struct cs_collection *collection, struct cs_error *error)
 {
     struct reading reading = {.part = &collection->snapshot->hosts};
@@ -262,6 +274,7 @@ int sge_read_hosts(struct cs_collection *collection, struct cs_error *error)
                      "GPUs cannot be counted: %s is not a consumable complex", site->gpu);
 
     reading.cluster_rules = sge_cluster_rules(site);
+    add_forced_limits(&reading);
     reading.part->resources =
         sge_resources(site, reading.listing.global,
                       sge_host_setting(site, "global", "complex_values"), (struct cs_resources){0});

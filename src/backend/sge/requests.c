@@ -4,6 +4,8 @@
 #include <strings.h>
 
 #include "clusterstat/text.h"
+#include "resources.h"
+#include "shown.h"
 #include "values.h"
 
 static bool is_request(const struct sge_field *field)
@@ -154,11 +156,31 @@ static void offer_memory(struct sge_request *result, const struct sge_complex *c
     result->memory_per_known = complex->per_known;
 }
 
+/* Where qconf is refused the relation is not known, and the usual one is taken. */
+static enum cs_need_test test_for(const struct sge_complex *complex, int64_t amount)
+{
+    if (sge_is_queue_limit(complex->name))
+        return CS_NEED_UNLESS_LIMITED;
+    if (sge_is_queue_label(complex->name) || sge_is_left_out(complex->name))
+        return CS_NEED_UNTESTED;
+    /* Son of Grid Engine refuses gpu=0 on a host without that complex; others may not. */
+    if (complex->consumable || !complex->relation || cs_equal(complex->relation, "<="))
+        return amount || complex->exclusive ? CS_NEED_AT_MOST : CS_NEED_UNTESTED;
+    /* Amounts are whole numbers. */
+    return cs_equal(complex->relation, "==") && !cs_equal(complex->type, "DOUBLE")
+               ? CS_NEED_EXACTLY
+               : CS_NEED_UNTESTED;
+}
+
 static void add_need(struct sge_site *site, const struct sge_complex *complex, const char *text,
                      struct sge_request *result)
 {
     struct cs_request *request = &result->request;
     int64_t amount = sge_quantity(text);
+    enum cs_need_test test = test_for(complex, amount);
+    if (test == CS_NEED_UNTESTED)
+        cs_names_add(site->arena, &request->unevaluated,
+                     cs_format(site->arena, "-l %s=%s", complex->name, text));
     *CS_PUSH(site->arena, request->needs) = (struct cs_need){
         .name = complex->name,
         .text = cs_intern(site->arena, text),
@@ -168,6 +190,7 @@ static void add_need(struct sge_site *site, const struct sge_complex *complex, c
                    : complex->exclusive                 ? CS_MIRRORS_EXCLUSIVE
                                                         : NULL,
         .per = complex->consumable && !complex->exclusive ? complex->per : CS_PER_NODE,
+        .test = test,
     };
     bool is_flag = amount == 1 && (cs_equal(complex->type, "BOOL") || !strcasecmp(text, "true"));
     if (is_flag || cs_equal(complex->name, site->gpu))
@@ -231,6 +254,10 @@ static void build(struct sge_site *site, const struct sge_element *job, struct s
         else if (cs_equal(field->tag, "hard_request"))
             add_need(site, complex, field->text, result);
     }
+    /* The time limit is no need, so the matcher cannot miss it as it does other forced ones. */
+    if (request->time_limit == CS_UNKNOWN && sge_complex(site, "h_rt")->forced)
+        cs_names_add(site->arena, &request->unevaluated,
+                     "a request without h_rt, which the site makes every job ask for");
     add_default_memory(site, result, memory_is_consumable);
     set_places(site, &by_option, &by_resource, result);
     cs_names_sort(request->flags);

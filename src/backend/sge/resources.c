@@ -11,8 +11,7 @@ int64_t sge_value_quantity(struct sge_values values, const char *name)
     return sge_quantity(value ? value->text : NULL);
 }
 
-/* What has a field of its own, and measurements that no job asks for. */
-static bool is_left_out(const char *name)
+bool sge_is_left_out(const char *name)
 {
     static const char *const names[] = {"slots", "h_rt",     "calendar",
                                         "cpu",   "mem_used", "virtual_used"};
@@ -84,7 +83,7 @@ struct cs_resources sge_resources(struct sge_site *site, struct sge_values value
     size_t count = 0;
     bool same = true;
     CS_EACH (value, values) {
-        if (is_left_out(value->name))
+        if (sge_is_left_out(value->name))
             continue;
         found[count] = to_resource(site, value, capacities);
         let_recover(&found[count], values);

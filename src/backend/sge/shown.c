@@ -23,6 +23,12 @@ bool sge_is_queue_label(const char *name)
     return is_among(name, labels);
 }
 
+bool sge_is_queue_limit(const char *name)
+{
+    static const char *const limits[] = {"h_rt", "h_vmem", SGE_RARE_LIMITS, NULL};
+    return is_among(name, limits);
+}
+
 /* A host's own value of it comes from qhost. */
 static bool is_unused_limit(const struct cs_config_part *config, const struct cs_record *complex)
 {

@@ -12,6 +12,8 @@
 
 /* Every queue has these, and none of them limits where a job can go. */
 bool sge_is_queue_label(const char *name);
+/* Every queue has these too, but the listing keeps only those that are not infinite. */
+bool sge_is_queue_limit(const char *name);
 /* Notes the choice in the configuration, which must hold the complexes and the queues. */
 void sge_choose_shown(struct cs_collection *collection);
 /* The argument of -F, or NULL for all resources. */

@@ -217,7 +217,7 @@ void cs_slurm_ask_gres(struct cs_arena *arena, struct cs_request *request,
         return;
     if (!cs_equal(gres->name, "gpu")) {
         *CS_PUSH(arena, request->needs) =
-            (struct cs_need){name, gres->amount, gres->count, per, NULL};
+            (struct cs_need){.name = name, .text = gres->amount, .amount = gres->count, .per = per};
     } else if (request->gpus) {
         cs_names_add(arena, &request->unevaluated,
                      cs_format(arena, "a second request for GPUs (%s:%s)", name, gres->amount));

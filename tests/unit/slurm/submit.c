@@ -129,7 +129,7 @@ Test(slurm_submit, a_spec_is_put_into_slurms_terms)
     request->pe = "smp";
     request->time_limit = CS_DAY + 1;
     *CS_PUSH(site->arena, request->needs) =
-        (struct cs_need){"scratch", "ssd:2", CS_UNKNOWN, CS_PER_NODE, NULL};
+        (struct cs_need){.name = "scratch", .text = "ssd:2", .amount = CS_UNKNOWN};
     EXPECT_NAMES(shape(request, true),
                  "--partition=p --nodes=1 --ntasks=1 --gres=scratch:ssd:2 --time=1-00:01:00");
     EXPECT_TEXT(request->needs.at->name, "scratch:ssd");
