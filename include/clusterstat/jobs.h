@@ -19,7 +19,8 @@ enum cs_per {
 
 /* How a need is held against a resource that is not consumed. */
 enum cs_need_test {
-    CS_NEED_AT_MOST,        /* a host must have it, and as much */
+    CS_NEED_AT_MOST,        /* a host must have as much; 0 is no need */
+    CS_NEED_LISTED,         /* the same, but a host must list it even for 0 */
     CS_NEED_EXACTLY,        /* a host must have it, and just so much, even if that is 0 */
     CS_NEED_UNLESS_LIMITED, /* a host that does not list it has no limit */
     CS_NEED_UNTESTED,       /* the request's `unevaluated` says so */
@@ -39,7 +40,9 @@ struct cs_need {
 
 static inline bool cs_need_must_be_listed(const struct cs_need *need)
 {
-    return need->test == CS_NEED_EXACTLY || (need->test == CS_NEED_AT_MOST && need->amount != 0);
+    return need->test == CS_NEED_AT_MOST
+               ? need->amount != 0
+               : need->test == CS_NEED_LISTED || need->test == CS_NEED_EXACTLY;
 }
 
 /* Jobs that ask for the same share one request, so it holds nothing of a single job's. */

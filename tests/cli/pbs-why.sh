@@ -248,6 +248,19 @@ test_pro_converts_nodes_and_shares_out_memory() {
     assert_queue batch never
 }
 
+test_a_request_past_a_maximum_that_is_not_matched_is_not_called_fit() {
+    serve_pro
+    edit_stanza pbs/queues 'Queue: batch' 's/^    queue_type.*/&\n    resources_max.cput = 10:00:00/'
+    sed -i 's/^    server_state.*/&\n    resources_max.vmem = 1gb/' pbs/server
+    local case
+    for case in cput=10:00:00,now cput=10:00:01,unknown vmem=1gb,now vmem=2gb,unknown; do
+        script "-q batch -l ${case%,*}"
+        ask --check job.sh
+        assert_queue batch "${case#*,}"
+    done
+    assert_stdout_has 'more than resources_max.vmem=1gb'
+}
+
 test_a_bad_directive_is_named() {
     local line
     for line in '-l mem=lots' '-l walltime=4h' '-y' '-q' 'batch' '-l select=two' \

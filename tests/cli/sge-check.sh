@@ -61,7 +61,7 @@ assert_verdict() {
     assert_equal "$1" "$(json '.queues[0].verdict')" "the verdict on '$3'"
 }
 
-# The next three agree with qsub -w v in the lab.
+# The next four agree with qsub -w v in the lab.
 test_a_limit_that_a_queue_leaves_infinite_allows_any_request() {
     local request
     for request in h_stack=16M s_rt=1:0:0 h_cpu=600 h_fsize=1T h_vmem=2G h_rss=1G h_data=1G; do
@@ -75,7 +75,13 @@ test_a_complex_that_must_be_equal_is_no_bound() {
     assert_verdict now short.q short=true
     assert_verdict never short.q short=false
     assert_verdict never short.q short,highmem=false
+}
+
+test_even_none_of_a_resource_needs_a_host_that_lists_it() {
     assert_verdict now short.q short,exclusive=false
+    assert_verdict now serial.q matlab=0
+    assert_verdict never serial.q exclusive=false
+    assert_verdict never short.q short,gpu=0
 }
 
 test_a_forced_limit_must_be_asked_for() {
@@ -86,6 +92,9 @@ test_a_forced_limit_must_be_asked_for() {
     assert_verdict never serial.q ''
     assert_stdout_has h_stack
     assert_verdict now serial.q h_stack=16M
+    sed -E '/^h_vmem /s/YES/FORCED/' "$original" >forced/sge.complexes.out
+    fit cores=1,mem=1G,queue=serial.q
+    assert_json '.queues[0].submit | join(" ") | test("h_vmem=1G")'
     sed -E '/^h_rt /s/YES/FORCED/' "$original" >forced/sge.complexes.out
     assert_verdict unknown serial.q ''
     assert_stdout_has 'without h_rt'
@@ -94,10 +103,17 @@ test_a_forced_limit_must_be_asked_for() {
 
 test_a_request_that_is_not_tested_is_unknown_and_not_impossible() {
     local request
-    for request in mem_used=900G swap_free=1M calendar=night gpu=0; do
+    for request in mem_used=900G swap_free=1M calendar=night 'arch=!sol*'; do
         assert_verdict unknown serial.q $request
         assert_stdout_has "-l $request"
     done
+}
+
+test_a_shortcut_on_a_submit_host_is_not_taken_for_a_missing_resource() {
+    local sample=$SRCDIR/samples/sge-submit-host
+    assert_verdict unknown serial.q h=node001
+    assert_stdout_has shortcuts
+    assert_verdict never serial.q arch=sol-sparc64
 }
 
 test_what_cannot_be_evaluated_is_named() {

@@ -133,9 +133,14 @@ test_a_rare_limit_counts_once_a_queue_has_it() {
     assert_status 0
     in_lab root qconf -rattr queue h_stack 8M serial.q
     run_as alice --no-cache --fit "$spec"
-    in_lab root qconf -rattr queue h_stack INFINITY serial.q
     assert_status 1
     assert_stdout_has h_stack
+    # Also where qstat leaves the queue out.
+    set_defaults '-l highmem=true'
+    run_as dmitri --no-cache --fit "$spec"
+    in_lab root qconf -rattr queue h_stack INFINITY serial.q
+    assert_status 1
+    assert_stdout_has 'has h_stack=16M'
 }
 
 # The lab has process ids of its own, so this sees no other qmaster.

@@ -28,7 +28,7 @@ static const struct kind {
     {"max_user_queuable", CS_LIMIT_SUBMITTED, EACH_USER},
     {"max_group_run", CS_LIMIT_RUNNING, EACH_USER},
     {"max_group_res.", CS_LIMIT_RUNNING, EACH_USER},
-    {"resources_max.", CS_LIMIT_PER_JOB, SHARED},
+    {PBS_MOST, CS_LIMIT_PER_JOB, SHARED},
     {PBS_AVAILABLE, CS_LIMIT_RUNNING, SHARED},
 };
 

@@ -122,7 +122,7 @@ static void keep_defaults(struct cs_arena *arena, struct cs_config_part *config,
     CS_EACH (attribute, *stanza)
         if (pbs_after(attribute->key, PBS_DEFAULT_CHUNK) ||
             pbs_after(attribute->key, PBS_DEFAULT) || pbs_after(attribute->key, PBS_AVAILABLE) ||
-            pbs_after(attribute->key, PBS_LEAST))
+            pbs_after(attribute->key, PBS_LEAST) || pbs_after(attribute->key, PBS_MOST))
             cs_record_set(arena, record, attribute->key, attribute->value);
 }
 

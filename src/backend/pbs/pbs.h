@@ -11,6 +11,7 @@
 #define PBS_DEFAULT_CHUNK "default_chunk."
 #define PBS_DEFAULT "resources_default."
 #define PBS_LEAST "resources_min."
+#define PBS_MOST "resources_max."
 
 /* The server and its queues as they are now, in the collection's scratch arena. */
 struct pbs_site {

@@ -80,11 +80,10 @@ static void add_queue(const struct pbs_site *site, const struct pbs_stanza *stan
     int64_t priority = pbs_count(pbs_get(stanza, "Priority"), 0);
     queue->tier = CS_MAX(priority, 0);
     queue->time_limit =
-        pbs_duration(pbs_inherited(site, stanza, "resources_max.", "walltime"), CS_UNLIMITED);
+        pbs_duration(pbs_inherited(site, stanza, PBS_MOST, "walltime"), CS_UNLIMITED);
     queue->default_time =
         pbs_duration(pbs_inherited(site, stanza, "resources_default.", "walltime"), CS_UNKNOWN);
-    queue->max_nodes =
-        pbs_count(pbs_inherited(site, stanza, "resources_max.", "nodect"), CS_UNLIMITED);
+    queue->max_nodes = pbs_count(pbs_inherited(site, stanza, PBS_MOST, "nodect"), CS_UNLIMITED);
     /* The job list is the better count: state_count leaves out an array's waiting members. */
     if (pbs_hides_jobs(site))
         queue->pending_jobs = backlog(stanza);

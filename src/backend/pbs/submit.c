@@ -161,6 +161,25 @@ static void check_least(const struct pbs_site *site, const struct pbs_stanza *qu
     }
 }
 
+/* Nor has it these resources, so a request past their maximum must not seem to fit. */
+static void check_most(const struct pbs_site *site, const struct pbs_stanza *queue,
+                       const struct pbs_stanza *job, struct cs_request *request)
+{
+    static const struct {
+        const char *name;
+        int64_t (*parse)(const char *, int64_t);
+    } limits[] = {
+        {"cput", pbs_duration}, {"pcput", pbs_duration}, {"vmem", pbs_size},
+        {"pvmem", pbs_size},    {"pmem", pbs_size},      {"file", pbs_size},
+    };
+    for (size_t i = 0; i < CS_COUNT_OF(limits); i++) {
+        const char *name = limits[i].name, *most = pbs_inherited(site, queue, PBS_MOST, name);
+        if (limits[i].parse(requested(job, name), 0) > limits[i].parse(most, CS_UNLIMITED))
+            cs_names_add(site->scratch, &request->unevaluated,
+                         cs_format(site->scratch, "more than " PBS_MOST "%s=%s", name, most));
+    }
+}
+
 struct cs_request *pbs_submit(const struct pbs_site *site, const struct cs_snapshot *snapshot,
                               const struct pbs_stanza *asked, const char *queue)
 {
@@ -183,5 +202,6 @@ struct cs_request *pbs_submit(const struct pbs_site *site, const struct cs_snaps
     struct pbs_request totals = pbs_request_read(site, arena, &job);
     pbs_request_complete(site, snapshot, arena, asked, totals.request);
     check_least(site, settings, totals);
+    check_most(site, settings, &job, totals.request);
     return totals.request;
 }

@@ -23,8 +23,9 @@ enum {
 #define HOST_NAMES "sge.host-names"
 
 static const char *const queue_keys[] = {
-    "hostlist", "pe_list",       "subordinate_list", "complex_values",
-    "h_rt",     SGE_ACCESS_KEYS, SGE_RARE_LIMITS,    NULL,
+    "hostlist",       "pe_list",       "subordinate_list",
+    "complex_values", "h_rt",          "h_vmem",
+    SGE_ACCESS_KEYS,  SGE_RARE_LIMITS, NULL,
 };
 static const char *const pe_keys[] = {"slots", "allocation_rule", SGE_ACCESS_KEYS, NULL};
 static const char *const cluster_keys[] = {SGE_ACCESS_KEYS, NULL};

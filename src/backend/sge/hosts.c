@@ -65,6 +65,21 @@ static void note_subordinates(struct reading *reading, const char *queue, const 
     }
 }
 
+/* qhost shows no queue's limits, so where qstat left the instance out they are the configured ones.
+ */
+static struct sge_values values_of(struct sge_site *site, const char *host,
+                                   const struct sge_row *row)
+{
+    static const char *const limits[] = {"h_vmem", SGE_RARE_LIMITS};
+    struct sge_values values = row->values;
+    for (size_t i = 0; row->from_qhost && i < CS_COUNT_OF(limits); i++) {
+        const char *text = sge_queue_setting(site, row->queue, host, limits[i]);
+        if (text && sge_quantity(text) != CS_UNLIMITED)
+            *CS_PUSH(site->scratch, values) = (struct sge_value){limits[i], text, false};
+    }
+    return values;
+}
+
 static void fill_from_config(struct reading *reading, struct queue_entry *entry, const char *host,
                              const struct sge_row *row, struct cs_instance *instance)
 {
@@ -81,7 +96,8 @@ static void fill_from_config(struct reading *reading, struct queue_entry *entry,
     entry->subordinate_list = subordinates;
 
     const char *capacities = sge_queue_setting(site, row->queue, host, "complex_values");
-    instance->resources = sge_resources(site, row->values, capacities, entry->resources);
+    instance->resources =
+        sge_resources(site, values_of(site, host, row), capacities, entry->resources);
     entry->resources = instance->resources;
     instance->access = sge_instance_rules(site, row->queue, host);
 

@@ -157,15 +157,16 @@ static void offer_memory(struct sge_request *result, const struct sge_complex *c
 }
 
 /* Where qconf is refused the relation is not known, and the usual one is taken. */
-static enum cs_need_test test_for(const struct sge_complex *complex, int64_t amount)
+static enum cs_need_test test_for(const struct sge_complex *complex, const char *text)
 {
     if (sge_is_queue_limit(complex->name))
         return CS_NEED_UNLESS_LIMITED;
-    if (sge_is_queue_label(complex->name) || sge_is_left_out(complex->name))
+    /* Of the operators of an expression, only "or" is matched. */
+    if (sge_is_queue_label(complex->name) || sge_is_left_out(complex->name) ||
+        strpbrk(text, "!&()"))
         return CS_NEED_UNTESTED;
-    /* Son of Grid Engine refuses gpu=0 on a host without that complex; others may not. */
     if (complex->consumable || !complex->relation || cs_equal(complex->relation, "<="))
-        return amount || complex->exclusive ? CS_NEED_AT_MOST : CS_NEED_UNTESTED;
+        return CS_NEED_LISTED;
     /* Amounts are whole numbers. */
     return cs_equal(complex->relation, "==") && !cs_equal(complex->type, "DOUBLE")
                ? CS_NEED_EXACTLY
@@ -177,7 +178,7 @@ static void add_need(struct sge_site *site, const struct sge_complex *complex, c
 {
     struct cs_request *request = &result->request;
     int64_t amount = sge_quantity(text);
-    enum cs_need_test test = test_for(complex, amount);
+    enum cs_need_test test = test_for(complex, text);
     if (test == CS_NEED_UNTESTED)
         cs_names_add(site->arena, &request->unevaluated,
                      cs_format(site->arena, "-l %s=%s", complex->name, text));

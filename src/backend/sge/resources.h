@@ -15,9 +15,9 @@ void sge_fill_gpus(struct sge_site *site, const struct sge_listed_host *listed,
                    struct cs_host *host);
 void sge_fill_memory(struct sge_site *site, const struct sge_listed_host *listed,
                      struct cs_host *host);
-/* The quantity called `name`, or CS_UNKNOWN. */
 /* Of a host's resources: what has a field of its own, and measurements that few jobs ask for. */
 bool sge_is_left_out(const char *name);
+/* The quantity called `name`, or CS_UNKNOWN. */
 int64_t sge_value_quantity(struct sge_values values, const char *name);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "asking.h"
 #include "clusterstat/text.h"
+#include "shown.h"
 #include "submit.h"
 #include "values.h"
 
@@ -178,6 +179,18 @@ static void ask_amount(struct shaping *shaping, const char *name, int64_t amount
     sge_ask_resource(&shaping->asking, name, sge_amount_text(site, complex->name, amount));
 }
 
+/* A forced limit on memory must be asked for too, though no host may count it. */
+static void ask_memory(struct shaping *shaping, int64_t amount)
+{
+    struct sge_site *site = &shaping->asking.site;
+    ask_amount(shaping, shaping->memory ? shaping->memory : "mem_free", amount, CS_PER_NODE);
+    CS_EACH (record, site->config->records)
+        if (cs_equal(record->kind, SGE_COMPLEX) && sge_memory_rank(record->name) &&
+            sge_is_queue_limit(record->name) && sge_complex(site, record->name)->forced &&
+            !cs_equal(record->name, shaping->memory))
+            ask_amount(shaping, record->name, amount, CS_PER_NODE);
+}
+
 static void ask_exclusive(struct shaping *shaping)
 {
     CS_EACH (record, shaping->snapshot->config.records)
@@ -225,8 +238,7 @@ static void ask_resources(struct shaping *shaping)
         sge_ask_resource(asking, "h_rt", sge_amount_text(&asking->site, "h_rt", spec->time_limit));
     /* Where no consumable counts memory, only the measured value keeps a job off a full host. */
     if (spec->memory > 0)
-        ask_amount(shaping, shaping->memory ? shaping->memory : "mem_free", spec->memory,
-                   CS_PER_NODE);
+        ask_memory(shaping, spec->memory);
     if (spec->gpus > 0)
         ask_amount(shaping, asking->site.gpu ? asking->site.gpu : "gpu", spec->gpus, CS_PER_NODE);
     if (spec->gpu_type)
@@ -276,11 +288,46 @@ static struct cs_request shape_spec(struct cs_arena *arena, const struct cs_snap
     return request;
 }
 
+static bool is_listed_anywhere(const struct cs_hosts_part *part, const char *name)
+{
+    CS_EACH (host, part->hosts) {
+        if (cs_resource_find(host->resources, name))
+            return true;
+        CS_EACH (instance, host->instances)
+            if (cs_resource_find(instance->resources, name))
+                return true;
+    }
+    return cs_resource_find(part->resources, name) != NULL;
+}
+
+/* Without the table of complexes, a name that nothing lists may be a shortcut, as h is. */
+static void doubt_unlisted_names(struct cs_arena *arena, const struct cs_hosts_part *part,
+                                 struct cs_request *request)
+{
+    const struct cs_request shared = *request;
+    memset(&request->needs, 0, sizeof request->needs);
+    request->unevaluated = (struct cs_names){0};
+    CS_EACH (text, shared.unevaluated)
+        cs_names_add(arena, &request->unevaluated, *text);
+    CS_EACH (old, shared.needs) {
+        struct cs_need *need = CS_PUSH(arena, request->needs);
+        *need = *old;
+        if (need->mirrors || !cs_need_must_be_listed(need) || is_listed_anywhere(part, need->name))
+            continue;
+        need->test = CS_NEED_UNTESTED;
+        cs_names_add(arena, &request->unevaluated,
+                     cs_format(arena, "-l %s=%s, as shortcuts cannot be read on this host",
+                               need->name, need->text));
+    }
+}
+
 struct cs_names sge_shape(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                           const struct cs_queue *queue, bool is_spec, struct cs_request *request)
 {
     if (is_spec)
         *request = shape_spec(arena, snapshot, queue, request);
+    if (snapshot->config.hostgroups_hidden)
+        doubt_unlisted_names(arena, &snapshot->hosts, request);
     request->queues = cs_names_split(arena, queue->name, "");
     return sge_spell_request(arena, snapshot, request);
 }
