@@ -104,7 +104,7 @@ test_a_forced_limit_must_be_asked_for() {
 test_a_request_that_is_not_tested_is_unknown_and_not_impossible() {
     local request
     for request in mem_used=900G swap_free=1M calendar=night 'arch=!sol*'; do
-        assert_verdict unknown serial.q $request
+        assert_verdict unknown serial.q "$request"
         assert_stdout_has "-l $request"
     done
 }
