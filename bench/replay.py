@@ -76,13 +76,13 @@ def serve(scheduler: str, capture: Path, directory: Path) -> None:
 
 
 def measure_with_stand_ins(
-    program: Path, scheduler: str, capture: Path, cluster: Cluster, rounds: int
+    program: Path, meter: Path, scheduler: str, capture: Path, cluster: Cluster, rounds: int
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         serve(scheduler, capture, Path(scratch))
         command = [str(program), "--backend", scheduler, "--as", VIEWER]
         viewer = Viewer(command, {"PATH": f"{scratch}:/usr/bin:/bin"}, Path(scratch))
-        measure_warm(viewer, rounds, cluster.job_id)
+        measure_warm(viewer, meter, rounds, cluster.job_id)
 
 
 def modes(program: Path, capture: Path, cluster: Cluster) -> dict[str, Command]:
@@ -112,14 +112,16 @@ def measure_growth(small: dict[str, Command], large: dict[str, Command], rounds:
         )
 
 
-def measure(program: Path, parser: Path, scheduler: str, rounds: int, growth_rounds: int) -> None:
+def measure(
+    program: Path, parser: Path, meter: Path, scheduler: str, rounds: int, growth_rounds: int
+) -> None:
     print(f"{scheduler}, generated: {NODES:,} nodes, {JOBS:,} jobs", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         small, large = Path(scratch, "small"), Path(scratch, "large")
         cluster = generate(program, scheduler, small, 1)
         measure_parsing(parser, scheduler, small, rounds)
         if scheduler in STAND_INS:
-            measure_with_stand_ins(program, scheduler, small, cluster, rounds)
+            measure_with_stand_ins(program, meter, scheduler, small, cluster, rounds)
         if growth_rounds:
             grown = generate(program, scheduler, large, GROWTH)
             measure_growth(

@@ -19,13 +19,13 @@ LABS = BENCH.parent / "tests" / "lab"
 PARTS = ("dashboard", *SCHEDULERS, "labs")
 
 
-def measure_in_lab(enter: list[str], program: Path, rounds: int) -> None:
+def measure_in_lab(enter: list[str], program: Path, meter: Path, rounds: int) -> None:
     """From copies, since the lab's users may not be able to read the build."""
     with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
         os.chmod(scratch, 0o755)
-        for path in program, *BENCH.glob("*.py"):
+        for path in program, meter, *BENCH.glob("*.py"):
             shutil.copy(path, scratch)
-        script = ["/usr/bin/python3", "-B", "live.py", program.name, f"--rounds={rounds}"]
+        script = ["/usr/bin/python3", "-B", "live.py", program.name, meter.name, f"--rounds={rounds}"]
         subprocess.run([*enter, "env", "-C", scratch, *script], check=True)
 
 
@@ -33,6 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("parser", type=Path, help="bench/parse, as built")
+    parser.add_argument("meter", type=Path, help="bench/meter, likewise")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--growth-rounds", type=int, default=1, help="0 leaves out the tenfold size")
@@ -41,16 +42,18 @@ def main() -> None:
     options = parser.parse_args()
     if options.rounds < 1 or options.growth_rounds < 0:
         parser.error("--rounds must be at least 1, and --growth-rounds at least 0")
-    program, rounds = options.program.resolve(), options.rounds
+    program, meter, rounds = options.program.resolve(), options.meter.resolve(), options.rounds
     cast(TextIOWrapper, sys.stdout).reconfigure(line_buffering=True)
     print(f"{os.cpu_count()} CPUs, load {os.getloadavg()[0]:.1f}; medians of {rounds} rounds")
 
     if "labs" in options.only:
         slurm, sge = options.slurm_lab, options.sge_lab
         if slurm:
-            measure_in_lab([f"{LABS}/slurm-lab", "run", slurm, "--user", "bob"], program, rounds)
+            enter = [f"{LABS}/slurm-lab", "run", slurm, "--user", "bob"]
+            measure_in_lab(enter, program, meter, rounds)
         if sge:
-            measure_in_lab([f"{LABS}/sge-lab", "run", "--user", "erin", sge], program, rounds)
+            enter = [f"{LABS}/sge-lab", "run", "--user", "erin", sge]
+            measure_in_lab(enter, program, meter, rounds)
         if not slurm or not sge:
             print("A scheduler's native commands are measured only with --slurm-lab or --sge-lab.")
     if "dashboard" in options.only:
@@ -58,7 +61,7 @@ def main() -> None:
     for scheduler in SCHEDULERS:
         if scheduler in options.only:
             replay.measure(
-                program, options.parser.resolve(), scheduler, rounds, options.growth_rounds
+                program, options.parser.resolve(), meter, scheduler, rounds, options.growth_rounds
             )
 
 
