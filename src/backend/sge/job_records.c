@@ -149,7 +149,8 @@ static void visit_record(void *context, const struct sge_element *element)
 int sge_read_job_records(struct cs_collection *collection, const char *name, double patience,
                          struct cs_map *records, struct cs_error *error)
 {
-    static const struct sge_document document = {"detailed_job_info", "element", visit_record};
+    static const struct sge_document document = {"detailed_job_info", "element", visit_record,
+                                                 NULL};
     if (cs_source_wait_any_for(collection->source, &name, 1, patience) == 1) {
         cs_source_cancel(collection->source, name);
         return cs_fail(error, "qstat -j gave no answer in %g s", patience);

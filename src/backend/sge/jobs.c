@@ -225,7 +225,14 @@ static struct cs_answer *narrowed(const struct reading *reading)
 int sge_read_job_list(struct cs_collection *collection, const char *name,
                       const struct sge_job_hook *hook, struct cs_error *error)
 {
-    static const struct sge_document document = {"job_info", "job_list", visit_job};
+    static const struct sge_surplus surplus[] = {
+        {.start = "<hard_request ", .attribute = " resource_contribution="},
+        {.start = "<job_list ", .attribute = " state="},
+        {.start = "<full_job_name>"},
+        {.start = "<binding>"},
+        {0},
+    };
+    static const struct sge_document document = {"job_info", "job_list", visit_job, surplus};
     struct cs_snapshot *snapshot = collection->snapshot;
     struct reading reading = {
         .collection = collection,

@@ -249,7 +249,20 @@ static void visit_host(void *context, const struct sge_element *element)
 
 static int read_qstat(struct reading *reading, struct cs_error *error)
 {
-    static const struct sge_document document = {"job_info", "Queue-List", visit_instance};
+    /* The bulk of what is_noise() finds. */
+    static const struct sge_surplus surplus[] = {
+        {.start = "<resource name=\"h_rt\"", .text = ""}, /* keeps it from the next rule */
+        {.start = "<resource name=\"h_", .text = "infinity"},
+        {.start = "<resource name=\"s_", .text = "infinity"},
+        {.start = "<resource name=\"qname\""},
+        {.start = "<resource name=\"hostname\""},
+        {.start = "<resource name=\"tmpdir\""},
+        {.start = "<resource name=\"seq_no\""},
+        {.start = "<resource name=\"rerun\""},
+        {.start = "<resource name=\"min_cpu_interval\""},
+        {0},
+    };
+    static const struct sge_document document = {"job_info", "Queue-List", visit_instance, surplus};
     reading->answer = cs_source_wait(reading->collection->source, "sge.queues");
     if (sge_xml_read(reading->answer, &document, reading, error) < 0)
         return -1;
@@ -278,7 +291,14 @@ static void warn_of_hidden_rows(struct reading *reading, const char *option)
 int sge_read_listing(struct cs_collection *collection, bool warn, struct sge_listing *listing,
                      struct cs_error *error)
 {
-    static const struct sge_document document = {"qhost", "host", visit_host};
+    static const struct sge_surplus surplus[] = {
+        {.start = "<queuevalue ", .attribute = " qname="},
+        {.start = "<hostvalue name='arch"},
+        {.start = "<hostvalue name='m"}, /* sockets, cores, threads and memory */
+        {.start = "<hostvalue name='swap"},
+        {0},
+    };
+    static const struct sge_document document = {"qhost", "host", visit_host, surplus};
     *listing = (struct sge_listing){0};
     struct reading reading = {
         .collection = collection, .arena = collection->scratch, .listing = listing, .warn = warn};

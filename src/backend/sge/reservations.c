@@ -44,7 +44,7 @@ static void visit_summary(void *context, const struct sge_element *element)
 /* Only the detail names the hosts. */
 static int start_details(struct reading *reading, struct cs_error *error)
 {
-    static const struct sge_document summaries = {"qrstat", "ar_summary", visit_summary};
+    static const struct sge_document summaries = {"qrstat", "ar_summary", visit_summary, NULL};
     reading->answer = cs_source_wait(reading->collection->source, "sge.reservation-ids");
     if (sge_xml_read(reading->answer, &summaries, reading, error) < 0)
         return -1;
@@ -175,7 +175,7 @@ static void visit_detail(void *context, const struct sge_element *element)
 
 static int read_both(struct reading *reading, struct cs_error *error)
 {
-    static const struct sge_document details = {"qrstat", "ar_summary", visit_detail};
+    static const struct sge_document details = {"qrstat", "ar_summary", visit_detail, NULL};
     if (start_details(reading, error) < 0)
         return -1;
     if (!reading->ids.count)

@@ -77,7 +77,7 @@ static bool is_one_of(const char *word, const char *const *words)
 static struct mark mark_element(struct reader *reader, const char *tag, const char **attributes)
 {
     static const char *const names[] = {"name", "queue_instance", "user", NULL};
-    static const char *const extras[] = {"type", "dominance", "qname", "slots", NULL};
+    static const char *const extras[] = {"type", "dominance", "slots", NULL};
     struct mark mark = {.tag = keep(reader, tag), .name = ABSENT, .extra = ABSENT};
     for (; *attributes; attributes += 2)
         if (is_one_of(attributes[0], names))
@@ -202,7 +202,8 @@ static bool is_utf8(struct cs_arena *arena, const unsigned char *bytes, size_t l
 
 /* Grid Engine passes users' bytes through, though XML forbids controls, U+FFFE, U+FFFF and
  * invalid UTF-8. One job must not be able to make the whole list unreadable. */
-static const char *legal_text(struct cs_arena *arena, const char *text, size_t length)
+static const char *legal_text(struct cs_arena *arena, const char *text, size_t length,
+                              const struct sge_surplus *surplus)
 {
     char *copy = cs_copy_n(arena, text, length);
     unsigned char *start = (unsigned char *)copy, *to = start, *at = start;
@@ -221,6 +222,8 @@ static const char *legal_text(struct cs_arena *arena, const char *text, size_t l
         } else if (*at == '\n') {
             *to++ = *at++;
             at = skip_layout(start, to, at);
+            if (*at == '<')
+                at = (unsigned char *)sge_cut_surplus((char *)at, surplus);
         } else if (*at) {
             *to++ = *at == '\t' || *at == '\r' ? *at : '?';
             at++;
@@ -230,7 +233,7 @@ static const char *legal_text(struct cs_arena *arena, const char *text, size_t l
     return is_valid ? copy : cs_valid_utf8(arena, copy);
 }
 
-static bool feed(XML_Parser parser, const char *text, bool is_last)
+static bool feed(const struct reader *reader, const char *text, bool is_last)
 {
     bool good;
     do {
@@ -239,9 +242,10 @@ static bool feed(XML_Parser parser, const char *text, bool is_last)
         while (length < CHUNK + 3 && (text[length] & 0xc0) == 0x80)
             length++;
         struct cs_arena *arena = cs_arena_new();
-        const char *piece = legal_text(arena, text, length);
+        const char *piece = legal_text(arena, text, length, reader->document->surplus);
         text += length;
-        good = XML_Parse(parser, piece, (int)strlen(piece), is_last && !*text) == XML_STATUS_OK;
+        good = XML_Parse(reader->parser, piece, (int)strlen(piece), is_last && !*text) ==
+               XML_STATUS_OK;
         cs_arena_free(arena);
     } while (good && *text);
     return good;
@@ -269,7 +273,7 @@ static int feed_all(struct reader *reader, struct cs_source *source, const struc
     for (;; answer = sge_xml_next_piece(source, answer->name)) {
         if (cs_answer_check(answer, error) < 0)
             return -1;
-        if (!feed(reader->parser, answer->out, !answer->is_partial)) {
+        if (!feed(reader, answer->out, !answer->is_partial)) {
             /* How the command ends may tell more. */
             if (answer->is_partial &&
                 cs_answer_check(cs_source_wait(source, answer->name), error) < 0)

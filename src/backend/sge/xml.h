@@ -3,6 +3,7 @@
 #define CLUSTERSTAT_SGE_XML_H
 
 #include "clusterstat/source.h"
+#include "surplus.h"
 
 /* An element inside a record. */
 struct sge_field {
@@ -23,6 +24,7 @@ struct sge_element {
 struct sge_document {
     const char *root, *record; /* element names */
     void (*visit)(void *context, const struct sge_element *element);
+    const struct sge_surplus *surplus; /* what `visit` does not read; may be NULL */
 };
 
 /* Fails on a command that failed, on another kind of document, and on one that is cut off. */
