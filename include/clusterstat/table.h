@@ -130,5 +130,7 @@ const char *cs_cell_text(const struct cs_table *table, const struct cs_column *c
                          const void *row);
 bool cs_column_is_numeric(const struct cs_column *column);
 void cs_table_print(const struct cs_table *table, struct cs_page *page, bool header);
+/* The same, a few rows at a time: a page takes several times the memory of its text. */
+void cs_table_write(const struct cs_table *table, FILE *stream, bool header, bool colour);
 
 #endif

@@ -131,7 +131,6 @@ void cs_table_options_print(struct cs_session *session, struct cs_table *table)
         cs_session_print_json_table(session, table);
         return;
     }
-    struct cs_page page = {.arena = session->arena};
-    cs_table_print(table, &page, !session->options.no_header);
-    cs_session_print(session, &page);
+    cs_session_print_warnings(session);
+    cs_table_write(table, stdout, !session->options.no_header, session->colour);
 }

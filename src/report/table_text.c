@@ -5,7 +5,14 @@
 enum {
     GAP = 2,
     /* One long name pushes its own row to the right, and not everyone's. Nothing is cut. */
-    WIDEST_COLUMN = 32
+    WIDEST_COLUMN = 32,
+    ROWS_AT_ONCE = 256
+};
+
+/* Row 0 is the header. */
+struct grid {
+    const char **cells;
+    size_t *widths;
 };
 
 static void print_row(const struct cs_table *table, struct cs_page *page, const char *const *cells,
@@ -33,21 +40,43 @@ static void print_row(const struct cs_table *table, struct cs_page *page, const 
     cs_page_end_line(page);
 }
 
-void cs_table_print(const struct cs_table *table, struct cs_page *page, bool header)
+static struct grid grid_of(struct cs_arena *arena, const struct cs_table *table, bool header)
 {
     size_t count = table->columns.count;
-    size_t *widths = CS_NEW(page->arena, size_t, count);
-    const char **cells = CS_NEW(page->arena, const char *, count *(table->rows.count + 1));
-    size_t first = header ? 0 : 1;
-    for (size_t row = first; row <= table->rows.count; row++)
+    struct grid grid = {CS_NEW(arena, const char *, count *(table->rows.count + 1)),
+                        CS_NEW(arena, size_t, count)};
+    for (size_t row = header ? 0 : 1; row <= table->rows.count; row++)
         for (size_t i = 0; i < count; i++) {
             const struct cs_column *column = table->columns.at[i];
             const char *text =
                 row ? cs_cell_text(table, column, table->rows.at[row - 1]) : column->title;
-            text = cells[row * count + i] = cs_printable(page->arena, text);
+            text = grid.cells[row * count + i] = cs_printable(arena, text);
             size_t width = cs_cells(text);
-            widths[i] = CS_MAX(widths[i], CS_MIN(width, WIDEST_COLUMN));
+            grid.widths[i] = CS_MAX(grid.widths[i], CS_MIN(width, WIDEST_COLUMN));
         }
-    for (size_t row = first; row <= table->rows.count; row++)
-        print_row(table, page, &cells[row * count], widths, row ? table->rows.at[row - 1] : NULL);
+    return grid;
+}
+
+static void print_rows(const struct cs_table *table, struct grid grid, size_t first, size_t most,
+                       struct cs_page *page)
+{
+    for (size_t row = first; row <= table->rows.count && row - first < most; row++)
+        print_row(table, page, &grid.cells[row * table->columns.count], grid.widths,
+                  row ? table->rows.at[row - 1] : NULL);
+}
+
+void cs_table_print(const struct cs_table *table, struct cs_page *page, bool header)
+{
+    print_rows(table, grid_of(page->arena, table, header), header ? 0 : 1, SIZE_MAX, page);
+}
+
+void cs_table_write(const struct cs_table *table, FILE *stream, bool header, bool colour)
+{
+    struct grid grid = grid_of(table->context.arena, table, header);
+    for (size_t row = header ? 0 : 1; row <= table->rows.count; row += ROWS_AT_ONCE) {
+        struct cs_page page = {.arena = cs_arena_new()};
+        print_rows(table, grid, row, ROWS_AT_ONCE, &page);
+        cs_page_write(&page, stream, colour);
+        cs_arena_free(page.arena);
+    }
 }

@@ -73,6 +73,14 @@ test_slurm_has_every_job_once() {
     assert_every_job_once slurm
 }
 
+test_a_long_table_has_every_row_once() {
+    serve_long_slurm
+    run --backend slurm --show-jobs
+    assert_equal "JOB $(seq -s ' ' 900001 $((900000 + MANY)))" "$(cut -d ' ' -f 1 "$OUT" | xargs)"
+    run --backend slurm --show-jobs --no-header
+    assert_equal $MANY "$(wc -l <"$OUT")"
+}
+
 test_grid_engine_has_every_job_once() {
     serve_long_sge
     assert_every_job_once sge
