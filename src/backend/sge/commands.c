@@ -31,6 +31,14 @@ struct cs_answer *sge_ask(struct cs_collection *collection, const char *name,
     return cs_source_wait(collection->source, name);
 }
 
+bool sge_ends_within(struct cs_source *source, const char *name, double seconds)
+{
+    if (cs_source_wait_any_for(source, &name, 1, seconds) == 0)
+        return true;
+    cs_source_cancel(source, name);
+    return false;
+}
+
 struct cs_names sge_object_options(struct cs_arena *arena, const char *option,
                                    struct cs_names names)
 {

@@ -11,6 +11,8 @@ extern const char *const sge_environment[];
 void sge_start(struct cs_collection *collection, const char *name, const char *const *argv);
 struct cs_answer *sge_ask(struct cs_collection *collection, const char *name,
                           const char *const *argv);
+/* Waits for a started query, and cancels it if it takes longer. */
+bool sge_ends_within(struct cs_source *source, const char *name, double seconds);
 /* qconf and qselect exit with 1 when there is nothing to list. */
 bool sge_lists_nothing(const struct cs_answer *answer);
 bool sge_means_nothing(const char *words); /* the complaint that goes with that */

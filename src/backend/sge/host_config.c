@@ -93,10 +93,8 @@ static void give_up(struct reading *reading, const char *why)
 /* Rather than lose the whole snapshot, a fifth of the time is kept for the commands that follow. */
 static bool answers_by(struct cs_source *source, const char *query, double time_kept)
 {
-    if (cs_source_wait_any_for(source, &query, 1, cs_source_time_left(source) - time_kept) == 0)
-        return cs_source_wait(source, query)->outcome != CS_NOT_FOUND;
-    cs_source_cancel(source, query);
-    return false;
+    return sge_ends_within(source, query, cs_source_time_left(source) - time_kept) &&
+           cs_source_wait(source, query)->outcome != CS_NOT_FOUND;
 }
 
 /* qconf stops at a host whose name no longer resolves, so the next call goes on after it. */

@@ -26,14 +26,6 @@ enum {
     FIRST_CAPACITIES
 };
 
-static bool answers_by(struct cs_source *source, const char *query, double deadline)
-{
-    if (cs_source_wait_any_for(source, &query, 1, deadline - cs_monotonic_seconds()) == 0)
-        return true;
-    cs_source_cancel(source, query);
-    return false;
-}
-
 /* The values of complex_values that a sample has more than once. */
 static struct cs_names common_capacities(struct cs_collection *collection, struct cs_names hosts,
                                          double deadline)
@@ -46,7 +38,7 @@ static struct cs_names common_capacities(struct cs_collection *collection, struc
               sge_qconf_argv(scratch, sge_object_options(scratch, "-se", sample)));
     struct cs_config_part read = {0};
     struct cs_error told_by_the_hosts_own_calls;
-    if (!answers_by(collection->source, SAMPLE, deadline) ||
+    if (!sge_ends_within(collection->source, SAMPLE, deadline - cs_monotonic_seconds()) ||
         sge_read_objects(scratch, cs_source_wait(collection->source, SAMPLE), &sge_host_type, &read,
                          &told_by_the_hosts_own_calls) < 0)
         return common;
@@ -97,7 +89,8 @@ struct cs_names sge_read_host_twins(struct cs_collection *collection, struct cs_
     CS_EACH (capacities, common)
         add_test(&tests, "complex_values", *capacities);
     sge_joint_start(&tests);
-    if (!answers_by(collection->source, tests.name, deadline) || !sge_joint_share_out(&tests))
+    if (!sge_ends_within(collection->source, tests.name, deadline - cs_monotonic_seconds()) ||
+        !sge_joint_share_out(&tests))
         return hosts;
 
     struct cs_map admits_all = {0}, denies_none = {0}, capacities_of = {0};

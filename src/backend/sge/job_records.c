@@ -151,10 +151,8 @@ int sge_read_job_records(struct cs_collection *collection, const char *name, dou
 {
     static const struct sge_document document = {"detailed_job_info", "element", visit_record,
                                                  NULL};
-    if (cs_source_wait_any_for(collection->source, &name, 1, patience) == 1) {
-        cs_source_cancel(collection->source, name);
+    if (!sge_ends_within(collection->source, name, patience))
         return cs_fail(error, "qstat -j gave no answer in %g s", patience);
-    }
     struct cs_answer *answer = cs_source_wait(collection->source, name);
     if (cs_answer_check(answer, error) == 0 && strstr(answer->out, "<unknown_jobs"))
         return 0; /* all have ended meanwhile */

@@ -34,14 +34,6 @@ char *sge_next_line(struct sge_lines *lines)
     return line;
 }
 
-static bool is_kept(const struct sge_object_type *type, const char *key)
-{
-    for (const char *const *each = type->keys; *each; each++)
-        if (cs_equal(*each, key))
-            return true;
-    return false;
-}
-
 int sge_read_objects(struct cs_arena *arena, struct cs_answer *answer,
                      const struct sge_object_type *type, struct cs_config_part *into,
                      struct cs_error *error)
@@ -60,7 +52,7 @@ int sge_read_objects(struct cs_arena *arena, struct cs_answer *answer,
             whole = false;
         } else if (record) {
             whole = whole || cs_equal(key, type->last_key);
-            if (!sge_is_none(value) && is_kept(type, key))
+            if (!sge_is_none(value) && sge_is_one_of(key, type->keys))
                 cs_record_set(arena, record, key, value);
         }
     }

@@ -4,36 +4,31 @@
 
 #include "clusterstat/text.h"
 #include "site.h"
+#include "values.h"
 
 enum {
     LONGEST_LIST = 64 << 10 /* bytes; half of what one argument holds */
 };
 
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names && !cs_equal(name, *names))
-        names++;
-    return *names != NULL;
-}
-
 bool sge_is_queue_label(const char *name)
 {
     static const char *const labels[] = {"qname", "hostname",         "tmpdir", "seq_no",
                                          "rerun", "min_cpu_interval", NULL};
-    return is_among(name, labels);
+    return sge_is_one_of(name, labels);
 }
 
 bool sge_is_queue_limit(const char *name)
 {
     static const char *const limits[] = {"h_rt", "h_vmem", SGE_RARE_LIMITS, NULL};
-    return is_among(name, limits);
+    return sge_is_one_of(name, limits);
 }
 
 /* A host's own value of it comes from qhost. */
 static bool is_unused_limit(const struct cs_config_part *config, const struct cs_record *complex)
 {
     static const char *const limits[] = {SGE_RARE_LIMITS, NULL};
-    if (!is_among(complex->name, limits) || !cs_equal(cs_record_get(complex, "consumable"), "NO"))
+    if (!sge_is_one_of(complex->name, limits) ||
+        !cs_equal(cs_record_get(complex, "consumable"), "NO"))
         return false;
     CS_EACH (record, config->records) {
         if (!cs_equal(record->kind, SGE_QUEUE))

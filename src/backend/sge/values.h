@@ -5,6 +5,7 @@
 #include "clusterstat/hosts.h"
 #include "clusterstat/jobs.h"
 #include "clusterstat/source.h"
+#include "clusterstat/text.h"
 
 /* Reads "3", "-2", "8.000000", "1.953T", "12:00:00", "TRUE", "infinity" or "4(GPU1 GPU2 ...)",
  * rounding down. What is left of a resource is negative after its capacity was lowered. */
@@ -32,5 +33,13 @@ struct sge_state {
 
 struct sge_state sge_instance_state(const char *letters);
 enum cs_job_state sge_job_state(const char *letters);
+
+/* `words` ends in NULL. Inline, since the XML reader asks it of every attribute. */
+static inline bool sge_is_one_of(const char *word, const char *const *words)
+{
+    while (*words && !cs_equal(word, *words))
+        words++;
+    return *words != NULL;
+}
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "clusterstat/text.h"
+#include "values.h"
 
 enum {
     CHUNK = 1 << 15,
@@ -67,22 +68,15 @@ static void refuse(struct reader *reader, const char *why)
     XML_StopParser(reader->parser, XML_FALSE);
 }
 
-static bool is_one_of(const char *word, const char *const *words)
-{
-    while (*words && !cs_equal(word, *words))
-        words++;
-    return *words != NULL;
-}
-
 static struct mark mark_element(struct reader *reader, const char *tag, const char **attributes)
 {
     static const char *const names[] = {"name", "queue_instance", "user", NULL};
     static const char *const extras[] = {"type", "dominance", "slots", NULL};
     struct mark mark = {.tag = keep(reader, tag), .name = ABSENT, .extra = ABSENT};
     for (; *attributes; attributes += 2)
-        if (is_one_of(attributes[0], names))
+        if (sge_is_one_of(attributes[0], names))
             mark.name = keep(reader, attributes[1]);
-        else if (is_one_of(attributes[0], extras))
+        else if (sge_is_one_of(attributes[0], extras))
             mark.extra = keep(reader, attributes[1]);
     mark.text = reader->length;
     mark.depth = reader->depth - reader->record_depth;
