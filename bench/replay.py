@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import tempfile
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from clusters import ONE_JOB, VIEWER, Cluster, write_capture
 from live import Viewer, measure_warm
@@ -98,12 +98,17 @@ def modes(program: Path, capture: Path, cluster: Cluster) -> dict[str, Command]:
     }
 
 
+def growth_round(small: Command, large: Command) -> tuple[float, ...]:
+    """A machine's speed drifts within seconds, so the small size runs for as long as the large."""
+    runs = [footprint(small, os.environ) for _ in range(GROWTH // 2)]
+    grown = footprint(large, os.environ)
+    runs += [footprint(small, os.environ) for _ in range(GROWTH // 2)]
+    return (*(mean(column) for column in zip(*runs)), *grown)
+
+
 def measure_growth(small: dict[str, Command], large: dict[str, Command], rounds: int) -> None:
     for mode in small:
-        runs = [
-            (*footprint(small[mode], os.environ), *footprint(large[mode], os.environ))
-            for _ in range(rounds)
-        ]
+        runs = [growth_round(small[mode], large[mode]) for _ in range(rounds)]
         before, less, after, more = (median(column) for column in zip(*runs))
         time, memory = after / before, more / less
         print(
