@@ -214,6 +214,19 @@ test_a_setting_that_is_not_known_casts_doubt_only_on_now() {
     expect never '-q long.q'
 }
 
+# gpu01 has 12 free slots and no free GPU.
+test_a_used_up_consumable_per_job_may_strand_a_parallel_job() {
+    expect now '-pe smp.pe 2 -l gpu=1,mem_free=1G'
+    edit complexes '/^gpu /s/YES/JOB/'
+    expect unknown '-pe smp.pe 2 -l mem_free=1G,gpu=1' 'trying gpu01'
+    expect now '-pe smp.pe 2 -l gpu=1,mem_free=1G -q gpu.q@gpu03'
+    expect now '-pe smp.pe 14 -l gpu=1,mem_free=1G'
+    expect now '-pe smp.pe 2 -l gpu=1'
+    expect now '-l gpu=1,mem_free=1G'
+    edit scheduler-config 's/^max_reservation.*/max_reservation 0/'
+    expect now '-pe smp.pe 2 -l gpu=1,mem_free=1G'
+}
+
 test_scoped_requests() {
     expect unknown '-pe smp.pe 2 -scope master -l mem_free=1G' 'scope master -l mem_free=1G'
     expect never '-pe smp.pe 64 -scope slave -l mem_free=1G'

@@ -43,6 +43,13 @@ void sge_set_places(struct sge_config *config, struct sge_request *result);
 bool sge_place_names(struct sge_config *config, const char *place, const char *queue,
                      const char *host);
 
+/* request_master.c */
+
+/* A condition for a parallel job that the scheduler may send to a host of `queue` which lacks one
+ * of its consumables per job; or NULL. */
+const char *sge_doubt_of_master(struct sge_config *config, const struct cs_hosts_part *part,
+                                const char *queue, const struct cs_request *request);
+
 /* jobs.c: a fresh list of jobs, indexed by job number and task. */
 
 struct sge_job_row {

@@ -440,6 +440,9 @@ static void set_conditions(struct cs_arena *arena, const struct cs_snapshot *sna
     CS_EACH (condition, request->conditions)
         if (!is_exact || !cs_equal(*condition, SGE_CHOICE_OF_PLACES))
             cs_names_add(arena, &conditions, *condition);
+    const char *doubt = sge_doubt_of_master(&config, &snapshot->hosts, queue, request);
+    if (doubt)
+        cs_names_add(arena, &conditions, doubt);
     request->conditions = conditions;
 }
 
