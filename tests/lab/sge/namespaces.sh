@@ -1,24 +1,5 @@
 # shellcheck shell=bash
-# Starts and enters the Grid Engine lab's namespaces, as any of its users and hosts.
-
-# Print the outside PID of the lab's process 1; fail if the lab is not up.
-# The start time tells it from a later process with the same number.
-lab_pid() {
-    local pid born
-    read -r pid born 2>/dev/null <"$1/pid" || return 1
-    [[ $(start_time "$pid") == "$born" ]] && echo "$pid"
-}
-
-start_time() { awk '$3 != "Z" { print $22 }' "/proc/$1/stat" 2>/dev/null; }
-
-lab_gone() { ! lab_pid "$1"; }
-
-enter() {
-    local pid
-    pid=$(lab_pid "$1") || die "no lab is up in $1"
-    shift
-    nsenter -t "$pid" -m -n -u -p -- "$BASH" "$SELF" "$@"
-}
+# Starts the Grid Engine lab's namespaces, and acts there as any of its users and hosts.
 
 # Process 1 of the lab. /proc is still the outer one when it starts.
 inner_init() {
