@@ -212,6 +212,11 @@ static int scan_line(struct scan *scan, char *line, struct cs_directives *direct
     const struct cs_job_ops *job_ops = scan->backend->job_ops;
     const char *prefix = job_ops->directive_prefix;
     char *text = line + strspn(line, BLANKS);
+    if (job_ops->reads_spaced && *text == '#') {
+        char *name = text + 1 + strspn(text + 1, BLANKS);
+        if (cs_starts_with(name, prefix + 1) && leads_to_option(name + strlen(prefix + 1)))
+            return add_directive(scan, name + strlen(prefix + 1), directives, error);
+    }
     if (!cs_starts_with(text, prefix)) {
         if (!remark_on_foreign(scan, text) && is_near_miss(prefix, text))
             remark(scan, "ignored, since a directive starts with exactly %s", prefix);

@@ -54,7 +54,10 @@ static bool starts(const struct adviser *adviser, const struct variant *variant)
 static bool offer(struct adviser *adviser, const struct variant *variant)
 {
     struct cs_arena *arena = adviser->arena;
-    if (adviser->explanation->advice.count == MOST_ADVICE)
+    const struct cs_job_detail *detail = adviser->explanation->detail;
+    if (adviser->explanation->advice.count == MOST_ADVICE ||
+        (detail->may_become && variant->changes >= CS_CHANGE_QUEUE &&
+         !detail->may_become(adviser->matcher->occupancy->snapshot, detail, &variant->request)))
         return false;
     struct cs_match match = try_variant(adviser, arena, variant, false);
     if (match.verdict != CS_NOW)

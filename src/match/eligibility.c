@@ -21,6 +21,7 @@ enum misfit {
     LACKS_PE,
     LACKS_NEED,
     FORCED,
+    UNSUITED,
     LACKS_FEATURES,
     LACKS_GPU_TYPE,
     TOO_LONG,
@@ -198,7 +199,9 @@ static struct finding judge(const struct cs_trial *trial, const struct cs_host *
 enum {
     ALLOWED = 1,
     REQUIRED = 2,
-    EXCLUDED = 4
+    EXCLUDED = 4,
+    FAILS = 8, /* its selection */
+    FAILS_NOW = 16
 };
 
 static void mark(const struct cs_trial *trial, unsigned char *marks, const char *name, unsigned bit)
@@ -213,7 +216,7 @@ static const unsigned char *mark_hosts(const struct cs_trial *trial)
 {
     const struct cs_request *request = trial->request;
     if (!request->hosts_allowed.count && !request->hosts_required.count &&
-        !request->hosts_excluded.count)
+        !request->hosts_excluded.count && !request->selection)
         return NULL;
     unsigned char *marks = cs_alloc(trial->arena, trial->occupancy->hosts.count, 1);
     CS_EACH (name, request->hosts_allowed)
@@ -222,6 +225,10 @@ static const unsigned char *mark_hosts(const struct cs_trial *trial)
         mark(trial, marks, *name, REQUIRED);
     CS_EACH (name, request->hosts_excluded)
         mark(trial, marks, *name, EXCLUDED);
+    CS_EACH (name, request->hosts_unsuited)
+        mark(trial, marks, *name, FAILS);
+    CS_EACH (name, request->hosts_unsuited_now)
+        mark(trial, marks, *name, FAILS_NOW);
     return marks;
 }
 
@@ -280,6 +287,8 @@ static const char *misfit_text(const struct cs_trial *trial, struct finding find
     case FORCED:
         return cs_format(arena, "%s takes only jobs that ask for the resource %s", queue,
                          finding.name);
+    case UNSUITED:
+        return cs_format(arena, "%s meets %.200s", node, request->selection);
     case LACKS_FEATURES:
         return cs_format(arena, "%s has the features %s", node, request->features);
     case LACKS_GPU_TYPE:
@@ -332,9 +341,10 @@ bool cs_trial_find_candidates(struct cs_trial *trial)
             continue;
         unsigned host_marks = marks ? marks[use - occupancy->hosts.at] : 0;
         int64_t reserved = reserved_by_host ? reserved_by_host[use - occupancy->hosts.at] : 0;
-        struct finding finding = is_listed(trial, host_marks, reserved)
-                                     ? judge(trial, use->host, member->instance)
-                                     : (struct finding){.misfit = NOT_LISTED};
+        struct finding finding = {.misfit = NOT_LISTED};
+        if (is_listed(trial, host_marks, reserved))
+            finding = host_marks & FAILS ? (struct finding){.misfit = UNSUITED}
+                                         : judge(trial, use->host, member->instance);
         if (finding.misfit > furthest.misfit ||
             (finding.misfit == TOO_LONG && furthest.misfit == TOO_LONG &&
              finding.limit > furthest.limit))
@@ -344,6 +354,7 @@ bool cs_trial_find_candidates(struct cs_trial *trial)
             candidate->use = use;
             candidate->instance = member->instance;
             candidate->required = host_marks & REQUIRED;
+            candidate->unsuited_now = host_marks & FAILS_NOW;
             candidate->reserved = reserved;
             required += candidate->required;
         } else if (host_marks & REQUIRED) {

@@ -227,6 +227,7 @@ const char *cs_request_text(struct cs_arena *arena, const struct cs_request *req
         add(arena, &words, "", cs_duration_text(arena, request->time_limit));
     add(arena, &words, "", request->exclusive ? "exclusive" : NULL);
     add(arena, &words, "features ", request->features);
+    add(arena, &words, "", request->selection);
     CS_EACH (need, request->needs)
         if (!need->mirrors)
             add(arena, &words, "",

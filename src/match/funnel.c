@@ -88,7 +88,7 @@ static enum cs_cause closure_of(const struct cs_trial *trial, const struct cs_ca
     const enum cs_cause causes[] = {
         candidate->use->host->cause, candidate->use->cause,
         cs_instance_cause(&trial->occupancy->snapshot->hosts, candidate->instance)};
-    enum cs_cause closure = CS_OPEN;
+    enum cs_cause closure = candidate->unsuited_now ? CS_CAUSE_LOAD : CS_OPEN;
     for (size_t i = 0; i < CS_COUNT_OF(causes); i++) {
         bool is_own = candidate->reserved && trial->reservation->active &&
                       (causes[i] == CS_CAUSE_RESERVED ||

@@ -123,11 +123,13 @@ static void conclude(struct cs_trial *trial)
              !is_vouched)
         match->unknown_reason =
             cs_format(trial->arena, "how %s places its slots is not known", trial->pe_name);
-    if (match->verdict == CS_NEVER && snapshot->info[CS_HOSTS].incomplete &&
-        rests_on_absence(trial)) {
+    const char *unseen = snapshot->info[CS_HOSTS].incomplete
+                             ? "part of the cluster could not be read"
+                         : match->queue ? match->queue->queue->other_hosts
+                                        : NULL;
+    if (match->verdict == CS_NEVER && unseen && rests_on_absence(trial)) {
         match->unknown_reason =
-            cs_format(trial->arena, "part of the cluster could not be read; else %s",
-                      match->blockers.at[0].text);
+            cs_format(trial->arena, "%s; else %s", unseen, match->blockers.at[0].text);
         match->blockers.count = 0;
         match->verdict = CS_UNSURE;
     }

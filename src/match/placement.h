@@ -54,8 +54,9 @@ struct cs_candidate {
     struct cs_supply ever, now;
     struct cs_offer offers[CS_STAGE_COUNT];
     bool required;
-    int64_t reserved; /* its cores in the job's reservation: 0, some or CS_UNLIMITED */
-    int64_t given;    /* tasks, in the last placement that chose it */
+    bool unsuited_now; /* it fails the request's selection at present */
+    int64_t reserved;  /* its cores in the job's reservation: 0, some or CS_UNLIMITED */
+    int64_t given;     /* tasks, in the last placement that chose it */
 };
 
 struct cs_candidates {

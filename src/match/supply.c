@@ -38,6 +38,10 @@ static void supply_gpus(const struct cs_trial *trial, struct cs_candidate *candi
             candidate->unknown_reason = "the number of GPUs on some nodes is not known";
     }
     candidate->ever.gpus.sure = CS_MAX(candidate->ever.gpus.sure, candidate->now.gpus.sure);
+    if (trial->request->shares_gpus && candidate->now.gpus.most < candidate->ever.gpus.most) {
+        candidate->now.gpus.most = candidate->ever.gpus.most;
+        candidate->unknown_reason = "it would share GPUs, and whether their jobs do is not known";
+    }
 }
 
 /* By the need that the request's memory repeats. Its other needs are judged by themselves. */
@@ -58,6 +62,18 @@ static void supply_memory_by_need(const struct cs_trial *trial, struct cs_candid
     }
 }
 
+static void allow_for_rounding(const struct cs_trial *trial, struct cs_candidate *candidate,
+                               int64_t of_free)
+{
+    int64_t of_total = candidate->use->host->total_rounding;
+    if (trial->request->memory <= 0 || (!of_total && !of_free))
+        return;
+    candidate->ever.memory.most = cs_sum(candidate->ever.memory.most, of_total);
+    candidate->now.memory.most = cs_sum(candidate->now.memory.most, of_free);
+    if (!candidate->unknown_reason)
+        candidate->unknown_reason = "its memory is near the nodes', which the scheduler rounds";
+}
+
 static void supply_memory(const struct cs_trial *trial, struct cs_candidate *candidate)
 {
     const struct cs_host *host = candidate->use->host;
@@ -69,6 +85,7 @@ static void supply_memory(const struct cs_trial *trial, struct cs_candidate *can
         candidate->now.memory = known_or_any(host->memory_free);
         candidate->ever.memory = known_or_any(host->memory_total);
         candidate->ever.memory.sure = CS_MAX(candidate->ever.memory.sure, host->memory_free);
+        allow_for_rounding(trial, candidate, host->free_rounding);
         return;
     }
     if (host->memory_hidden && trial->request->memory > 0) {
@@ -79,6 +96,7 @@ static void supply_memory(const struct cs_trial *trial, struct cs_candidate *can
             candidate->unknown_reason = host->memory_total < 0
                                             ? "the memory of some nodes is not known"
                                             : "the free memory of busy nodes is not known";
+        allow_for_rounding(trial, candidate, host->total_rounding);
         return;
     }
     if (trial->shape.handout.checks_memory && host->memory_total >= 0) {
@@ -121,7 +139,7 @@ bool cs_trial_plainly_lacks_room(const struct cs_trial *trial, const struct cs_h
     return !trial->shape.handout.memory_by_needs && request->memory > 0 &&
            request->memory != CS_UNLIMITED && request->memory_per != CS_PER_JOB &&
            use->host->memory_free >= 0 &&
-           use->host->memory_free <
+           use->host->memory_free + use->host->free_rounding <
                cs_amount_on(&trial->shape, use->host, request->memory, request->memory_per, tasks);
 }
 

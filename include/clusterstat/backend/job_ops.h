@@ -65,6 +65,7 @@ struct cs_job_ops {
     const char *directive_prefix; /* "#SBATCH" */
     bool reads_whole_script;      /* directives count after the first command too */
     bool reads_indented;          /* and after blanks at the start of their line */
+    bool reads_spaced;            /* and with blanks behind their # */
     bool comments_within_words;   /* an unquoted # starts a comment anywhere, unlike in a shell */
     const char *also_obeys;       /* other schedulers' prefixes, between blanks; may be NULL */
     /* Fills script->request, which starts as cs_request_new() gives it. A bad directive is an

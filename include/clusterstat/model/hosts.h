@@ -111,7 +111,10 @@ struct cs_host {
     int64_t memory_total;     /* what jobs can be given */
     int64_t memory_free;      /* of that, not given out; unknown where memory is not scheduled */
     bool memory_hidden;       /* it is scheduled, but what is free of it is not told */
-    double load;              /* negative: not known */
+    /* By how much `memory_total` and `memory_free` may fall short, as the scheduler rounds them. */
+    int64_t total_rounding, free_rounding;
+    double load;       /* negative: not known */
+    const char *terms; /* what a job may choose it by, in words that only the backend reads */
 
     bool gpus_unknown;   /* it may have GPUs that the scheduler does not tell us of */
     bool in_maintenance; /* closed only by a reservation for that, so it reopens by itself */
@@ -184,7 +187,9 @@ struct cs_queue {
     struct cs_rules access;
     struct cs_resources resources; /* pools that the whole queue shares */
     struct cs_names hostgroups;    /* those named directly in its host list */
-    struct cs_names routes_to;     /* of a queue that only forwards jobs */
+    /* Why its jobs may get hosts that are not listed, as a clause; or NULL. */
+    const char *other_hosts;
+    struct cs_names routes_to; /* of a queue that only forwards jobs */
 };
 
 struct cs_reserved_host {

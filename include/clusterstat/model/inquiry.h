@@ -13,6 +13,8 @@ struct cs_dependency {
     bool failed;           /* it can never be met */
 };
 
+struct cs_snapshot;
+
 struct cs_job_detail {
     const char *asked; /* the id as the user wrote it; NULL for a job that was not asked for */
     /* Its id is the one in the job list, where that has the same row. Its request is complete, with
@@ -40,6 +42,9 @@ struct cs_job_detail {
     const char *past;      /* a sentence on its earlier runs: "It was preempted and requeued." */
     const char *priority;  /* for people: "priority 1200: age 100, fair share 1100" */
     const void *native;    /* the backend's own, for formatting changes */
+    /* May be NULL. Whether rules that only the backend knows let the job become just `changed`. */
+    bool (*may_become)(const struct cs_snapshot *snapshot, const struct cs_job_detail *detail,
+                       const struct cs_request *changed);
 };
 
 struct cs_job_details {

@@ -72,6 +72,7 @@ struct cs_request {
     const char *gpu_type;   /* NULL: any */
     int64_t cores_per_gpu;  /* at least, where the GPUs are per job; 0: any */
     int64_t memory_per_gpu; /* that must be free for each GPU, whatever `memory` takes; 0: any */
+    bool shares_gpus;       /* it may be given GPUs that other jobs have */
     bool binds_gpus;        /* its cores must be on the sockets of its GPUs */
     int64_t time_limit;     /* CS_UNKNOWN: not asked for */
     bool exclusive;
@@ -81,6 +82,10 @@ struct cs_request {
     struct cs_names hosts_required; /* it must have all of these */
     struct cs_names hosts_allowed;  /* it must keep to these; empty: any */
     struct cs_names hosts_excluded;
+    /* A test of hosts that the backend has made, as written; or NULL. Then the hosts that fail it
+     * whatever their load, and the others that fail it at present. */
+    const char *selection;
+    struct cs_names hosts_unsuited, hosts_unsuited_now;
     CS_LIST(struct cs_need) needs;
     struct cs_names kinds; /* of job that it is, each of which an instance must take */
     const char *account, *qos, *reservation;
