@@ -321,7 +321,7 @@ static bool is_counted(const struct cs_limit *limit, const struct cs_job *job)
 {
     if (job->state == CS_JOB_PENDING)
         return limit->kind == CS_LIMIT_SUBMITTED;
-    return job->state != CS_JOB_OTHER;
+    return job->state != CS_JOB_OTHER && !limit->counts_waiting_only;
 }
 
 /* Until its time limit, as its QOS counts them. */

@@ -160,6 +160,7 @@ static int add_directive(struct scan *scan, char *rest, struct cs_directives *di
             return cs_fail(error, "the directives have more than %d KiB", MOST_DIRECTIVE_KIB);
         cs_names_add(scan->arena, &directive.words, word);
     }
+    directive.has_comment = *rest == '#';
     if (directive.words.count)
         *CS_PUSH(scan->arena, *directives) = directive;
     return 0;
@@ -257,6 +258,23 @@ static char *plain_copy(struct cs_arena *arena, const char *text, struct cs_name
     return copy;
 }
 
+/* Joins the lines that continue a directive to it, in place. Gives their number. */
+static size_t join_continued(const struct cs_job_ops *job_ops, char *line, char **rest)
+{
+    size_t joined = 0;
+    if (!job_ops->continues_lines ||
+        !cs_starts_with(line + strspn(line, BLANKS), job_ops->directive_prefix))
+        return 0;
+    for (char *end = strchr(line, '\0'), *next;; joined++) {
+        while (strchr(BLANKS, end[-1]))
+            end--;
+        if (end[-1] != '\\' || !(next = cs_next_line(rest)))
+            return joined;
+        size_t length = strlen(next);
+        end = (char *)memmove(end - 1, next, length + 1) + length;
+    }
+}
+
 static int scan_script(struct scan *scan, const char *text, struct cs_directives *directives,
                        struct cs_names *notes, struct cs_error *error)
 {
@@ -264,8 +282,10 @@ static int scan_script(struct scan *scan, const char *text, struct cs_directives
     int result = 0;
     for (char *line; result == 0 && (line = cs_next_line(&rest));) {
         scan->line++;
+        size_t joined = join_continued(scan->backend->job_ops, line, &rest);
         if (scan_line(scan, line, directives, error) < 0)
             result = cs_error_prefix(error, "line %zu", scan->line);
+        scan->line += joined;
     }
     CS_EACH (remark, scan->remarks)
         cs_names_add(scan->arena, notes, remark_text(scan->arena, remark));

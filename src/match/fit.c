@@ -164,7 +164,9 @@ void cs_fit_all(struct cs_arena *arena, const struct cs_occupancy *occupancy, st
             occupancy->credentials.associations.count && !request.refusal)
             request.refusal = lack_of_default(arena, &occupancy->credentials);
         request.queues = (struct cs_names){&fit->queue, 1};
-        fit->match = cs_match_in_line(matcher, arena, &applicant, &request);
+        fit->match = fit->destinations.count && !request.refusal
+                         ? cs_match_routed(matcher, arena, applicant, fit)
+                         : cs_match_in_line(matcher, arena, &applicant, &request);
         const struct cs_association *association = fit->match.association;
         if (!association || association->is_default || fit->as_written ||
             fit->match.verdict == CS_NEVER ||
@@ -197,7 +199,7 @@ static void add(struct cs_arena *arena, struct cs_names *words, const char *labe
         cs_names_add(arena, words, cs_format(arena, "%s%.200s", label, text));
 }
 
-const char *cs_request_text(struct cs_arena *arena, const struct cs_request *request)
+static const char *uniform_text(struct cs_arena *arena, const struct cs_request *request)
 {
     struct cs_names words = {0};
     int64_t cores =
@@ -239,4 +241,17 @@ const char *cs_request_text(struct cs_arena *arena, const struct cs_request *req
     add(arena, &words, "not on ", cs_hostlist_fold(arena, request->hosts_excluded));
     add(arena, &words, "reservation ", request->reservation);
     return cs_names_join(arena, words, ", ");
+}
+
+const char *cs_request_text(struct cs_arena *arena, const struct cs_request *request)
+{
+    struct cs_names texts = {0};
+    CS_EACH (part, request->parts) {
+        struct cs_request shown = *part;
+        bool is_first = !texts.count;
+        shown.queues = is_first ? request->queues : (struct cs_names){0};
+        shown.time_limit = is_first ? request->time_limit : CS_UNKNOWN;
+        cs_names_add(arena, &texts, uniform_text(arena, &shown));
+    }
+    return texts.count ? cs_names_join(arena, texts, "; and ") : uniform_text(arena, request);
 }

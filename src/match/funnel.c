@@ -108,6 +108,9 @@ static bool stands_in_the_way(const struct cs_trial *trial, const struct cs_clai
         return false;
     if (!claim->job)
         return cs_trial_yields_to(trial, claim->reservation);
+    const struct cs_queue *its = cs_index_queue(&trial->occupancy->index, claim->job->queue);
+    if (its && its->tier < trial->queue->queue->tier)
+        return false;
     if (own && claim->inferred)
         return claim->job->priority > own->priority;
     return !own || !(cs_equal(own->id, claim->job->id) ||
@@ -391,6 +394,9 @@ static void run_stages(struct cs_trial *trial)
         match->blockers.count ? NULL : unknown_reason_at(trial, CS_STAGE_ALLOWED);
     if (unknown_reason)
         cs_trial_block(trial, CS_BLOCKER_UNKNOWN, CS_UNSURE, "%s", unknown_reason);
+    if (!match->blockers.count)
+        CS_EACH (each, trial->chosen)
+            *CS_PUSH(trial->arena, match->placed) = (*each)->use;
     if (!match->blockers.count)
         CS_EACH (candidate, trial->candidates) {
             struct cs_offer *offer = &candidate->offers[CS_STAGE_ALLOWED];

@@ -159,6 +159,7 @@ static void judge_use(const struct hearing *hearing)
     if (cs_sum(used, hearing->need) <= limit->most)
         return;
     trial->match.over_limit = trial->match.over_limit || refused;
+    trial->match.queue_is_full |= refused && limit->queues.count;
     cs_blocker_quantify(cs_trial_block(trial, CS_BLOCKER_LIMIT, refused ? CS_NEVER : CS_WAIT,
                                        "%s allows %s, with %s in use, and it needs %s more%s%s",
                                        limit->label, text_of(hearing, limit->most),

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
 #include "ledger.h"
 
@@ -17,6 +18,12 @@ static int64_t share_of(const struct cs_trial *trial, const char *resource,
     const struct cs_host *host = candidate->use->host;
     int64_t amount = 0;
     enum cs_per per = CS_PER_JOB;
+    if (request->parts.count && cs_is_one_of(resource, CS_CORES " " CS_MEMORY " " CS_GPUS)) {
+        struct cs_held sum = first ? cs_sum_of_parts(request) : (struct cs_held){0};
+        return cs_equal(resource, CS_CORES)  ? sum.cores
+               : cs_equal(resource, CS_GPUS) ? sum.gpus
+                                             : sum.memory;
+    }
     if (cs_equal(resource, CS_CORES))
         return request->exclusive && !trial->queue->queue->owns_slots
                    ? candidate->ever.cores.sure

@@ -53,7 +53,8 @@ struct cs_matcher *cs_matcher_new(struct cs_arena *arena, const struct cs_occupa
 }
 
 /* Where it may be impossible for all we know, a lesser obstacle is not the answer. */
-static void make_unknown(struct cs_arena *arena, struct cs_match *match, const char *unknown_reason)
+void cs_match_make_unknown(struct cs_arena *arena, struct cs_match *match,
+                           const char *unknown_reason)
 {
     struct cs_blockers blockers = {0};
     *CS_PUSH(arena, blockers) = (struct cs_blocker){
@@ -134,7 +135,7 @@ static void conclude(struct cs_trial *trial)
         match->verdict = CS_UNSURE;
     }
     if (match->unknown_reason && match->verdict != CS_NEVER)
-        make_unknown(trial->arena, match, match->unknown_reason);
+        cs_match_make_unknown(trial->arena, match, match->unknown_reason);
 }
 
 int cs_match_compare(const struct cs_match *a, const struct cs_match *b)
@@ -315,7 +316,7 @@ static void try_named_queue(struct search *search, const struct cs_queue_use *us
     struct cs_arena *arena = search->blank.arena;
     const struct cs_queue *queue = use->queue;
     bool enters = search->blank.applicant->enters;
-    if (enters && queue->routed_only) {
+    if (enters && queue->routed_only && !search->blank.applicant->is_routed) {
         refuse(search, use, CS_BLOCKER_PERMISSION, CS_NEVER,
                cs_format(arena, "%s takes jobs only from a routing queue", queue->name));
     } else if (!queue->routes_to.count) {
@@ -405,20 +406,22 @@ struct cs_match cs_match_request(struct cs_matcher *matcher, struct cs_arena *ar
     if (is_settled && (request->unevaluated.count || request->conditions.count))
         search.best.hosts.count = 0; /* it may not suit them all */
     if (request->conditions.count && !is_settled && search.best.verdict == CS_NOW)
-        make_unknown(arena, &search.best,
-                     cs_format(arena, "there is room for it, but clusterstat cannot evaluate %s",
-                               cs_names_join(arena, request->conditions, ", ")));
+        cs_match_make_unknown(arena, &search.best,
+                              cs_format(arena,
+                                        "there is room for it, but clusterstat cannot evaluate %s",
+                                        cs_names_join(arena, request->conditions, ", ")));
     else if (request->unevaluated.count && !is_settled && !search.best.breaks_rule)
-        make_unknown(arena, &search.best,
-                     cs_format(arena, "clusterstat cannot evaluate %s",
-                               cs_names_join(arena, request->unevaluated, ", ")));
+        cs_match_make_unknown(arena, &search.best,
+                              cs_format(arena, "clusterstat cannot evaluate %s",
+                                        cs_names_join(arena, request->unevaluated, ", ")));
     else if (search.best.verdict == CS_NEVER && search.too_small > 1 && !applicant->ruling)
-        make_unknown(arena, &search.best,
-                     "no one queue is large enough, though it might span several");
+        cs_match_make_unknown(arena, &search.best,
+                              "no one queue is large enough, though it might span several");
     else if (search.best.verdict == CS_NEVER && applicant->runnable &&
              (applicant->job || !applicant->ruling) &&
              search.best.blockers.at[0].kind != CS_BLOCKER_LIMIT)
-        make_unknown(arena, &search.best,
-                     "the scheduler says that it can run, though the figures say otherwise");
+        cs_match_make_unknown(
+            arena, &search.best,
+            "the scheduler says that it can run, though the figures say otherwise");
     return search.best;
 }

@@ -398,7 +398,7 @@ struct cs_match cs_match_in_line(struct cs_matcher *matcher, struct cs_arena *ar
 {
     struct cs_match match;
     do
-        match = cs_match_request(matcher, arena, applicant, request);
+        match = cs_match_parts(matcher, arena, applicant, request);
     while (match.verdict <= CS_UNSURE && match.turn && plan_up_to(matcher, match.turn));
     return match;
 }

@@ -30,6 +30,21 @@ void cs_trial_settle_shape(struct cs_trial *trial)
     trial->shape.time = cs_trial_time_needed(trial);
 }
 
+struct cs_held cs_sum_of_parts(const struct cs_request *request)
+{
+    struct cs_held sum = {0};
+    CS_EACH (part, request->parts) {
+        int64_t cores = cs_product(part->tasks, part->cores_per_task);
+        int64_t shares = part->memory_per == CS_PER_JOB    ? 1
+                         : part->memory_per == CS_PER_CORE ? cores
+                                                           : part->tasks;
+        sum.cores = cs_sum(sum.cores, cores);
+        sum.memory = cs_sum(sum.memory, cs_product(shares, CS_MAX(part->memory, 0)));
+        sum.gpus = cs_sum(sum.gpus, cs_product(part->tasks, part->gpus));
+    }
+    return sum;
+}
+
 /* On its fullest host, with the tasks spread as thinly as it allows. */
 static int64_t least_memory_on_a_host(const struct cs_trial *trial)
 {

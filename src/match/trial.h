@@ -55,6 +55,7 @@ struct cs_applicant {
     const struct cs_credentials *credentials;
     const struct cs_job *job;       /* NULL: a new one */
     bool enters;                    /* it has yet to be admitted to the queue */
+    bool is_routed;                 /* and comes from a routing queue */
     bool runnable;                  /* the scheduler vouches for the rules that we cannot see */
     const struct cs_ruling *ruling; /* its own match of this very request; may be NULL */
     bool brief;                     /* only the verdict and the hosts matter */
@@ -93,7 +94,14 @@ struct cs_trial {
     int progress;     /* how far an impossible request got, to pick the queue that was meant */
 };
 
-/* plan.c: as cs_match_request(), but `now` also means that no job ahead stands in its way. */
+/* route.c: a new job in the first destination of a routing queue that takes it. */
+struct cs_match cs_match_routed(struct cs_matcher *matcher, struct cs_arena *arena,
+                                struct cs_applicant applicant, const struct cs_fit *route);
+/* parts.c: as cs_match_request(), but it heeds the request's `parts` and `grouped_by`. */
+struct cs_match cs_match_parts(struct cs_matcher *matcher, struct cs_arena *arena,
+                               const struct cs_applicant *applicant,
+                               const struct cs_request *request);
+/* plan.c: as cs_match_parts(), but `now` also means that no job ahead stands in its way. */
 struct cs_match cs_match_in_line(struct cs_matcher *matcher, struct cs_arena *arena,
                                  const struct cs_applicant *applicant,
                                  const struct cs_request *request);
@@ -101,6 +109,8 @@ struct cs_match cs_match_in_line(struct cs_matcher *matcher, struct cs_arena *ar
 struct cs_match cs_match_request(struct cs_matcher *matcher, struct cs_arena *arena,
                                  const struct cs_applicant *applicant,
                                  const struct cs_request *request);
+void cs_match_make_unknown(struct cs_arena *arena, struct cs_match *match,
+                           const char *unknown_reason);
 /* Negative if `a` is the better. */
 int cs_match_compare(const struct cs_match *a, const struct cs_match *b);
 
@@ -142,6 +152,8 @@ static inline int64_t cs_whole_need(bool is_fraction, int64_t amount)
 }
 
 /* shape.c */
+/* What all of a request's `parts` ask for together. */
+struct cs_held cs_sum_of_parts(const struct cs_request *request);
 void cs_trial_settle_shape(struct cs_trial *trial);
 /* False, with a blocker, if the queue or PE takes no job of that shape. */
 bool cs_trial_check_shape(struct cs_trial *trial);

@@ -139,7 +139,7 @@ test_a_capture_has_no_environment() {
 
 test_what_cannot_be_evaluated_is_unknown() {
     local change
-    for change in 's/select = .*/select = 1:ncpus=1+1:ncpus=2/' 's/place = .*/place = group=rack/' \
+    for change in 's/select = .*/select = 2:ncpus=1/; s/place = .*/place = vscatter/' \
         's/select = .*/select = 1:ncpus=1:Qlist=gpu/'; do
         serve_pro
         edit_stanza pbs/jobs 'Job Id: 52.head' "s/ncpus=64/ncpus=1/; $change"
@@ -248,28 +248,65 @@ test_pro_converts_nodes_and_shares_out_memory() {
     assert_queue batch never
 }
 
-test_a_request_past_a_maximum_that_is_not_matched_is_not_called_fit() {
+test_a_request_past_any_maximum_is_refused() {
     serve_pro
     edit_stanza pbs/queues 'Queue: batch' 's/^    queue_type.*/&\n    resources_max.cput = 10:00:00/'
     sed -i 's/^    server_state.*/&\n    resources_max.vmem = 1gb/' pbs/server
     local case
-    for case in cput=10:00:00,now cput=10:00:01,unknown vmem=1gb,now vmem=2gb,unknown; do
+    for case in cput=10:00:00,now cput=10:00:01,never vmem=1gb,now vmem=2gb,never; do
         script "-q batch -l ${case%,*}"
         ask --check job.sh
         assert_queue batch "${case#*,}"
     done
-    assert_stdout_has 'more than resources_max.vmem=1gb'
+    assert_stdout_has 'the server has resources_max.vmem=1gb'
 }
 
 test_a_bad_directive_is_named() {
     local line
     for line in '-l mem=lots' '-l walltime=4h' '-y' '-q' 'batch' '-l select=two' \
-        '-l select=1 -l ncpus=2' '-l place=anywhere'; do
+        '-l select=1 -l ncpus=2' '-l place=anywhere' '-l ncpus=1 # one core'; do
         script '-N fine' "$line"
         replay --check job.sh
         assert_status 2
         assert_stderr_has 'line 3'
     done
+}
+
+test_resources_are_checked_by_name_only_against_a_whole_list() {
+    serve_pro
+    printf '%s\n' 'Resource wd' '    type = boolean' '' 'Resource Qlist' '    type = string_array' '    flag = h' '' >listed
+    stand_in qmgr <<<"cat '$PWD/listed'"
+    script '-q batch -l wd,waltime=60'
+    ask --check job.sh
+    assert_status 2
+    assert_stderr_has 'did you mean walltime?'
+    sed -i '$d' listed
+    ask --check job.sh
+    assert_queue batch now
+}
+
+test_a_queues_unknown_setting_and_a_stopped_scheduler_weaken_now() {
+    serve_pro
+    script '-q batch -l select=1'
+    edit_stanza pbs/queues 'Queue: batch' '/queue_type/a\    acl_host_enable = True'
+    ask --check job.sh
+    assert_queue batch unknown
+    sed -i 's/scheduling = True/scheduling = False/' pbs/server
+    ask --check job.sh
+    assert_queue batch later
+}
+
+test_routes_may_be_nested_circular_or_lead_elsewhere() {
+    serve_pro
+    edit_stanza pbs/queues 'Queue: submit' 's/= short,batch/= parked/'
+    edit_stanza pbs/queues 'Queue: parked' 's/= batch/= submit,short,far@away/; s/= False/= True/'
+    script '-l walltime=1:00:00'
+    ask --check job.sh
+    assert_queue submit now
+    assert_stdout_has 'It is routed to short.'
+    script '-l walltime=9:00:00'
+    ask --check job.sh
+    assert_queue submit unknown
 }
 
 test_torque_has_its_own_words() {
@@ -279,7 +316,7 @@ test_torque_has_its_own_words() {
     ask --fit queue=gpu,cores=2,gpus=1,time=1h
     assert_equal '-q gpu -l nodes=1:ppn=2:gpus=1 -l walltime=01:00:00' \
         "$(json '.queues[0].submit | join(" ")')"
-    script '-q batch -t 1-4 -l nodes=1:ppn=1' '-l nodes=1:ppn=999'
+    script '-q batch -t 1-4 -l nodes=1:ppn=1' '-l nodes=1:ppn=999 stray # a comment'
     ask --check job.sh
     assert_queue batch never
 }

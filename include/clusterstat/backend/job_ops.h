@@ -14,6 +14,7 @@ struct cs_inquiry {
 struct cs_directive {
     size_t line;
     struct cs_names words;
+    bool has_comment; /* after them */
 };
 
 struct cs_directives {
@@ -66,8 +67,9 @@ struct cs_job_ops {
     bool reads_whole_script;      /* directives count after the first command too */
     bool reads_indented;          /* and after blanks at the start of their line */
     bool reads_spaced;            /* and with blanks behind their # */
-    bool comments_within_words;   /* an unquoted # starts a comment anywhere, unlike in a shell */
-    const char *also_obeys;       /* other schedulers' prefixes, between blanks; may be NULL */
+    bool continues_lines; /* a backslash at the end of a directive joins the next line to it */
+    bool comments_within_words; /* an unquoted # starts a comment anywhere, unlike in a shell */
+    const char *also_obeys;     /* other schedulers' prefixes, between blanks; may be NULL */
     /* Fills script->request, which starts as cs_request_new() gives it. A bad directive is an
      * error that starts with its line: "line 3: ...". */
     int (*read_directives)(struct cs_arena *arena, const struct cs_snapshot *snapshot,

@@ -42,6 +42,7 @@ struct cs_match {
     struct cs_names caveats;     /* sentences that go with the verdict */
     CS_LIST(struct cs_funnel_step) funnel;
     struct cs_host_uses hosts;   /* on which it can start now */
+    struct cs_host_uses placed;  /* the fewest of those that hold it */
     struct cs_names guest_hosts; /* of those, where it could be preempted */
     struct cs_host_uses could_hold;
     CS_LIST(struct cs_near_host) closest;
@@ -57,6 +58,7 @@ struct cs_match {
     const char *unknown_reason; /* why we cannot tell whether it could ever run, or NULL */
     bool breaks_rule;       /* it is impossible by a rule, however little it needed of the hosts */
     bool over_limit;        /* a limit gets it refused, whatever other queues it names */
+    bool queue_is_full;     /* that limit is its queue's own, and lets it in once jobs have left */
     int progress;           /* how far it got, for comparing */
     bool idle_cores_beside; /* it lacks only GPUs, on hosts that have the cores */
 };
@@ -72,6 +74,8 @@ struct cs_fit {
     /* A script would land here. It gets the account and QOS that it names, or else the defaults. */
     bool as_written;
     const struct cs_ruling *ruling; /* may be NULL */
+    /* Of a routing queue: the job as each destination would see it, in the order of trying. */
+    CS_LIST(struct cs_fit) destinations;
 };
 
 struct cs_fits {

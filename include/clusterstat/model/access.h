@@ -134,9 +134,10 @@ struct cs_limit {
     bool scalable;      /* by the job's QOS */
     bool is_given;      /* on time: a job with none is given this, even above its queue's limit */
     bool must_cover;    /* a budget starts only jobs that it could pay for to their end */
-    bool counts_hosts_once;  /* a limit on nodes, however many of the jobs share one */
-    bool counts_arrays_once; /* a limit on jobs, however many tasks one has */
-    bool is_fraction;        /* as a cs_resource is */
+    bool counts_hosts_once;   /* a limit on nodes, however many of the jobs share one */
+    bool counts_arrays_once;  /* a limit on jobs, however many tasks one has */
+    bool counts_waiting_only; /* a limit on submitted jobs, which those that start leave */
+    bool is_fraction;         /* as a cs_resource is */
 
     struct cs_rules who;                /* by user, group, account and QOS */
     struct cs_names queues, hosts, pes; /* a first PE of "" stands for jobs without one */

@@ -87,6 +87,13 @@ struct cs_request {
     const char *selection;
     struct cs_names hosts_unsuited, hosts_unsuited_now;
     CS_LIST(struct cs_need) needs;
+    /* Where its tasks differ, a request for each kind, in order; the fields above then hold the
+     * least that any task asks for. Only their sizes, needs and hosts count. Not in the job list.
+     */
+    CS_LIST(struct cs_request) parts;
+    /* Resources of hosts. It keeps to hosts that agree in one of these, if any such could hold it.
+     */
+    struct cs_names grouped_by;
     struct cs_names kinds; /* of job that it is, each of which an instance must take */
     const char *account, *qos, *reservation;
     struct cs_names flags; /* sorted: the resource flags of its row in the slot matrix */

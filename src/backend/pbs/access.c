@@ -62,6 +62,8 @@ static const struct kind {
     {"max_run_res.", CS_LIMIT_RUNNING, ENTITIES},
     {"max_queued", CS_LIMIT_SUBMITTED, ENTITIES},
     {"max_queued_res.", CS_LIMIT_SUBMITTED, ENTITIES},
+    {"queued_jobs_threshold", CS_LIMIT_SUBMITTED, ENTITIES},
+    {"queued_jobs_threshold_res.", CS_LIMIT_SUBMITTED, ENTITIES},
     {"max_running", CS_LIMIT_RUNNING, SHARED},
     {"max_queuable", CS_LIMIT_SUBMITTED, SHARED},
     {"max_user_run", CS_LIMIT_RUNNING, EACH_USER},
@@ -105,7 +107,8 @@ static void add_entity(struct cs_snapshot *snapshot, struct cs_limit limit, cons
     limit.set = cs_format(arena, "%s %c", limit.label, *entity);
     limit.label = cs_format(arena, "%s [%s]", limit.label, entity);
     if (cs_equal(name, "PBS_GENERIC")) {
-        limit.each_user = true;
+        limit.each_account = *entity == 'p';
+        limit.each_user = !limit.each_account;
         limit.rank = 1;
     } else if (*entity != 'o') {
         enum cs_principal_kind kind = *entity == 'u'   ? CS_USER
@@ -132,6 +135,7 @@ static void add_attribute(const struct pbs_config *config, const struct pbs_stan
         .kind = kind->kind,
         .resource = cs_intern(arena, model_name(config, name)),
         .used = CS_UNKNOWN,
+        .counts_waiting_only = cs_starts_with(kind->key, "queued_jobs_threshold"),
         .each_user = kind->form == EACH_USER,
     };
     if (!of_server)

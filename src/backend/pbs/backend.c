@@ -35,6 +35,7 @@ static const struct cs_job_ops job_ops = {
     .read_details = pbs_read_details,
     .directive_prefix = "#PBS",
     .reads_indented = true,
+    .continues_lines = true,
     .read_directives = pbs_read_directives,
     .shape = pbs_shape,
     .format_request = pbs_format_request,

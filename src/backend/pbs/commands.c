@@ -26,6 +26,8 @@ static const struct cs_query torque_jobs = QUERY("pbs.jobs", pbs_redact, "qstat"
 static const struct cs_query plain_jobs = QUERY("pbs.jobs-plain", pbs_redact, "qstat", "-f");
 static const struct cs_query reservations_query =
     QUERY("pbs.reservations", pbs_redact, "pbs_rstat", "-f");
+static const struct cs_query resources_query =
+    QUERY("pbs.resources", NULL, "qmgr", "-c", "list resource");
 
 int pbs_ask_family(struct cs_source *source, struct cs_error *error)
 {
@@ -57,6 +59,8 @@ void pbs_start(struct cs_collection *collection, unsigned parts)
                                                 : pbs_is_torque(collection->snapshot);
     if (torque < 0)
         return;
+    if (parts & CS_PART_BIT(CS_CONFIG) && !torque)
+        cs_source_start(source, &resources_query);
     if (parts & CS_PART_BIT(CS_JOB_LIST))
         cs_source_start(source, torque ? &torque_jobs : &pro_jobs);
     if (parts & CS_PART_BIT(CS_HOSTS)) {
@@ -135,4 +139,9 @@ int pbs_ask_ids(const struct pbs_config *config, const char *name, const char *u
 struct cs_answer *pbs_ask_reservations(const struct pbs_config *config)
 {
     return cs_source_ask_optional(config->collection->source, &reservations_query);
+}
+
+struct cs_answer *pbs_ask_resources(struct cs_source *source)
+{
+    return cs_source_ask_optional(source, &resources_query);
 }

@@ -17,15 +17,24 @@ static const char *usual_gpu_resource(bool torque)
     return torque ? "gpus" : "ngpus";
 }
 
-static void keep_defaults(struct cs_arena *arena, struct cs_config_part *part, const char *kind,
+/* All but what changes with every job. */
+static void keep_settings(struct cs_arena *arena, struct cs_config_part *part, const char *kind,
                           const struct pbs_stanza *stanza)
 {
     struct cs_record *record = cs_record_add(arena, part, kind, stanza->name);
     CS_EACH (attribute, *stanza)
-        if (cs_after(attribute->key, PBS_DEFAULT_CHUNK) || cs_after(attribute->key, PBS_DEFAULT) ||
-            cs_after(attribute->key, PBS_AVAILABLE) || cs_after(attribute->key, PBS_LEAST) ||
-            cs_after(attribute->key, PBS_MOST) || cs_equal(attribute->key, "query_other_jobs"))
+        if (!cs_after(attribute->key, PBS_ASSIGNED) &&
+            !cs_is_one_of(attribute->key, "total_jobs state_count server_state license_count"))
             cs_record_set(arena, record, attribute->key, attribute->value);
+}
+
+static const struct pbs_stanza *stanza_of(struct cs_arena *arena, const struct cs_record *record)
+{
+    if (!record)
+        return NULL;
+    struct pbs_stanza *stanza = CS_NEW(arena, struct pbs_stanza, 1);
+    *stanza = (struct pbs_stanza){record->name, 0, record->settings.at, record->settings.count};
+    return stanza;
 }
 
 int pbs_read_config(struct cs_collection *collection, struct cs_error *error)
@@ -44,9 +53,11 @@ int pbs_read_config(struct cs_collection *collection, struct cs_error *error)
     if (pbs_config_fetch(collection, &config, error) < 0)
         return -1;
     cs_record_add(arena, part, "gpu_resource", config.gpu_resource);
-    keep_defaults(arena, part, "server", server);
+    keep_settings(arena, part, "server", server);
     CS_EACH (queue, config.queues)
-        keep_defaults(arena, part, "queue", queue);
+        keep_settings(arena, part, "queue", queue);
+    if (!torque)
+        pbs_keep_resources(collection, pbs_ask_resources(collection->source));
     return 0;
 }
 
@@ -58,12 +69,13 @@ struct pbs_config pbs_config_recall(struct cs_arena *arena, const struct cs_snap
     };
     config.gpu_resource = usual_gpu_resource(config.torque);
     CS_EACH (record, snapshot->config.records) {
-        struct pbs_stanza *stanza = CS_NEW(arena, struct pbs_stanza, 1);
-        *stanza = (struct pbs_stanza){record->name, 0, record->settings.at, record->settings.count};
+        const struct pbs_stanza *stanza = stanza_of(arena, record);
         if (cs_equal(record->kind, "gpu_resource"))
             config.gpu_resource = record->name;
         else if (cs_equal(record->kind, "server"))
             config.server = stanza;
+        else if (cs_equal(record->kind, "resources"))
+            config.resources = stanza;
         else if (cs_equal(record->kind, "queue"))
             cs_map_put(arena, &config.queues_by_name, record->name, stanza);
     }
@@ -81,6 +93,8 @@ int pbs_config_fetch(struct cs_collection *collection, struct pbs_config *config
         .gpu_resource = collection->options.gpu_resource,
         .server =
             pbs_parse_server(scratch, cs_source_ask(collection->source, &pbs_server_query), error),
+        .resources =
+            stanza_of(scratch, cs_record_find(&collection->snapshot->config, "resources", "site")),
     };
     if (!config->gpu_resource)
         config->gpu_resource = usual_gpu_resource(config->torque);
@@ -109,8 +123,16 @@ const char *pbs_inherited(const struct pbs_config *config, const struct pbs_stan
     return value ? value : pbs_get_in(config->server, prefix, name);
 }
 
-bool pbs_is_built_in(const struct pbs_config *config, const char *name)
+const char *pbs_partition_of(const struct pbs_stanza *stanza)
 {
-    return pbs_list_has("ncpus,mem,host,vnode,mpiprocs,ompthreads,nodect", name) ||
-           cs_equal(name, config->gpu_resource);
+    const char *partition = pbs_get(stanza, "partition");
+    return cs_equal(partition, "pbs-default") ? NULL : partition;
+}
+
+/* The server's switch is the default scheduler's. Torque's is often off, with Moab or Maui starting
+ * the jobs. */
+bool pbs_is_unscheduled(const struct pbs_config *config, const struct pbs_stanza *queue)
+{
+    return !config->torque && !pbs_partition_of(queue) &&
+           cs_equal(pbs_get(config->server, "scheduling"), "False");
 }

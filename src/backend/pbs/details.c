@@ -95,6 +95,7 @@ static struct cs_job_detail *add(struct search *search, const struct pbs_stanza 
     detail->job = pbs_job_read(search->listing, stanza);
     pbs_read_reasons(&search->config, search->arena, stanza,
                      cs_map_get(&search->stanzas, array_of(search, stanza->name)), detail);
+    detail->may_become = pbs_may_become;
     /* Torque's arrays do not count their members. */
     const int64_t *running = cs_map_get(&search->running, detail->job.array_id);
     if (search->config.torque && running)

@@ -13,6 +13,8 @@ struct reading {
     struct cs_arena *arena;
     struct cs_script *script;
     struct pbs_stanza job;
+    struct cs_names known; /* resources; none: they are not known */
+    int64_t subjobs;
     size_t line, select_line;
 };
 
@@ -30,12 +32,7 @@ static void note(struct reading *reading, const char *text)
 
 static void set(struct reading *reading, const char *key, const char *value)
 {
-    CS_EACH (attribute, reading->job)
-        if (cs_equal(attribute->key, key)) {
-            attribute->value = value;
-            return;
-        }
-    *CS_PUSH(reading->arena, reading->job) = (struct cs_setting){key, value};
+    pbs_set(reading->arena, &reading->job, key, value);
 }
 
 static bool is_valid_amount(const struct pbs_config *config, const char *name, const char *value)
@@ -45,7 +42,12 @@ static bool is_valid_amount(const struct pbs_config *config, const char *name, c
         return pbs_count(value, CS_UNKNOWN) >= 0;
     if (pbs_list_has("mem,pmem,vmem,pvmem", name))
         return pbs_size(value, CS_UNKNOWN) >= 0 && (config->torque || !strchr(value, '.'));
-    return !pbs_list_has("walltime,cput", name) || pbs_duration(value, CS_UNKNOWN) >= 0;
+    if (!pbs_list_has("walltime,min_walltime,max_walltime,cput", name))
+        return true;
+    int colons = 0;
+    for (const char *at = value; at && *at; at++)
+        colons += *at == ':';
+    return pbs_duration(value, CS_UNKNOWN) >= 0 && (config->torque || colons <= 2); /* no days */
 }
 
 static bool are_few_enough(struct pbs_stanzas chunks)
@@ -64,7 +66,9 @@ static bool are_valid_chunks(const struct reading *reading, struct pbs_stanzas c
             return false;
         CS_EACH (resource, *chunk)
             if ((is_select && (!resource->value || !*resource->value)) ||
-                !is_valid_amount(&reading->config, resource->key, resource->value))
+                !is_valid_amount(&reading->config, resource->key, resource->value) ||
+                (!is_select && !reading->config.torque && resource->value &&
+                 !pbs_list_has("ppn,cpp,ncpus", resource->key)))
                 return false;
     }
     return chunks.count > 0;
@@ -80,6 +84,20 @@ static bool is_valid_place(struct cs_arena *arena, const char *text)
     return true;
 }
 
+static int check_name(const struct reading *reading, const char *name, bool in_chunk,
+                      struct cs_error *error)
+{
+    if (!reading->known.count)
+        return 0;
+    if (cs_names_has(reading->known, name))
+        return in_chunk && !pbs_is_per_host(&reading->config, name)
+                   ? cs_fail(error, "%s is for the whole job, and cannot be in select", name)
+                   : 0;
+    const char *nearest = cs_nearest_name(reading->known, name);
+    return cs_fail(error, "this cluster has no resource %s%s", name,
+                   nearest ? cs_format(reading->arena, "; did you mean %s?", nearest) : "");
+}
+
 static int read_resource(struct reading *reading, const char *text, struct cs_error *error)
 {
     struct cs_arena *arena = reading->arena;
@@ -87,8 +105,13 @@ static int read_resource(struct reading *reading, const char *text, struct cs_er
     bool is_select = cs_equal(name, "select");
     if (!value && reading->config.torque && cs_equal(name, "advres"))
         value = "any";
-    if (!*name || !value || !*value)
+    if (!*name)
         return cs_fail(error, "-l %s: a resource is written as NAME=VALUE", text);
+    if (check_name(reading, name, false, error) < 0)
+        return -1;
+    /* One without a value stays unset, though a site's hook may see it. */
+    if (!value || !*value)
+        return 0;
     bool has_chunks = is_select || cs_equal(name, "nodes");
     struct pbs_stanzas chunks = pbs_chunks(arena, has_chunks ? value : "");
     if (!are_few_enough(chunks))
@@ -98,6 +121,10 @@ static int read_resource(struct reading *reading, const char *text, struct cs_er
         (has_chunks && !are_valid_chunks(reading, chunks, is_select)) ||
         (cs_equal(name, "place") && !is_valid_place(arena, value)))
         return cs_fail(error, "-l %s: qsub does not take this value", text);
+    CS_EACH (chunk, chunks)
+        CS_EACH (resource, *chunk)
+            if (is_select && check_name(reading, resource->key, true, error) < 0)
+                return -1;
     if (reading->job.count >= MOST_ATTRIBUTES)
         return cs_fail(error, "more than %d resources are asked for", MOST_ATTRIBUTES);
     const char *key = cs_format(arena, PBS_REQUESTED "%s", name);
@@ -118,30 +145,63 @@ static int read_resource(struct reading *reading, const char *text, struct cs_er
     return 0;
 }
 
+static int read_resources(struct reading *reading, const char *text, struct cs_error *error)
+{
+    struct cs_names items = cs_names_split(reading->arena, text, ",");
+    CS_EACH (item, items) {
+        const char *resource = *item + strspn(*item, " ");
+        /* Its value is a list, which takes the rest. */
+        if (cs_after(resource, "preempt_targets"))
+            break;
+        if (read_resource(reading, resource, error) < 0)
+            return -1;
+    }
+    if (!reading->config.torque && *text && text[strlen(text) - 1] == ',')
+        return cs_fail(error, "-l %s: no blank may follow a comma", text);
+    return 0;
+}
+
+static int read_array(struct reading *reading, char letter, const char *range,
+                      struct cs_error *error)
+{
+    reading->subjobs = cs_ranges_count(range, NULL);
+    if (letter == 'J' && (reading->subjobs < 1 || !strchr(range, '-') ||
+                          (reading->subjobs == 1 && !strchr(range, ':'))))
+        return cs_fail(error, "-J %s: qsub takes FIRST-LAST[:STEP], with LAST above FIRST", range);
+    return 0;
+}
+
 static int read_option(struct reading *reading, char letter, const char *value,
                        struct cs_error *error)
 {
+    static const char in_name[] =
+        CS_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ+-_.";
     struct cs_arena *arena = reading->arena;
-    struct cs_names items = cs_names_split(arena, value, ",");
-    if (letter == 'l') {
-        CS_EACH (item, items)
-            if (read_resource(reading, *item + strspn(*item, " "), error) < 0)
-                return -1;
-    } else if (letter == 'q') {
+    bool torque = reading->config.torque;
+    if (letter == 'l')
+        return read_resources(reading, value, error);
+    if (letter == (torque ? 't' : 'J'))
+        return read_array(reading, letter, value, error);
+    if (letter == 'N' && !torque && value[strspn(value, in_name)])
+        return cs_fail(error, "-N %s: a name may have only letters, digits and +-_.", value);
+    if (letter == 'q')
         set(reading, "queue", cs_before(arena, value, "@"));
-    } else if (letter == 'A') {
+    else if (letter == 'A')
         set(reading, "Account_Name", value);
-    } else if (letter == 'P' && !reading->config.torque) {
+    else if (letter == 'P' && !torque)
         set(reading, "project", value);
-    } else if (letter == 'n') {
+    else if (letter == 'n')
         set(reading, "node_exclusive", "True");
-    } else if (letter == 'L' || (letter == 'W' && cs_after(value, "x="))) {
+    else if (letter == 'L' || (letter == 'W' && cs_after(value, "x=")))
         set(reading, "x", letter == 'L' ? value : cs_after(value, "x="));
-    } else if (letter == 'h') {
-        note(reading, "-h holds the job until qrls releases it");
-    } else if (letter == 'a' || (letter == 'W' && strstr(value, "depend="))) {
-        note(reading, cs_format(arena, "the job also waits for -%c %s", letter, value));
-    }
+    else if (letter == 'r')
+        set(reading, "Rerunable", value);
+    else if (letter == 'h')
+        set(reading, "Hold_Types", "u");
+    else if (letter == 'a')
+        set(reading, "Execution_Time", value);
+    else if (letter == 'W' && strstr(value, "depend="))
+        set(reading, "depend", cs_after(strstr(value, "depend="), "depend="));
     return 0;
 }
 
@@ -150,8 +210,13 @@ static int read_line(struct reading *reading, struct cs_names words, struct cs_e
     const char *options = reading->config.torque ? torque_options : pro_options;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.at[i];
-        if (word[0] != '-' || !word[1])
+        bool is_option = word[0] == '-' && word[1];
+        if (!is_option && !reading->config.torque)
             return cs_fail(error, "'%s' is not an option of qsub", word);
+        if (!is_option) {
+            note(reading, cs_format(reading->arena, "qsub ignores '%s', which is no option", word));
+            continue;
+        }
         for (const char *letter = word + 1; *letter; letter++) {
             const char *known = *letter == ':' ? NULL : strchr(options, *letter), *value = "";
             if (!known)
@@ -169,22 +234,49 @@ static int read_line(struct reading *reading, struct cs_names words, struct cs_e
     return 0;
 }
 
-static int check_select(struct reading *reading, struct cs_error *error)
+/* Pro takes the resources of a chunk either in select, or for the job and with no place. */
+static int check_style(const struct reading *reading, const char *remark, struct cs_error *error)
 {
-    const char *const older[] = {"nodes", "ncpus", "mem", "host", reading->config.gpu_resource};
-    for (size_t i = 0; !reading->config.torque && i < CS_COUNT_OF(older); i++)
-        if (pbs_get_in(&reading->job, PBS_REQUESTED, older[i]))
-            return cs_fail(error, "line %zu: -l select cannot be used with -l %s",
-                           reading->select_line, older[i]);
-    struct pbs_stanzas chunks =
-        pbs_chunks(reading->arena, pbs_get(&reading->job, PBS_REQUESTED "select"));
+    const char *newer = pbs_requested(&reading->job, "select")  ? "select"
+                        : pbs_requested(&reading->job, "place") ? "place"
+                                                                : NULL;
+    CS_EACH (attribute, reading->job) {
+        const char *name = cs_after(attribute->key, PBS_REQUESTED);
+        if (newer && name && (cs_equal(name, "nodes") || pbs_is_per_host(&reading->config, name)))
+            return cs_fail(error, "line %zu: -l %s cannot be used with -l %s%s",
+                           reading->select_line ? reading->select_line : reading->line, newer, name,
+                           remark);
+    }
+    if (reading->subjobs && cs_equal(pbs_get(&reading->job, "Rerunable"), "n"))
+        return cs_fail(error, "line %zu: an array cannot have -r n", reading->line);
+    return 0;
+}
+
+static void note_total_memory(struct reading *reading)
+{
+    struct pbs_stanzas chunks = pbs_chunks(reading->arena, pbs_requested(&reading->job, "select"));
+    if (!chunks.count)
+        return;
     int64_t count = pbs_count(chunks.at->name, 1), each = pbs_size(pbs_get(chunks.at, "mem"), 0);
     reading->line = reading->select_line;
     if (count > 1 && each > 0)
         note(reading,
              cs_format(reading->arena, "mem is for each chunk, so %lld chunks take %s",
                        (long long)count, cs_size_text(reading->arena, cs_product(count, each))));
-    return 0;
+}
+
+void pbs_add_default_arguments(const struct pbs_config *config, struct pbs_stanza *job)
+{
+    struct cs_arena *arena = config->scratch;
+    struct cs_script unheard = {0};
+    struct reading defaults = {.config = *config, .arena = arena, .script = &unheard};
+    struct cs_error ignored; /* the server checks them when they are set */
+    read_line(&defaults,
+              cs_names_split(arena, pbs_get(config->server, "default_qsub_arguments"), " \t\"'"),
+              &ignored);
+    CS_EACH (attribute, defaults.job)
+        if (!pbs_get(job, attribute->key))
+            *CS_PUSH(arena, *job) = *attribute;
 }
 
 int pbs_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapshot,
@@ -193,15 +285,28 @@ int pbs_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
 {
     struct reading reading = {
         .config = pbs_config_recall(arena, snapshot), .arena = arena, .script = script};
+    reading.known = pbs_resource_names(&reading.config);
     CS_EACH (directive, directives) {
         reading.line = directive->line;
+        if (directive->has_comment && !reading.config.torque)
+            return cs_fail(error,
+                           "line %zu: qsub refuses a comment after a directive; give it a "
+                           "line of its own",
+                           directive->line);
         if (read_line(&reading, directive->words, error) < 0)
             return cs_error_prefix(error, "line %zu", directive->line);
     }
-    if (pbs_get(&reading.job, PBS_REQUESTED "select") && check_select(&reading, error) < 0)
+    note_total_memory(&reading);
+    if (!reading.config.torque && check_style(&reading, "", error) < 0)
+        return -1;
+    pbs_add_default_arguments(&reading.config, &reading.job);
+    if (!reading.config.torque &&
+        check_style(&reading, ", and the site's default_qsub_arguments add one of them", error) < 0)
         return -1;
     const char *queue = pbs_get(&reading.job, "queue");
     *script->request =
         *pbs_submit(&reading.config, snapshot, &reading.job, queue && *queue ? queue : NULL);
+    script->request->array_tasks = CS_MAX(reading.subjobs, 0);
+    pbs_defer(arena, snapshot, &reading.job, script);
     return 0;
 }

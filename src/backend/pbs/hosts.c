@@ -278,8 +278,7 @@ int pbs_read_hosts(struct cs_collection *collection, struct cs_error *error)
         CS_EACH (host, part->hosts)
             add_unread_reservations(&config, cs_map_get(&groups, host->name), host);
     collection->saw_change = has_new_queue(&config, nodes);
-    /* Torque's is often off, with Moab or Maui starting the jobs. */
-    if (!config.torque && cs_equal(pbs_get(config.server, "scheduling"), "False"))
+    if (pbs_is_unscheduled(&config, NULL))
         cs_part_warn(collection->snapshot, CS_HOSTS,
                      "scheduling is switched off on the server, so no job starts");
     return 0;

@@ -38,7 +38,7 @@ void pbs_add_resources(const struct pbs_config *config, const struct pbs_stanza 
         if (!name || pbs_is_built_in(config, name) || *attribute->value == '@')
             continue;
         name = cs_intern(arena, name);
-        int64_t total = pbs_amount(attribute->value);
+        int64_t total = pbs_amount_of(config, name, attribute->value);
         if (total < 0) {
             char *rest = cs_copy(scratch, attribute->value);
             for (char *item; (item = strsep(&rest, ","));)

@@ -42,10 +42,12 @@ static const struct pbs_request *request_of(struct pbs_listing *listing,
     struct pbs_request *request = cs_pool_find(&listing->requests);
     if (!request) {
         request = CS_NEW(listing->scratch, struct pbs_request, 1);
-        *request = pbs_request_read(&listing->config, listing->arena, job);
-        if (listing->for_matcher)
-            pbs_request_complete(&listing->config, listing->config.collection->snapshot,
-                                 listing->arena, job, request->request);
+        const struct pbs_config *config = &listing->config;
+        *request = listing->for_matcher ? pbs_request_complete(config, config->collection->snapshot,
+                                                               listing->arena, job, job)
+                                        : pbs_request_read(config, listing->arena, job);
+        if (request->chunks_differ && !listing->for_matcher)
+            cs_names_add(listing->arena, &request->request->unevaluated, "chunks that differ");
         cs_pool_keep(&listing->requests, request);
     }
     return request;
@@ -334,6 +336,18 @@ static void note_privacy(const struct pbs_listing *listing)
                  "partial");
 }
 
+static int read_listing(struct pbs_listing *listing, struct cs_error *error)
+{
+    struct cs_answer *answer = pbs_ask_jobs(&listing->config);
+    struct pbs_reader reader;
+    char *text = cs_source_spend(listing->config.collection->source, answer);
+    if (pbs_reader_open(&reader, listing->scratch, answer, text, "Job Id: ", error) < 0)
+        return -1;
+    for (const struct pbs_stanza *stanza; (stanza = pbs_reader_next(&reader));)
+        add_job(listing, stanza);
+    return 0;
+}
+
 static int read_jobs_of(struct pbs_listing *listing, const char *user, struct cs_error *error)
 {
     const struct pbs_config *config = &listing->config;
@@ -341,15 +355,14 @@ static int read_jobs_of(struct pbs_listing *listing, const char *user, struct cs
     struct cs_names ids;
     if (pbs_ask_ids(config, "pbs.own-ids", user, &ids, error) < 0)
         return -1;
-    if (ids.count > PBS_MOST_IDS)
-        return cs_fail(error, "%s has more jobs than the %d that are asked for by their ids", user,
-                       PBS_MOST_IDS);
     info->restricted = "it holds one user's jobs";
     /* Whoever is shown one of another user's jobs is shown them all. */
     listing->part->partial =
         !ids.count && pbs_hides_jobs(config) && !cs_equal(user, info->collector);
     if (!ids.count)
         return 0;
+    if (ids.count > PBS_MOST_IDS)
+        return read_listing(listing, error);
     const struct cs_answer *answer =
         pbs_ask_about(config, "pbs.own-jobs", config->torque ? "-f -1" : "-f -w", ids);
     if (answer->outcome == CS_EXITED && answer->status == PBS_USAGE_STATUS)
@@ -375,15 +388,9 @@ int pbs_read_jobs(struct cs_collection *collection, struct cs_error *error)
         listing.config.collection = collection;
         return read_jobs_of(&listing, collection->options.jobs_of, error);
     }
-    if (pbs_config_fetch(collection, &listing.config, error) < 0)
+    if (pbs_config_fetch(collection, &listing.config, error) < 0 ||
+        read_listing(&listing, error) < 0)
         return -1;
-    struct cs_answer *answer = pbs_ask_jobs(&listing.config);
-    struct pbs_reader reader;
-    char *text = cs_source_spend(collection->source, answer);
-    if (pbs_reader_open(&reader, listing.scratch, answer, text, "Job Id: ", error) < 0)
-        return -1;
-    for (const struct pbs_stanza *stanza; (stanza = pbs_reader_next(&reader));)
-        add_job(&listing, stanza);
     note_privacy(&listing);
     return 0;
 }

@@ -26,6 +26,16 @@ const char *pbs_get(const struct pbs_stanza *stanza, const char *key)
     return NULL;
 }
 
+void pbs_set(struct cs_arena *arena, struct pbs_stanza *stanza, const char *key, const char *value)
+{
+    CS_EACH (attribute, *stanza)
+        if (cs_equal(attribute->key, key)) {
+            attribute->value = value;
+            return;
+        }
+    *CS_PUSH(arena, *stanza) = (struct cs_setting){key, value};
+}
+
 static bool is_header(const struct pbs_reader *reader, const char *line)
 {
     if (*reader->header)
@@ -165,6 +175,11 @@ int64_t pbs_duration(const char *text, int64_t absent)
 bool pbs_is_size(const char *text)
 {
     return text && *text && strchr("bBwW", text[strlen(text) - 1]) && pbs_size(text, 0) >= 0;
+}
+
+const char *pbs_size_text(struct cs_arena *arena, int64_t bytes)
+{
+    return cs_exact_size_text(arena, bytes, CS_ARGV("b", "kb", "mb", "gb", "tb"));
 }
 
 int64_t pbs_amount(const char *text)

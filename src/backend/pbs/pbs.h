@@ -13,7 +13,8 @@
 #define PBS_MOST "resources_max."
 /* The attributes that a request is made from, besides the queue and the resources. */
 #define PBS_REQUEST_KEYS "project Account_Name node_exclusive x"
-#define PBS_ENDED "C,F,X,M" /* job states */
+#define PBS_UNSCHEDULED "unscheduled" /* among a queue's terms: its scheduler is switched off */
+#define PBS_ENDED "C,F,X,M"           /* job states */
 
 enum {
     PBS_MOST_IDS = 2000, /* on one command line */
@@ -59,6 +60,14 @@ int pbs_read_all(struct cs_arena *arena, const struct cs_answer *answer, const c
 const char *pbs_get(const struct pbs_stanza *stanza, const char *key);
 const char *pbs_get_in(const struct pbs_stanza *stanza, const char *prefix, const char *name);
 
+/* Replaces the first value of `key`, or adds one. It keeps the pointers. */
+void pbs_set(struct cs_arena *arena, struct pbs_stanza *stanza, const char *key, const char *value);
+
+static inline const char *pbs_requested(const struct pbs_stanza *job, const char *name)
+{
+    return pbs_get_in(job, PBS_REQUESTED, name);
+}
+
 /* The blanks at the start of a line. */
 static inline size_t pbs_indent(const char *line)
 {
@@ -74,9 +83,10 @@ static inline size_t pbs_indent(const char *line)
 int64_t pbs_count(const char *text, int64_t absent);
 int64_t pbs_size(const char *text, int64_t absent);
 int64_t pbs_duration(const char *text, int64_t absent);
-/* A count, or a size with its unit; else CS_UNKNOWN. No client tells a resource's type. */
+/* A count, or a size with its unit; else CS_UNKNOWN. */
 int64_t pbs_amount(const char *text);
 bool pbs_is_size(const char *text);
+const char *pbs_size_text(struct cs_arena *arena, int64_t bytes); /* "16gb" */
 
 bool pbs_is_true(const char *text);
 int64_t pbs_date(struct cs_source *source, const char *text); /* 0 if it is none */
@@ -119,6 +129,8 @@ struct pbs_config {
     bool torque;
     const char *gpu_resource;
     const struct pbs_stanza *server;
+    /* The site's own resources, each as "TYPE FLAGS". NULL where they could not be listed. */
+    const struct pbs_stanza *resources;
     struct pbs_stanzas queues;
     struct cs_map queues_by_name;
 };
@@ -134,8 +146,24 @@ const char *pbs_inherited(const struct pbs_config *config, const struct pbs_stan
 /* The first stanza of `qstat -Bf`, or NULL on failure. */
 const struct pbs_stanza *pbs_parse_server(struct cs_arena *arena, const struct cs_answer *answer,
                                           struct cs_error *error);
+/* A queue's or a node's scheduler partition; NULL for the default scheduler's. */
+const char *pbs_partition_of(const struct pbs_stanza *stanza);
+bool pbs_is_unscheduled(const struct pbs_config *config, const struct pbs_stanza *queue);
+
+/* config_resources.c */
+
+/* Adds the record that `resources` above is recalled from, if the answer will do. */
+void pbs_keep_resources(struct cs_collection *collection, const struct cs_answer *answer);
 /* Whether the model has a field of its own for this resource of a node or a chunk. */
 bool pbs_is_built_in(const struct pbs_config *config, const char *name);
+/* Every resource that a job may name; none where that is not known. */
+struct cs_names pbs_resource_names(const struct pbs_config *config);
+/* Whether it is known to belong in a chunk. */
+bool pbs_is_per_host(const struct pbs_config *config, const char *name);
+/* Whether the server adds it up over a job's chunks. One that is not listed is taken to be so. */
+bool pbs_is_summed(const struct pbs_config *config, const char *name);
+/* As pbs_amount(), but the digits of a string are no amount. */
+int64_t pbs_amount_of(const struct pbs_config *config, const char *name, const char *text);
 
 /* commands.c and commands_redact.c */
 
@@ -156,6 +184,7 @@ struct cs_answer *pbs_ask_about(const struct pbs_config *config, const char *nam
 int pbs_ask_ids(const struct pbs_config *config, const char *name, const char *user,
                 struct cs_names *ids, struct cs_error *error);
 struct cs_answer *pbs_ask_reservations(const struct pbs_config *config);
+struct cs_answer *pbs_ask_resources(struct cs_source *source);
 
 /* Removes the attributes that hold a job's environment, and gives the new length. */
 size_t pbs_redact(char *text);
@@ -202,7 +231,7 @@ void pbs_add_resources(const struct pbs_config *config, const struct pbs_stanza 
 bool pbs_is_reservation_queue(const struct pbs_config *config, const char *name);
 /* What a vnode must be for a queue to run jobs on it. */
 struct pbs_mapping {
-    const char *queue;
+    const char *queue, *partition;
     bool has_no_nodes, has_bound_nodes;
     CS_LIST(struct cs_setting) needs; /* by the node's attribute */
 };
@@ -220,7 +249,10 @@ void pbs_add_reservations(const struct pbs_config *config, const struct cs_map *
 struct pbs_request {
     struct cs_request *request;
     int64_t cores, gpus, memory; /* in all */
+    bool chunks_differ;          /* so the request has only what all of them ask for */
 };
+/* Those of its select, with the defaults of its queue and the server; or else of its nodes. */
+struct pbs_stanzas pbs_chunks_of(const struct pbs_config *config, const struct pbs_stanza *job);
 struct pbs_request pbs_request_read(const struct pbs_config *config, struct cs_arena *arena,
                                     const struct pbs_stanza *job);
 
@@ -239,16 +271,42 @@ void pbs_read_reasons(const struct pbs_config *config, struct cs_arena *arena,
                       const struct pbs_stanza *job, const struct pbs_stanza *array,
                       struct cs_job_detail *detail);
 
+/* request_hosts.c */
+
+/* As pbs_request_read(), for the matcher: with a part for each chunk where they differ, its needs
+ * fitted to what the hosts tell, and the attributes of `asked` kept in request->written. */
+struct pbs_request pbs_request_complete(const struct pbs_config *config,
+                                        const struct cs_snapshot *snapshot, struct cs_arena *arena,
+                                        const struct pbs_stanza *job,
+                                        const struct pbs_stanza *asked);
+struct pbs_stanza pbs_written(struct cs_arena *arena, const struct cs_request *request);
+bool pbs_is_offered(const struct cs_snapshot *snapshot, const char *resource); /* by any host */
+
+/* request_admission.c */
+
+/* The resources_min or resources_max for which its queue turns a job away, as a clause; or NULL.
+ * The job has its defaults. */
+const char *pbs_broken_bound(const struct pbs_config *config, const struct pbs_stanza *job);
+/* Adds what the queue's other settings mean for a new job. */
+void pbs_admit(const struct pbs_config *config, const struct cs_queue *queue,
+               struct cs_request *request);
+
 /* request_defaults.c */
 
-/* Keeps the job's attributes in request->written, and fits its needs to what the hosts tell. */
-void pbs_request_complete(const struct pbs_config *config, const struct cs_snapshot *snapshot,
-                          struct cs_arena *arena, const struct pbs_stanza *job,
-                          struct cs_request *request);
-struct pbs_stanza pbs_written(struct cs_arena *arena, const struct cs_request *request);
 /* What the server would make of a job with these attributes. `queue` may be NULL. */
 struct cs_request *pbs_submit(const struct pbs_config *config, const struct cs_snapshot *snapshot,
                               const struct pbs_stanza *asked, const char *queue);
+
+/* directives_start.c */
+
+/* Sets the request's `deferral`, or adds to its conditions, for a new job's -h, -a and depend. */
+void pbs_defer(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+               const struct pbs_stanza *job, struct cs_script *script);
+
+/* directives.c */
+
+/* Adds what the server's default_qsub_arguments set, where the job does not. */
+void pbs_add_default_arguments(const struct pbs_config *config, struct pbs_stanza *job);
 
 /* submit.c */
 
@@ -285,6 +343,8 @@ struct cs_names pbs_shape(struct cs_arena *arena, const struct cs_snapshot *snap
                           const struct cs_queue *queue, bool is_spec, struct cs_request *request);
 struct cs_names pbs_format_request(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                    const struct cs_request *request);
+bool pbs_may_become(const struct cs_snapshot *snapshot, const struct cs_job_detail *detail,
+                    const struct cs_request *changed);
 struct cs_names pbs_format_change(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                   const struct cs_job_detail *detail, unsigned changes,
                                   const struct cs_request *changed);

@@ -45,6 +45,8 @@ static void add_queue(const struct pbs_config *config, const struct pbs_stanza *
     if (pbs_hides_jobs(config))
         queue->pending_jobs = backlog(stanza);
     queue->routes_to = cs_names_split(arena, pbs_get(stanza, "route_destinations"), ", ");
+    if (pbs_is_unscheduled(config, stanza) && !queue->routes_to.count)
+        cs_names_add(arena, &queue->terms, PBS_UNSCHEDULED);
     pbs_add_access(arena, config->server, false, &queue->access);
     pbs_add_access(arena, stanza,
                    pbs_is_true(pbs_get(stanza, "acl_logic_or")) ||
@@ -59,7 +61,8 @@ static void add_chunk_needs(const struct pbs_config *config, const struct pbs_st
     struct cs_arena *scratch = config->collection->scratch;
     CS_EACH (attribute, *from) {
         const char *name = cs_after(attribute->key, PBS_DEFAULT_CHUNK);
-        if (name && pbs_amount(attribute->value) < 0 && !pbs_list_has("mem,vmem", name) &&
+        if (name && pbs_amount_of(config, name, attribute->value) < 0 &&
+            !pbs_list_has("mem,vmem", name) &&
             pbs_inherited(config, queue, PBS_DEFAULT_CHUNK, name) == attribute->value)
             *CS_PUSH(scratch, mapping->needs) =
                 (struct cs_setting){cs_format(scratch, PBS_AVAILABLE "%s", name), attribute->value};
@@ -73,6 +76,7 @@ static struct pbs_mapping mapping_of(const struct pbs_config *config,
     const char *type = pbs_get(queue, "queue_type");
     struct pbs_mapping mapping = {
         .queue = queue->name,
+        .partition = pbs_partition_of(queue),
         .has_no_nodes = (type && strncasecmp(type, "r", 1) == 0) ||
                         pbs_is_reservation_queue(config, queue->name),
         .has_bound_nodes = cs_map_get(bound, queue->name),
@@ -113,7 +117,7 @@ static bool satisfies(const char *offered, const char *needed)
 bool pbs_serves(const struct pbs_mapping *mapping, const struct pbs_stanza *node)
 {
     const char *bound_to = pbs_get(node, "queue");
-    if (mapping->has_no_nodes ||
+    if (mapping->has_no_nodes || !cs_equal(mapping->partition, pbs_partition_of(node)) ||
         ((bound_to || mapping->has_bound_nodes) && !cs_equal(bound_to, mapping->queue)))
         return false;
     CS_EACH (need, mapping->needs)

@@ -28,7 +28,16 @@ static void read_hint(const struct pbs_config *config, const struct pbs_stanza *
                       struct cs_job_detail *detail)
 {
     const char *comment = pbs_get(job, "comment");
-    if (cs_equal(pbs_get(config->server, "scheduling"), "False")) {
+    const struct pbs_stanza *queue = cs_map_get(&config->queues_by_name, detail->job.queue);
+    if (cs_equal(detail->job.state_text, "Q") && pbs_get(queue, "route_destinations") &&
+        pbs_is_true(pbs_get(queue, "started"))) {
+        cs_set_hint(detail, (struct cs_reason){
+                                NULL, CS_PROOF(LIMIT, WAIT,
+                                               "it has yet to be routed: the queues that suit it "
+                                               "are disabled, or at their limit of queued jobs")});
+        return;
+    }
+    if (pbs_is_unscheduled(config, queue)) {
         cs_set_hint(detail,
                     (struct cs_reason){NULL, CS_PROOF(QUEUE_CLOSED, ACTION,
                                                       "scheduling is switched off on the server")});

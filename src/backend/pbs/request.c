@@ -9,12 +9,12 @@ struct builder {
     struct cs_arena *arena, *scratch;
     struct cs_request *request;
     struct pbs_request totals;
-    bool inexact; /* the request cannot hold all that its chunks ask for */
+    bool inexact; /* the request cannot hold all that a chunk asks for */
 };
 
 static const char *requested(const struct builder *builder, const char *name)
 {
-    return pbs_get_in(builder->job, PBS_REQUESTED, name);
+    return pbs_requested(builder->job, name);
 }
 
 static void cannot_evaluate(struct builder *builder, const char *name)
@@ -27,17 +27,17 @@ static void cannot_evaluate(struct builder *builder, const char *name)
 
 static void add_need(struct builder *builder, const char *name, const char *text, enum cs_per per)
 {
-    if (pbs_is_true(text))
-        text = "True";
-    *CS_PUSH(builder->arena, builder->request->needs) =
-        (struct cs_need){.name = cs_intern(builder->arena, name),
-                         .text = cs_intern(builder->arena, text),
-                         .amount = pbs_amount(text),
-                         .per = per};
+    bool is_false = strcasecmp(text, "false") == 0;
+    *CS_PUSH(builder->arena, builder->request->needs) = (struct cs_need){
+        .name = cs_intern(builder->arena, name),
+        .text = pbs_is_true(text) ? "True" : cs_intern(builder->arena, text),
+        .amount = pbs_amount_of(builder->config, name, text),
+        .per = per,
+        /* A node that does not list a flag has it false: see pbs_request_complete(). */
+        .test = is_false ? CS_NEED_UNTESTED : CS_NEED_AT_MOST};
 }
 
-/* The model has one size of task. Chunks that differ get the least, so that no job is called
- * impossible for what it did not ask. */
+/* Chunks that differ get the least, so that no job is called impossible for what it did not ask. */
 static void add_tasks(struct builder *builder, int64_t count, int64_t cores, int64_t gpus,
                       int64_t memory)
 {
@@ -46,8 +46,8 @@ static void add_tasks(struct builder *builder, int64_t count, int64_t cores, int
     count = CS_MAX(count, 1);
     cores = CS_MAX(cores, 0);
     gpus = CS_MAX(gpus, 0);
-    builder->inexact |= !first && (cores != request->cores_per_task || gpus != request->gpus ||
-                                   memory != request->memory);
+    builder->totals.chunks_differ |= !first && (cores != request->cores_per_task ||
+                                                gpus != request->gpus || memory != request->memory);
     request->tasks = CS_MIN(request->tasks + count, CS_MAX_COUNT);
     request->cores_per_task = first ? cores : CS_MIN(request->cores_per_task, cores);
     request->gpus = first ? gpus : CS_MIN(request->gpus, gpus);
@@ -97,20 +97,19 @@ static void compare_resources(struct builder *builder, struct pbs_stanzas chunks
         shared += !pbs_is_built_in(builder->config, resource->key) &&
                   !cs_equal(resource->key, "ppn") && all_ask_for(chunks, resource);
     CS_EACH (chunk, chunks)
-        builder->inexact |= count_resources(builder->config, chunk) != shared;
+        builder->totals.chunks_differ |= count_resources(builder->config, chunk) != shared;
 }
 
 /* A default that is text already chooses the queue's nodes, so it adds no need; a job that
- * overrides it may run on other nodes. A flag that must be false is also met by nodes that do not
- * list it. A request can hold neither of the last two. */
+ * overrides it may run on other nodes, which a request cannot say. */
 static void add_chunk_resource(struct builder *builder, const struct cs_setting *resource)
 {
     const char *usual =
         pbs_inherited(builder->config, builder->queue, PBS_DEFAULT_CHUNK, resource->key);
-    int64_t amount = pbs_amount(resource->value);
+    int64_t amount = pbs_amount_of(builder->config, resource->key, resource->value);
     if (!amount || (amount < 0 && cs_equal(usual, resource->value)))
         return;
-    if (amount < 0 && (usual || strcasecmp(resource->value, "false") == 0))
+    if (amount < 0 && usual)
         builder->inexact = true;
     else
         add_need(builder, resource->key, resource->value, CS_PER_TASK);
@@ -141,14 +140,26 @@ static void add_defaults(struct cs_arena *arena, struct pbs_stanza *chunk,
     }
 }
 
+struct pbs_stanzas pbs_chunks_of(const struct pbs_config *config, const struct pbs_stanza *job)
+{
+    const char *select = pbs_requested(job, "select");
+    if (!select)
+        return pbs_chunks(config->scratch, pbs_requested(job, "nodes"));
+    struct pbs_stanzas chunks = pbs_chunks(config->scratch, select);
+    CS_EACH (chunk, chunks) {
+        add_defaults(config->scratch, chunk,
+                     cs_map_get(&config->queues_by_name, pbs_get(job, "queue")));
+        add_defaults(config->scratch, chunk, config->server);
+    }
+    return chunks;
+}
+
 static void read_select(struct builder *builder, struct pbs_stanzas chunks)
 {
     const struct pbs_config *config = builder->config;
-    size_t written = chunks.at->count;
+    size_t written = pbs_chunks(builder->scratch, requested(builder, "select")).at->count;
     struct cs_names hosts = {0};
     CS_EACH (chunk, chunks) {
-        add_defaults(builder->scratch, chunk, builder->queue);
-        add_defaults(builder->scratch, chunk, config->server);
         add_tasks(builder, pbs_count(chunk->name, 1), pbs_count(pbs_get(chunk, "ncpus"), 1),
                   pbs_count(pbs_get(chunk, config->gpu_resource), 0),
                   pbs_size(pbs_get(chunk, "mem"), CS_UNKNOWN));
@@ -218,9 +229,27 @@ static void read_job_memory(struct builder *builder)
         builder->config->torque ? pbs_size(requested(builder, "pmem"), CS_UNKNOWN) : CS_UNKNOWN;
     if (request->memory >= 0)
         return;
+    builder->totals.memory = whole >= 0 ? whole : cs_product(per_core, builder->totals.cores);
+    /* Beside a select it is only a default, which counts against limits and takes nothing. */
+    if (requested(builder, "select"))
+        return;
     request->memory = whole >= 0 ? whole : per_core;
     request->memory_per = whole >= 0 ? CS_PER_JOB : CS_PER_CORE;
-    builder->totals.memory = whole >= 0 ? whole : cs_product(per_core, builder->totals.cores);
+}
+
+/* A job's own group replaces the node_group_key of its queue or the server. */
+static void read_placement_sets(struct builder *builder, const char *keys)
+{
+    struct cs_request *request = builder->request;
+    if (!keys && pbs_is_true(pbs_get(builder->config->server, "node_group_enable")))
+        keys = pbs_inherited(builder->config, builder->queue, "", "node_group_key");
+    struct cs_names names = cs_names_split(builder->arena, request->tasks > 1 ? keys : NULL, ", ");
+    CS_EACH (name, names)
+        if (pbs_is_built_in(builder->config, *name))
+            cs_names_add(builder->arena, &request->conditions,
+                         cs_format(builder->arena, "grouping by %s", *name));
+        else
+            cs_names_add(builder->arena, &request->grouped_by, *name);
 }
 
 static void read_placement(struct builder *builder)
@@ -229,10 +258,14 @@ static void read_placement(struct builder *builder)
     struct cs_names words = cs_names_split(builder->scratch, requested(builder, "place"), ":");
     if (cs_names_has(words, "scatter"))
         request->nodes = request->tasks;
+    const char *group = NULL;
     CS_EACH (word, words)
-        if (!pbs_list_has("free,pack,scatter,excl,exclhost,shared", *word) &&
-            (request->tasks > 1 || !cs_equal(*word, "vscatter")))
+        if (cs_after(*word, "group="))
+            group = cs_after(*word, "group=");
+        else if (!pbs_list_has("free,pack,scatter,excl,exclhost,shared", *word) &&
+                 (request->tasks > 1 || !cs_equal(*word, "vscatter")))
             cannot_evaluate(builder, "place");
+    read_placement_sets(builder, group);
     if (cs_names_has(words, "pack"))
         request->nodes_max = 1;
     request->exclusive = cs_names_has(words, "excl") || cs_names_has(words, "exclhost") ||
@@ -282,8 +315,7 @@ struct pbs_request pbs_request_read(const struct pbs_config *config, struct cs_a
     request->tasks = 0;
     request->memory_per = request->gpus_per = CS_PER_TASK;
     const char *select = requested(&builder, "select");
-    struct pbs_stanzas chunks =
-        pbs_chunks(builder.scratch, select ? select : requested(&builder, "nodes"));
+    struct pbs_stanzas chunks = pbs_chunks_of(config, job);
     if (chunks.count) {
         (select ? read_select : read_nodes)(&builder, chunks);
         compare_resources(&builder, chunks);
@@ -291,7 +323,7 @@ struct pbs_request pbs_request_read(const struct pbs_config *config, struct cs_a
         read_plain(&builder);
     }
     if (builder.inexact)
-        cannot_evaluate(&builder, select ? "select" : "nodes");
+        cannot_evaluate(&builder, "select");
     if (config->torque)
         read_extensions(&builder);
     read_job_memory(&builder);
@@ -303,6 +335,10 @@ struct pbs_request pbs_request_read(const struct pbs_config *config, struct cs_a
     if (pbs_is_reservation_queue(config, queue))
         request->reservation = queue;
     request->time_limit = pbs_duration(requested(&builder, "walltime"), CS_UNKNOWN);
+    /* A job that shrinks to fit is given its walltime when it starts. */
+    request->least_time = CS_MAX(pbs_duration(requested(&builder, "min_walltime"), 0), 0);
+    if (request->least_time && request->time_limit < 0)
+        request->time_limit = pbs_duration(requested(&builder, "max_walltime"), CS_UNKNOWN);
     request->qos = cs_intern(arena, requested(&builder, "qos"));
     const char *project = pbs_get(job, "project");
     request->account = cs_intern(arena, project && !cs_equal(project, "_pbs_project_default")

@@ -1,182 +1,99 @@
-/* What the server makes of a new job's attributes: its defaults, conversions and limits. */
-#include <string.h>
-
+/* What the server makes of a new job's attributes: its defaults and conversions. */
 #include "pbs.h"
 
-static void keep_written(struct cs_arena *arena, const struct pbs_stanza *job,
-                         struct cs_request *request)
-{
-    request->written = (struct cs_names){0};
-    CS_EACH (attribute, *job)
-        if (cs_after(attribute->key, PBS_REQUESTED) ||
-            cs_is_one_of(attribute->key, PBS_REQUEST_KEYS))
-            cs_names_add(arena, &request->written,
-                         cs_format(arena, "%s=%s", attribute->key, attribute->value));
-}
-
-struct pbs_stanza pbs_written(struct cs_arena *arena, const struct cs_request *request)
-{
-    struct pbs_stanza job = {0};
-    CS_EACH (text, request->written)
-        *CS_PUSH(arena, job) =
-            (struct cs_setting){cs_before(arena, *text, "="), strchr(*text, '=') + 1};
-    return job;
-}
-
-/* Whether a host whose GPUs have no type of their own lists this among several. */
-static bool is_listed_type(const struct cs_snapshot *snapshot, const struct cs_need *need)
-{
-    CS_EACH (host, snapshot->hosts.hosts)
-        CS_EACH (resource, host->resources)
-            if (cs_equal(resource->name, need->name) && cs_equal(resource->text, need->text) &&
-                host->gpus.count && cs_equal(host->gpus.at->type, "gpu"))
-                return true;
-    return false;
-}
-
-static bool is_offered(const struct cs_snapshot *snapshot, const char *name)
-{
-    CS_EACH (host, snapshot->hosts.hosts)
-        if (cs_resource_find(host->resources, name))
-            return true;
-    return false;
-}
-
-void pbs_request_complete(const struct pbs_config *config, const struct cs_snapshot *snapshot,
-                          struct cs_arena *arena, const struct pbs_stanza *job,
-                          struct cs_request *request)
-{
-    size_t kept = 0;
-    keep_written(arena, job, request);
-    CS_EACH (need, request->needs) {
-        bool is_type = !config->torque && cs_equal(need->text, request->gpu_type);
-        if (is_type && !is_listed_type(snapshot, need))
-            continue;
-        if (is_type)
-            request->gpu_type = NULL;
-        /* Only the scheduler's own file says whether it checks a resource that no node has. */
-        if (need->per == CS_PER_TASK && !is_offered(snapshot, need->name))
-            cs_names_add(arena, &request->unevaluated,
-                         cs_format(arena, "%s=%s", need->name, need->text));
-        else
-            request->needs.at[kept++] = *need;
-    }
-    request->needs.count = kept;
-}
-
-static const char *requested(const struct pbs_stanza *job, const char *name)
-{
-    return pbs_get_in(job, PBS_REQUESTED, name);
-}
-
-static void add_resource(struct cs_arena *arena, struct pbs_stanza *job, const char *name,
+static void set_resource(struct cs_arena *arena, struct pbs_stanza *job, const char *name,
                          const char *value)
 {
-    if (!requested(job, name))
-        *CS_PUSH(arena, *job) =
-            (struct cs_setting){cs_format(arena, PBS_REQUESTED "%s", name), value};
+    pbs_set(arena, job, cs_format(arena, PBS_REQUESTED "%s", name), value);
 }
 
-/* The time is left to the matcher, which follows routes. */
+/* The time is left to the matcher, so that a job which sets none can be told of it. */
 static void add_defaults(const struct pbs_config *config, const struct pbs_stanza *from,
-                         struct pbs_stanza *job)
+                         const char *prefix, struct pbs_stanza *job)
 {
-    bool in_chunks = requested(job, "select");
-    bool sized = in_chunks || requested(job, "nodes") || requested(job, "procs");
+    bool sized =
+        pbs_requested(job, "select") || pbs_requested(job, "nodes") || pbs_requested(job, "procs");
     for (size_t i = 0; from && i < from->count; i++) {
-        const char *name = cs_after(from->at[i].key, PBS_DEFAULT);
-        if (name && !cs_equal(name, "walltime") && !(in_chunks && pbs_is_built_in(config, name)) &&
-            !(sized && pbs_list_has("select,nodes,procs,ncpus", name)))
-            add_resource(config->scratch, job, name, from->at[i].value);
+        const char *name = cs_after(from->at[i].key, prefix);
+        if (name && !pbs_requested(job, name) && !cs_equal(name, "walltime") &&
+            !(sized && pbs_list_has("select,nodes,procs,ncpus", name)) &&
+            !(cs_equal(prefix, PBS_MOST) && pbs_list_has("select,place", name)))
+            set_resource(config->scratch, job, name, from->at[i].value);
     }
+}
+
+static int64_t cores_of_node(const struct pbs_stanza *node)
+{
+    return cs_product(pbs_count(pbs_get(node, "ppn"), 1),
+                      pbs_count(pbs_get(node, "cpp"), pbs_count(pbs_get(node, "ncpus"), 1)));
 }
 
 static const char *chunk_of_node(struct cs_arena *arena, const struct pbs_stanza *node,
-                                 int64_t memory)
+                                 int64_t factor, int64_t memory)
 {
     int64_t count = pbs_count(node->name, 1);
-    int64_t each = pbs_count(pbs_get(node, "cpp"), pbs_count(pbs_get(node, "ncpus"), 1));
     const char *text = cs_format(arena, "%lld:ncpus=%lld", (long long)CS_MAX(count, 1),
-                                 (long long)cs_product(pbs_count(pbs_get(node, "ppn"), 1), each));
+                                 (long long)cs_product(cores_of_node(node), factor));
     if (count < 0)
         text = cs_format(arena, "%s:host=%s", text, node->name);
     if (memory >= 0)
         text = cs_format(arena, "%s:mem=%lldb", text, (long long)memory);
     CS_EACH (resource, *node)
-        if (!pbs_list_has("ppn,cpp,ncpus", resource->key))
-            text = cs_format(arena, "%s:%s=%s", text, resource->key,
+        if (!pbs_list_has("cpp,ncpus", resource->key))
+            text = cs_format(arena, "%s:%s=%s", text,
+                             cs_equal(resource->key, "ppn") ? "mpiprocs" : resource->key,
                              resource->value ? resource->value : "True");
     return text;
 }
 
-/* Pro turns Torque's nodes into scattered chunks, which share the job's memory. */
-static void convert_nodes(struct cs_arena *arena, struct pbs_stanza *job)
+/* Pro turns Torque's nodes into scattered chunks, which share the mem and ncpus that the job itself
+ * asks for. */
+static void convert_nodes(struct cs_arena *arena, const struct pbs_stanza *asked,
+                          struct pbs_stanza *job)
 {
-    struct pbs_stanzas nodes = pbs_chunks(arena, requested(job, "nodes"));
+    struct pbs_stanzas nodes = pbs_chunks(arena, pbs_requested(job, "nodes"));
     struct cs_names chunks = {0};
-    int64_t count = 0, memory = pbs_size(requested(job, "mem"), CS_UNKNOWN);
-    CS_EACH (node, nodes)
-        count += CS_MAX(pbs_count(node->name, 1), 1);
+    int64_t count = 0, cores = 0, memory = pbs_size(pbs_requested(asked, "mem"), CS_UNKNOWN);
+    CS_EACH (node, nodes) {
+        int64_t copies = CS_MAX(pbs_count(node->name, 1), 1);
+        count += copies;
+        cores = cs_sum(cores, cs_product(copies, cores_of_node(node)));
+    }
+    int64_t factor = pbs_count(pbs_requested(asked, "ncpus"), 0) / CS_MAX(cores, 1);
     CS_EACH (node, nodes)
         cs_names_add(arena, &chunks,
-                     chunk_of_node(arena, node, memory < 0 ? memory : memory / CS_MAX(count, 1)));
-    add_resource(arena, job, "select", cs_names_join(arena, chunks, "+"));
-    add_resource(arena, job, "place", "scatter");
+                     chunk_of_node(arena, node, CS_MAX(factor, 1),
+                                   memory < 0 ? memory : memory / CS_MAX(count, 1)));
+    set_resource(arena, job, "select", cs_names_join(arena, chunks, "+"));
+    set_resource(arena, job, "place", "scatter");
 }
 
-/* Pro turns job-wide resources that nodes have into one chunk. */
+/* Pro turns job-wide resources that nodes have into one chunk, and drops a default place. */
 static void convert_plain(const struct pbs_config *config, const struct cs_snapshot *snapshot,
-                          struct pbs_stanza *job)
+                          const struct pbs_stanza *asked, struct pbs_stanza *job)
 {
     const char *chunk = "1";
     CS_EACH (attribute, *job) {
         const char *name = cs_after(attribute->key, PBS_REQUESTED);
-        if (name && (pbs_is_built_in(config, name) || is_offered(snapshot, name)))
+        if (name && (pbs_is_per_host(config, name) ||
+                     (!config->resources && pbs_is_offered(snapshot, name))))
             chunk = cs_format(config->scratch, "%s:%s=%s", chunk, name, attribute->value);
     }
-    add_resource(config->scratch, job, "select", chunk);
+    set_resource(config->scratch, job, "select", chunk);
+    if (!pbs_requested(asked, "place"))
+        set_resource(config->scratch, job, "place", "pack");
 }
 
-/* The model has no least size for a queue's jobs, so a request below one is left unevaluated. */
-static void check_least(const struct pbs_config *config, const struct pbs_stanza *queue,
-                        struct pbs_request totals)
+/* Whether these cores are more than any host has, and a whole number of some host's. */
+static bool fill_several_hosts(const struct cs_snapshot *snapshot, int64_t cores)
 {
-    const struct {
-        const char *name;
-        int64_t asked, (*parse)(const char *, int64_t);
-    } sizes[] = {
-        {"ncpus", totals.cores, pbs_count},
-        {"nodect", totals.request->tasks, pbs_count},
-        {config->gpu_resource, totals.gpus, pbs_count},
-        {"mem", totals.memory, pbs_size},
-        {"walltime", totals.request->time_limit, pbs_duration},
-    };
-    for (size_t i = 0; i < CS_COUNT_OF(sizes); i++) {
-        const char *least = pbs_get_in(queue, PBS_LEAST, sizes[i].name);
-        if (sizes[i].asked >= 0 && sizes[i].asked < sizes[i].parse(least, 0))
-            cs_names_add(config->scratch, &totals.request->unevaluated,
-                         cs_format(config->scratch, "less than the queue's " PBS_LEAST "%s=%s",
-                                   sizes[i].name, least));
+    bool divides = false;
+    CS_EACH (host, snapshot->hosts.hosts) {
+        if (host->cores >= cores)
+            return false;
+        divides |= host->cores > 0 && cores % host->cores == 0;
     }
-}
-
-/* The model lacks these resources, so a request past their maximum is left unevaluated. */
-static void check_most(const struct pbs_config *config, const struct pbs_stanza *queue,
-                       const struct pbs_stanza *job, struct cs_request *request)
-{
-    static const struct {
-        const char *name;
-        int64_t (*parse)(const char *, int64_t);
-    } limits[] = {
-        {"cput", pbs_duration}, {"pcput", pbs_duration}, {"vmem", pbs_size},
-        {"pvmem", pbs_size},    {"pmem", pbs_size},      {"file", pbs_size},
-    };
-    for (size_t i = 0; i < CS_COUNT_OF(limits); i++) {
-        const char *name = limits[i].name, *most = pbs_inherited(config, queue, PBS_MOST, name);
-        if (limits[i].parse(requested(job, name), 0) > limits[i].parse(most, CS_UNLIMITED))
-            cs_names_add(config->scratch, &request->unevaluated,
-                         cs_format(config->scratch, "more than " PBS_MOST "%s=%s", name, most));
-    }
+    return divides;
 }
 
 struct cs_request *pbs_submit(const struct pbs_config *config, const struct cs_snapshot *snapshot,
@@ -186,21 +103,29 @@ struct cs_request *pbs_submit(const struct pbs_config *config, const struct cs_s
     const struct pbs_stanza *settings = cs_map_get(&config->queues_by_name, queue);
     struct pbs_stanza job = {0};
     CS_EACH (attribute, *asked)
-        if (!cs_equal(attribute->key, "queue"))
-            *CS_PUSH(arena, job) = *attribute;
-    if (queue)
-        *CS_PUSH(arena, job) = (struct cs_setting){"queue", queue};
-    add_defaults(config, settings, &job);
-    add_defaults(config, config->server, &job);
-    if (!config->torque && !requested(&job, "select")) {
-        if (requested(&job, "nodes"))
-            convert_nodes(arena, &job);
-        else
-            convert_plain(config, snapshot, &job);
+        *CS_PUSH(arena, job) = *attribute;
+    pbs_set(arena, &job, "queue", queue);
+    add_defaults(config, settings, PBS_DEFAULT, &job);
+    add_defaults(config, config->server, PBS_DEFAULT, &job);
+    /* On Pro, a job that has no value for a resource is given the most that it could ask for. */
+    if (!config->torque) {
+        add_defaults(config, settings, PBS_MOST, &job);
+        add_defaults(config, config->server, PBS_MOST, &job);
     }
-    struct pbs_request totals = pbs_request_read(config, arena, &job);
-    pbs_request_complete(config, snapshot, arena, asked, totals.request);
-    check_least(config, settings, totals);
-    check_most(config, settings, &job, totals.request);
+    bool converts = !config->torque && !pbs_requested(&job, "select");
+    bool is_plain = converts && !pbs_requested(&job, "nodes");
+    if (is_plain)
+        convert_plain(config, snapshot, asked, &job);
+    else if (converts)
+        convert_nodes(arena, asked, &job);
+    struct pbs_request totals = pbs_request_complete(config, snapshot, arena, &job, asked);
+    totals.request->refusal = pbs_broken_bound(config, &job);
+    /* Some sites have their users write every job so, and no user can list hooks. */
+    if (is_plain && fill_several_hosts(snapshot, totals.cores))
+        cs_names_add(arena, &totals.request->unevaluated,
+                     cs_format(arena,
+                               "ncpus=%lld without select, which no node can hold unless a hook of "
+                               "the site's splits it",
+                               (long long)totals.cores));
     return totals.request;
 }

@@ -16,11 +16,6 @@ static void put(struct pbs_formatter *formatter, const char *name, const char *v
         (struct cs_setting){cs_format(formatter->arena, PBS_REQUESTED "%s", name), value};
 }
 
-static const char *size_text(struct cs_arena *arena, int64_t bytes)
-{
-    return cs_exact_size_text(arena, bytes, CS_ARGV("b", "kb", "mb", "gb", "tb"));
-}
-
 static const char *type_resource(const struct cs_snapshot *snapshot)
 {
     CS_EACH (host, snapshot->hosts.hosts)
@@ -47,7 +42,7 @@ static const char *chunk_text(const struct pbs_formatter *formatter)
             text = cs_format(arena, "%s:%s=%lld", text, resource->key, CS_MIN(count, cores));
     }
     if (!torque && request->memory >= 0 && request->memory_per == CS_PER_TASK)
-        text = cs_format(arena, "%s:mem=%s", text, size_text(arena, request->memory));
+        text = cs_format(arena, "%s:mem=%s", text, pbs_size_text(arena, request->memory));
     if (request->gpus > 0)
         text = cs_format(arena, "%s:%s=%lld", text, formatter->config.gpu_resource,
                          (long long)request->gpus);
@@ -69,7 +64,7 @@ static void put_chunks(struct pbs_formatter *formatter)
     struct cs_arena *arena = formatter->arena;
     const struct cs_request *request = formatter->request;
     bool torque = formatter->config.torque;
-    const char *chunk = chunk_text(formatter);
+    const char *key = torque ? "nodes" : "select", *chunk = chunk_text(formatter);
     struct cs_names chunks = {0};
     struct cs_names hosts =
         request->hosts_required.count ? request->hosts_required : request->hosts_allowed;
@@ -84,15 +79,17 @@ static void put_chunks(struct pbs_formatter *formatter)
     }
     if (left > 0)
         cs_names_add(arena, &chunks, cs_format(arena, "%lld%s", left, chunk));
-    if (torque && !request->nodes && !hosts.count && cs_equal(chunk, ":ppn=1"))
+    if (request->parts.count && pbs_requested(&formatter->written, key))
+        put(formatter, key, pbs_requested(&formatter->written, key));
+    else if (torque && !request->nodes && !hosts.count && cs_equal(chunk, ":ppn=1"))
         put(formatter, "procs", cs_format(arena, "%lld", left));
     else
-        put(formatter, torque ? "nodes" : "select", cs_names_join(arena, chunks, "+"));
+        put(formatter, key, cs_names_join(arena, chunks, "+"));
     if (torque && request->memory >= 0)
         put(formatter, request->memory_per == CS_PER_CORE ? "pmem" : "mem",
-            size_text(arena, request->memory_per == CS_PER_TASK
-                                 ? cs_product(request->memory, request->tasks)
-                                 : request->memory));
+            pbs_size_text(arena, request->memory_per == CS_PER_TASK
+                                     ? cs_product(request->memory, request->tasks)
+                                     : request->memory));
 }
 
 static const char *place_text(const struct pbs_formatter *formatter)
@@ -103,6 +100,10 @@ static const char *place_text(const struct pbs_formatter *formatter)
                          : request->nodes > 1      ? "scatter"
                          : request->nodes_max == 1 ? "pack"
                                                    : "free";
+    const char *group = before ? strstr(before, "group=") : NULL;
+    if (group)
+        spread =
+            cs_format(formatter->arena, "%s:%s", spread, cs_before(formatter->arena, group, ":"));
     if (!request->exclusive)
         return spread;
     return cs_format(formatter->arena, "%s:%s", spread,
@@ -205,7 +206,8 @@ static void spec_to_chunks(struct pbs_formatter *formatter, const struct cs_queu
 }
 
 /* Keeps what a spec asks for and the server would ignore, so that the verdict allows for it. */
-static void keep_from_spec(const struct pbs_formatter *formatter, struct cs_request *shaped)
+static void keep_from_spec(const struct pbs_formatter *formatter, const struct cs_queue *queue,
+                           struct cs_request *shaped)
 {
     struct cs_arena *arena = formatter->arena;
     const struct cs_request *spec = formatter->request;
@@ -217,7 +219,7 @@ static void keep_from_spec(const struct pbs_formatter *formatter, struct cs_requ
         bool kept = need->per != CS_PER_JOB && !formatter->config.torque;
         CS_EACH (other, shaped->needs)
             kept |= cs_equal(other->name, need->name);
-        if (!kept && formatter->config.torque)
+        if (!kept && (formatter->config.torque || queue->routes_to.count))
             cs_names_add(arena, &shaped->unevaluated, need->name);
         else if (!kept)
             *CS_PUSH(arena, shaped->needs) = *need;
@@ -233,12 +235,19 @@ struct cs_names pbs_shape(struct cs_arena *arena, const struct cs_snapshot *snap
         spec_to_chunks(&formatter, queue, request);
         put_request(&formatter);
     }
+    cs_add_option(arena, &options, "-q", queue->name);
+    add_options(&formatter, &options);
+    if (is_spec)
+        pbs_add_default_arguments(&formatter.config, &formatter.job);
     struct cs_request *shaped = pbs_submit(
         &formatter.config, snapshot, is_spec ? &formatter.job : &formatter.written, queue->name);
     if (is_spec)
-        keep_from_spec(&formatter, shaped);
-    cs_add_option(arena, &options, "-q", queue->name);
-    add_options(&formatter, &options);
+        keep_from_spec(&formatter, queue, shaped);
+    shaped->array_tasks = request->array_tasks;
+    shaped->deferral = request->deferral;
+    CS_EACH (condition, request->conditions)
+        cs_names_add_once(arena, &shaped->conditions, *condition);
+    pbs_admit(&formatter.config, queue, shaped);
     *request = *shaped;
     return options;
 }

@@ -42,7 +42,7 @@ static void add_file(struct cs_arena *arena, struct sge_request_files *files, co
     char *cursor = cs_copy(arena, text);
     size_t number = 0, words = 0;
     for (char *line; words < MOST_WORDS && (line = cs_next_line(&cursor));) {
-        struct cs_directive directive = {++number, words_of(arena, line)};
+        struct cs_directive directive = {.line = ++number, .words = words_of(arena, line)};
         words += directive.words.count;
         if (directive.words.count)
             *CS_PUSH(arena, file.directives) = directive;

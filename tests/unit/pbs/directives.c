@@ -51,7 +51,7 @@ Test(pbs_directives, chunks_share_hosts_unless_they_are_placed)
     EXPECT_NUMBER(request("-l select=3,place=scatter")->nodes, 3);
     EXPECT_NUMBER(request("-l select=3,place=pack")->nodes_max, 1);
     cr_expect(request("-l select=3,place=free:excl")->exclusive);
-    EXPECT_NAMES(request("-l select=3,place=group=rack")->unevaluated, "place=group=rack");
+    EXPECT_NAMES(request("-l select=3,place=group=rack")->grouped_by, "rack");
 }
 
 Test(pbs_directives, the_default_chunk_of_the_queue_comes_before_that_of_the_server)
@@ -86,9 +86,49 @@ Test(pbs_directives, a_queue_may_name_its_server_and_flags_may_be_joined)
     EXPECT_NAMES(request("-Vq workq@head")->queues, "workq");
 }
 
-Test(pbs_directives, what_else_a_job_will_wait_for_is_noted)
+Test(pbs_directives, what_else_a_job_will_wait_for_defers_it)
 {
-    EXPECT_CONTAINS(notes("-h"), "qrls");
-    EXPECT_CONTAINS(notes("-a 1800"), "-a 1800");
-    EXPECT_CONTAINS(notes("-W depend=afterok:7"), "afterok:7");
+    server_job("7", "job_state = R");
+    EXPECT_CONTAINS(request("-h")->deferral, "qrls");
+    EXPECT_CONTAINS(request("-a 1800")->deferral, "-a 1800");
+    EXPECT_CONTAINS(request("-W depend=afterok:7.head")->deferral, "job 7");
+    cr_expect_null(request("-W depend=after:7")->deferral);
+    EXPECT_NAMES(request("-W depend=afterok:6")->conditions, "depend=afterok:6");
+}
+
+Test(pbs_directives, a_backslash_continues_a_line_as_often_as_it_stands)
+{
+    const struct cs_request *asked = request("-l select=2:\\\nncpus=3:\\ \nmem=1gb \\\n  -q workq");
+    cr_expect(asked->tasks == 2 && asked->cores_per_task == 3 && asked->memory == CS_GIB);
+    EXPECT_NAMES(asked->queues, "workq");
+}
+
+Test(pbs_directives, chunks_that_differ_are_parts)
+{
+    const struct cs_request *asked = request("-l select=1:ncpus=1:mem=9gb+4:ncpus=8:mem=1gb");
+    cr_assert_eq(asked->parts.count, 2);
+    cr_expect(asked->tasks == 5 && asked->cores_per_task == 1 && asked->memory == CS_GIB);
+    cr_expect(asked->parts.at[0].tasks == 1 && asked->parts.at[0].memory == 9 * CS_GIB);
+    cr_expect(asked->parts.at[1].tasks == 4 && asked->parts.at[1].cores_per_task == 8);
+}
+
+Test(pbs_directives, default_arguments_fill_only_what_the_script_leaves_open)
+{
+    server_set("default_qsub_arguments = -q workq -l walltime=600,place=scatter");
+    const struct cs_request *asked = request("-l select=2,walltime=60");
+    cr_expect(asked->nodes == 2 && asked->time_limit == 60);
+    EXPECT_NAMES(asked->queues, "workq");
+}
+
+Test(pbs_directives, bounds_hold_for_sums_text_and_fractions_but_not_for_what_a_job_lacks)
+{
+    server_set("resources_max.cput = 01:00:00; resources_max.mem = 1gb");
+    server_queue("q", "resources_max.mem = 8gb; resources_max.share = 0.5; resources_min.ngpus = 1;"
+                      "resources_min.class = b; resources_max.class = b");
+    cr_expect_null(request("-q q -l select=2:mem=4gb,share=0.5,class=b,cput=3600")->refusal);
+    EXPECT_CONTAINS(request("-q q -l select=3:mem=4gb")->refusal, "mem=12gb");
+    EXPECT_CONTAINS(request("-q q -l share=0.75")->refusal, "resources_max.share");
+    EXPECT_CONTAINS(request("-q q -l class=a")->refusal, "resources_min.class");
+    EXPECT_CONTAINS(request("-q q -l select=1:ngpus=0")->refusal, "resources_min.ngpus");
+    EXPECT_CONTAINS(request("-q q -l cput=3601")->refusal, "the server");
 }

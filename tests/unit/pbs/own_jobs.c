@@ -54,13 +54,16 @@ Test(pbs_own_jobs, none_is_an_answer_unless_they_may_be_hidden)
     cr_expect(jobs_of("bob", "")->jobs.partial);
 }
 
-Test(pbs_own_jobs, too_many_are_refused)
+Test(pbs_own_jobs, too_many_for_a_command_line_are_taken_from_the_whole_list)
 {
     struct cs_names ids = {0};
     for (int id = 1; id <= 2001; id++)
         cs_names_add(pbs->arena, &ids, cs_format(pbs->arena, "%d.head\n", id));
-    cr_expect(!cs_snapshot_has(jobs_of("alice", cs_names_join(pbs->arena, ids, "")), CS_JOB_LIST));
-    cr_expect(strstr(pbs->missing[CS_JOB_LIST].text, "2000"));
+    const struct cs_snapshot *own = jobs_of("alice", cs_names_join(pbs->arena, ids, ""));
+    cr_assert(cs_snapshot_has(own, CS_JOB_LIST) && own->info[CS_JOB_LIST].restricted);
+    cr_expect_not_null(fixture_job(own, "24"));
+    CS_EACH (job, own->jobs.jobs)
+        cr_expect_str_eq(job->user, "alice");
 }
 
 Test(pbs_own_jobs, a_list_is_not_shared_where_the_setting_is_unset)

@@ -16,7 +16,8 @@ static struct cs_request *read_lines(const char *text)
     struct cs_directives directives = {0};
     struct cs_names lines = cs_names_split(site->arena, text, ";");
     for (size_t i = 0; i < lines.count; i++)
-        *CS_PUSH(site->arena, directives) = (struct cs_directive){i + 1, test_names(lines.at[i])};
+        *CS_PUSH(site->arena, directives) =
+            (struct cs_directive){.line = i + 1, .words = test_names(lines.at[i])};
     script = (struct cs_script){.submitter = submitter, .request = cs_request_new(site->arena)};
     return slurm_read_directives(site->arena, collect(), directives, &script, &error) < 0
                ? NULL
