@@ -316,6 +316,10 @@ test_torque_has_its_own_words() {
     ask --fit queue=gpu,cores=2,gpus=1,time=1h
     assert_equal '-q gpu -l nodes=1:ppn=2:gpus=1 -l walltime=01:00:00' \
         "$(json '.queues[0].submit | join(" ")')"
+    edit_stanza pbs/queues 'Queue: batch' '/queue_type/a\    resources_max.mem = 64gb'
+    script '-q batch -l nodes=1,mem=7.5gb'
+    ask --check job.sh
+    assert_stdout_lacks resources_max
     script '-q batch -t 1-4 -l nodes=1:ppn=1' '-l nodes=1:ppn=999 stray # a comment'
     ask --check job.sh
     assert_queue batch never

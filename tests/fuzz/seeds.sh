@@ -132,6 +132,8 @@ bundle lsf-volclava | slices "$out/lsf/volclava-" 6
     bundle pbs
     section pbs.details samples/pbs/pbs.jobs.out
     printf '%s\n' '@@0 pbs.user-jobs' 34.head 35.head
+    printf '%s\n' '@@0 pbs.resources' 'Resource Qlist' '    type = string_array' '    flag = h' '' \
+        'Resource ngpus' '    type = long' '    flag = hn' '' 'Resource matlab' '    type = long' ''
 } | slices "$out/pbs/pro-" 12
 for part in server queues nodes jobs; do
     section "pbs.$part" "tests/fixtures/pbs/torque/$part.txt"
@@ -174,7 +176,7 @@ scripts() {
 scripts slurm '#SBATCH' tests/cli/slurm-check.sh tests/unit/slurm/submit.c
 scripts sge '#$' tests/cli/sge-check.sh tests/cli/sge-rules.sh
 scripts lsf '#BSUB' tests/cli/lsf-why.sh
-scripts pbs '#PBS' tests/cli/pbs-why.sh
+scripts pbs '#PBS' tests/cli/pbs-why.sh tests/unit/pbs/directives.c
 quoted tests/unit/source/script.c | grep '#' | each_line "$out/script/scanner"
 quoted tests/unit/model/spec_test.c | grep '=' | each_line "$out/spec/unit"
 grep -ohE -e '--fit [a-z]+=[^ ]+' tests/cli/*.sh | cut -c 7- | sort -u | each_line "$out/spec/cli"

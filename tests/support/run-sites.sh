@@ -1,26 +1,29 @@
 #!/usr/bin/env bash
 # Usage: run-sites.sh PROGRAM [NAME...]
 #
-# Gives each named site of tests/sites, or all of them, to its scheduler's site lab. Both labs run,
-# even if the first fails.
+# Gives each named site of tests/sites, or all of them, to its scheduler's site lab. All labs run,
+# even if one fails.
 set -euo pipefail
 
 program=$(realpath "$1")
 shift
 cd "$(dirname "$0")/../sites"
 
-slurm=() sge=()
-if (($# == 0)); then slurm=(*.site) sge=(*.sge); fi
+declare -A labs=([site]=site-lab [sge]=sge-site-lab [pbs]=pbs-site-lab)
+
 for name; do
-    if [[ -f $name.site ]]; then slurm+=("$name.site"); fi
-    if [[ -f $name.sge ]]; then sge+=("$name.sge"); fi
-    if [[ ! -f $name.site && ! -f $name.sge ]]; then
-        echo "run-sites.sh: tests/sites has neither $name.site nor $name.sge" >&2
+    if ! compgen -G "$name.*" >/dev/null; then
+        echo "run-sites.sh: tests/sites has no site $name" >&2
         exit 2
     fi
 done
 
 status=0
-if ((${#slurm[@]} > 0)); then python3 -B ../lab/site-lab "$program" "${slurm[@]}" || status=1; fi
-if ((${#sge[@]} > 0)); then python3 -B ../lab/sge-site-lab "$program" "${sge[@]}" || status=1; fi
+for kind in "${!labs[@]}"; do
+    sites=()
+    for file in *."$kind"; do
+        if [[ $# == 0 || " $* " == *" ${file%.*} "* ]]; then sites+=("$file"); fi
+    done
+    if ((${#sites[@]} > 0)); then python3 -B "../lab/${labs[$kind]}" "$program" "${sites[@]}" || status=1; fi
+done
 exit $status

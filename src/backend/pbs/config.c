@@ -17,14 +17,26 @@ static const char *usual_gpu_resource(bool torque)
     return torque ? "gpus" : "ngpus";
 }
 
-/* All but what changes with every job. */
+static bool bears_on_new_jobs(const char *key)
+{
+    return cs_after(key, PBS_DEFAULT_CHUNK) || cs_after(key, PBS_DEFAULT) ||
+           cs_after(key, PBS_AVAILABLE) || cs_after(key, PBS_MOST) ||
+           cs_is_one_of(key, "default_qsub_arguments max_array_size max_job_array_size "
+                             "node_group_enable node_group_key query_other_jobs");
+}
+
+/* Any of a queue's may cast doubt, so only its counts are left out. */
+static bool is_setting(const char *key)
+{
+    return !cs_after(key, PBS_ASSIGNED) && !cs_is_one_of(key, "total_jobs state_count");
+}
+
 static void keep_settings(struct cs_arena *arena, struct cs_config_part *part, const char *kind,
-                          const struct pbs_stanza *stanza)
+                          const struct pbs_stanza *stanza, bool (*is_kept)(const char *key))
 {
     struct cs_record *record = cs_record_add(arena, part, kind, stanza->name);
     CS_EACH (attribute, *stanza)
-        if (!cs_after(attribute->key, PBS_ASSIGNED) &&
-            !cs_is_one_of(attribute->key, "total_jobs state_count server_state license_count"))
+        if (is_kept(attribute->key))
             cs_record_set(arena, record, attribute->key, attribute->value);
 }
 
@@ -53,9 +65,9 @@ int pbs_read_config(struct cs_collection *collection, struct cs_error *error)
     if (pbs_config_fetch(collection, &config, error) < 0)
         return -1;
     cs_record_add(arena, part, "gpu_resource", config.gpu_resource);
-    keep_settings(arena, part, "server", server);
+    keep_settings(arena, part, "server", server, bears_on_new_jobs);
     CS_EACH (queue, config.queues)
-        keep_settings(arena, part, "queue", queue);
+        keep_settings(arena, part, "queue", queue, is_setting);
     if (!torque)
         pbs_keep_resources(collection, pbs_ask_resources(collection->source));
     return 0;

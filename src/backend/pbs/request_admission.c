@@ -23,8 +23,11 @@ static const char harmless[] =
 /* A duration, a size or a number; negative for other text. */
 static double quantity(const char *text)
 {
-    int64_t whole = strchr(text, ':') ? pbs_duration(text, CS_UNKNOWN) : pbs_size(text, CS_UNKNOWN);
-    return whole >= 0 && !strchr(text, '.') ? (double)whole : cs_read_decimal(text, 1000);
+    if (strchr(text, ':'))
+        return (double)pbs_duration(text, CS_UNKNOWN);
+    bool is_number = !text[strspn(text, CS_DIGITS ".")];
+    return is_number && strchr(text, '.') ? cs_read_decimal(text, 1000)
+                                          : (double)pbs_size(text, CS_UNKNOWN);
 }
 
 /* Text is held against its bounds in the order of its bytes, and a flag must equal its least. */

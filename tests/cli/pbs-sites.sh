@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# PBS: replays each request of tests/sites/*.pbs, as tests/lab/pbs-site-lab recorded it. What is
+# expected is what OpenPBS then did with the job.
+source "$(dirname "$0")/../support/check.sh"
+
+# assert_site NAME [MISS...]: every answer is right, but for the requests that contain a MISS.
+assert_site() {
+    local trial label options question miss
+    require xz
+    tar -xf "$SRCDIR/tests/fixtures/pbs/sites.tar.xz" "$1"
+    for trial in "$1"/*/trial.json; do
+        { read -r label && read -r options && read -ra question; } \
+            < <(jq -r '.label, (.options | join(" ")), (.question | join(" "))' "$trial")
+        for miss in "${@:2}"; do
+            [[ $label != *"$miss"* ]] || continue 2
+        done
+        run --from "${trial%/*}" --json "${question[@]}" < <(jq -j .script "$trial")
+        [[ $STATUS != 2 ]] || echo '{"verdict": "never"}' >"$OUT"
+        jq -e --slurpfile trial "$trial" --arg options "$options" '$trial[0] as $t | (.jobs[0] // .)
+            | (.verdict | IN($t.verdicts[])) and ($t.kinds == [] or (.blockers[0].kind | IN($t.kinds[])))
+            and ($options == "" or (.queues[0].submit | join(" ")) == $options)' "$OUT" >/dev/null ||
+            fail "$label" "$(jq -c '{did, verdicts, kinds, options}' "$trial")"
+    done
+}
+
+# doc/developers/accuracy.md gives the reason for each miss.
+test_campus() { assert_site campus; }
+test_condominium() { assert_site condominium 'check erin' '-q urgent -l select=1:ncpus=16'; }
+test_directives() { assert_site directives; }
+test_partitions() { assert_site partitions; }
+test_projects() { assert_site projects ncpus=96; }
+test_shared_nodes() { assert_site shared-nodes; }
+test_size_classes() { assert_site size-classes; }
+test_whole_nodes() { assert_site whole-nodes; }
+
+run_tests
