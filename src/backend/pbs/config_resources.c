@@ -42,6 +42,7 @@ struct cs_names pbs_resource_names(const struct pbs_config *config)
         return (struct cs_names){0};
     struct cs_names names =
         cs_names_split(arena, cs_format(arena, "%s %s", for_a_chunk, for_the_job), " ");
+    cs_names_add(arena, &names, config->gpu_resource); /* lest a release has it built in */
     CS_EACH (resource, *config->resources)
         cs_names_add(arena, &names, resource->key);
     return names;
