@@ -21,7 +21,7 @@ STAND_INS = {
     "lsf": {
         "lsid": {"*": "id"},
         "bqueues": {"-l": "queue-details", "-w": "queues"},
-        "bhosts": {"-gpu*": "gpus", "-w*": "hosts"},
+        "bhosts": {"-gpu*": "gpus", "-w*": "hosts", "-l": "loads", "-s": "counted"},
         "bjobs": {"'-UF -u'*": "details", "-UF*": f"{ONE_JOB}/details", "*": "jobs"},
         "bmgroup": {"*": "hostgroups"},
         "bugroup": {"*": "usergroups"},

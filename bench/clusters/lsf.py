@@ -32,6 +32,14 @@ def hardware_row(node: Node) -> str:
     return f"{node.name:29} X86_64 Intel_EM64T  60.0 {cores:5} {memory:5.1f}G      -    Yes ()\n"
 
 
+def load_rows(node: Node) -> str:
+    """What is kept of bhosts -l."""
+    return (
+        f"HOST  {node.name}\n            r15s   r1m  r15m    ut    pg    io   ls    it   tmp   swp   mem\n"
+        f" Total       0.0   0.0   0.0    0%   0.0     1    0   500   90G    4G {node.kind.megabytes // 1024 - 1:4}G\n"
+    )
+
+
 def gpu_rows(node: Node) -> Iterator[str]:
     for card in range(node.kind.gpus):
         jobs = int(card < node.gpus_used)
@@ -87,6 +95,8 @@ def refresh(work: Workload) -> Answers:
         "usergroups": table("usergroups", (f"team_{t[0]} {' '.join(t)}  ( - )\n" for t in teams)),
         "hardware": table("hardware", map(hardware_row, work.nodes)),
         "hosts": table("hosts", map(host_row, work.nodes)),
+        "loads": map(load_rows, work.nodes),
+        "counted": ["RESOURCE TOTAL RESERVED LOCATION\n"],
         "gpus": table("gpus", (row for node in work.nodes for row in gpu_rows(node))),
         "jobs": table("jobs", map(job_row, work.jobs)),
     }

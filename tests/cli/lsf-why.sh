@@ -89,7 +89,7 @@ test_advice_is_bmod_or_bresume() {
     volclava --why 16
     assert_advice 'bresume 16'
     volclava --as user2 --why 15
-    assert_advice 'bmod -bn 15'
+    assert_json '.jobs[0].advice[0] | [.command, .submit[0]]' '[null, "-q"]' # its bmod -bn is broken
     volclava --why 21
     assert_advice 'bmod -mn 21'
     run --demo=lsf --json --why 482738

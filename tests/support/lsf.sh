@@ -63,7 +63,7 @@ lsf_outage() {
 lsf_commands() {
     local name
     mkdir -p lsf
-    for name in lsid lshosts bhosts bqueues bmgroup bugroup bparams bjobs busers; do
+    for name in lsid lshosts bhosts bqueues bmgroup bugroup bparams bjobs busers brsvs bresources "$@"; do
         scheduler_stand_in "$name" <<<"$(declare -f lsf_outage lsf_stand_in)
 lsf_stand_in $name \"\$@\""
     done
@@ -72,10 +72,7 @@ lsf_stand_in $name \"\$@\""
 serve_lsf() {
     local sample=$SRCDIR/samples/$1 key value answer
     rm -rf lsf
-    lsf_commands
-    if grep -q 'command blimits' "$sample/index.txt"; then
-        scheduler_stand_in blimits <<<'cat lsf/blimits.out'
-    fi
+    if grep -q 'command blimits' "$sample/index.txt"; then lsf_commands blimits; else lsf_commands; fi
     while read -r key value; do
         case $key in
         query) answer= ;;

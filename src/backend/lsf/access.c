@@ -1,65 +1,5 @@
-/* Who may use a queue, and the slot limits that bqueues, bhosts and busers show. */
-#include <string.h>
-
+/* The slot limits that bqueues, bhosts and busers show. */
 #include "lsf.h"
-
-struct audience {
-    struct cs_principals listed;
-    bool everyone;
-};
-
-static bool names_group(const char *word)
-{
-    return strchr(word, '/') != NULL;
-}
-
-static void add_user(struct cs_arena *arena, struct audience *audience, const char *name)
-{
-    if (cs_equal(name, "all"))
-        audience->everyone = true;
-    else
-        *CS_PUSH(arena, audience->listed) =
-            (struct cs_principal){names_group(name) ? CS_UNCLEAR : CS_USER, name};
-}
-
-static void add_users(struct cs_arena *arena, const struct lsf_config *config,
-                      struct audience *audience, const char *word)
-{
-    const struct cs_record *group =
-        names_group(word) ? cs_map_get(&config->usergroups, cs_before(arena, word, "/")) : NULL;
-    const char *members = cs_record_get(group, "members");
-    /* "-" stands for members that a site's own program supplies. */
-    if (!members || !*members || cs_equal(members, "-") || strchr(members, '~')) {
-        add_user(arena, audience, word);
-        return;
-    }
-    struct cs_names names = cs_names_split(arena, members, " \t");
-    CS_EACH (name, names)
-        add_user(arena, audience, *name);
-}
-
-struct cs_rules lsf_rules_of(struct cs_arena *arena, const struct lsf_config *config,
-                             const char *users)
-{
-    struct audience admitted = {0}, refused = {0};
-    struct cs_names words = cs_names_split(arena, users, " \t");
-    if (!words.count)
-        *CS_PUSH(arena, admitted.listed) = (struct cs_principal){CS_UNCLEAR, "?"};
-    CS_EACH (word, words) {
-        bool negated = **word == '~';
-        add_users(arena, config, negated ? &refused : &admitted, cs_intern(arena, *word + negated));
-    }
-    struct cs_rules rules = {0};
-    const char *label = cs_format(arena, "USERS: %s", words.count ? users : "not known");
-    if (!admitted.everyone && admitted.listed.count)
-        *CS_PUSH(arena, rules) = (struct cs_rule){.label = label, .who = admitted.listed};
-    if (refused.everyone)
-        *CS_PUSH(arena, rules) = (struct cs_rule){.label = label};
-    else if (refused.listed.count)
-        *CS_PUSH(arena, rules) =
-            (struct cs_rule){.label = label, .deny = true, .who = refused.listed};
-    return rules;
-}
 
 static struct cs_limit *add_limit(struct cs_snapshot *snapshot, const char *label, int64_t most)
 {
@@ -125,7 +65,7 @@ static void add_user_limit(struct cs_snapshot *snapshot, const struct lsf_config
     limit->set = is_group ? NULL : "busers";
     limit->rank = cs_equal(name, "default");
     if (!limit->rank)
-        limit->who = lsf_rules_of(arena, config, is_group ? cs_format(arena, "%s/", name) : name);
+        limit->who = lsf_rules_of(arena, config, name);
 }
 
 /* False where some may be missing. */
@@ -164,20 +104,6 @@ static bool add_user_limits(struct cs_collection *collection)
     return understood && by_default != CS_UNKNOWN;
 }
 
-/* The table of blimits is not read, only whether there is one. */
-static bool lacks_resource_limits(struct cs_collection *collection)
-{
-    const struct cs_answer *answer = lsf_ask(collection, LSF_LIMITS);
-    struct cs_error why;
-    if (answer->outcome == CS_NOT_FOUND)
-        return lsf_is_openlava(collection->snapshot);
-    if (lsf_says(answer, "No resource usage found"))
-        return true;
-    if (cs_answer_check(answer, &why) < 0 && !lsf_is_unavailable(answer))
-        cs_part_lacks(collection->snapshot, CS_ACCESS, "resource limits", why.text);
-    return false;
-}
-
 int lsf_read_access(struct cs_collection *collection, struct cs_error *error)
 {
     struct cs_snapshot *snapshot = collection->snapshot;
@@ -195,6 +121,6 @@ int lsf_read_access(struct cs_collection *collection, struct cs_error *error)
     }
     add_host_limits(collection, &hosts);
     bool has_all = add_user_limits(collection);
-    snapshot->access.limits_hidden = !lacks_resource_limits(collection) || !has_all;
+    snapshot->access.limits_hidden = !lsf_add_resource_limits(collection) || !has_all;
     return 0;
 }

@@ -22,7 +22,9 @@ struct cs_names lsf_format_change(struct cs_arena *arena, const struct cs_snapsh
     bool new_resources =
         !cs_equal(resources, lsf_resources_text(arena, snapshot, detail->job.request));
     bool new_gpus = changes & (CS_CHANGE_GPUS | CS_CHANGE_GPU_TYPE);
+    /* volclava's -bn moves the start time to the year 2106. */
     if ((changes & (CS_CHANGE_RELEASE | CS_CHANGE_ADD_FLAG)) ||
+        (changes & CS_CHANGE_START_NOW && lsf_is_openlava(snapshot)) ||
         (new_resources && native->resources_lossy) || (new_gpus && native->gpus_lossy))
         return words;
     cs_names_add(arena, &words, "bmod");
@@ -37,7 +39,7 @@ struct cs_names lsf_format_change(struct cs_arena *arena, const struct cs_snapsh
                   changes & CS_CHANGE_TIME ? lsf_time_text(arena, changed) : NULL);
     cs_add_option(arena, &words, "-R", new_resources ? resources : NULL);
     add_flag(arena, &words, new_resources && !resources, "-Rn");
-    cs_add_option(arena, &words, "-gpu", new_gpus ? lsf_gpu_text(arena, changed) : NULL);
+    cs_add_option(arena, &words, "-gpu", new_gpus ? lsf_gpu_text(arena, snapshot, changed) : NULL);
     add_flag(arena, &words, new_gpus && changed->gpus <= 0, "-gpun");
     add_flag(arena, &words, changes & CS_CHANGE_DROP_HOSTS, "-mn");
     add_flag(arena, &words, changes & CS_CHANGE_DROP_EXCLUSIVE, "-xn");

@@ -27,6 +27,7 @@ static const struct cs_job_ops job_ops = {
     .directive_prefix = "#BSUB",
     .reads_whole_script = true,
     .reads_indented = true,
+    .reads_spaced = true,
     .read_directives = lsf_read_directives,
     .shape = lsf_shape,
     .format_request = lsf_format_request,

@@ -16,18 +16,27 @@ const struct cs_query lsf_queries[LSF_COMMAND_COUNT] = {
     [LSF_QUEUE_DETAILS] = QUERY("lsf.queue-details", "bqueues", "-l"),
     [LSF_HOSTGROUPS] = QUERY("lsf.hostgroups", "bmgroup", "-w", "-r"),
     [LSF_HARDWARE] = QUERY("lsf.hardware", "lshosts", "-w"),
-    [LSF_USERGROUPS] = QUERY("lsf.usergroups", "bugroup", "-w", "-r"),
+    [LSF_USERGROUPS] = QUERY(LSF_USERGROUPS_QUERY, "bugroup", "-w", "-r"),
     [LSF_PARAMETERS] = QUERY("lsf.parameters", "bparams", "-a"),
+    [LSF_PARAMETERS_LONG] = QUERY("lsf.parameters-long", "bparams", "-l"),
+    [LSF_USAGES] = QUERY("lsf.usages", "bresources", "-s"),
     [LSF_HOSTS] = QUERY("lsf.hosts", "bhosts", "-w", "-X"),
     [LSF_HOSTS_PLAIN] = QUERY("lsf.hosts-plain", "bhosts", "-w"),
     [LSF_QUEUES] = QUERY("lsf.queues", "bqueues", "-w"),
     [LSF_GPUS] = QUERY("lsf.gpus", "bhosts", "-gpu", "-w"),
+    [LSF_LOADS] = {.name = "lsf.loads",
+                   .argv = CS_ARGV("bhosts", "-l"),
+                   .environment = environment,
+                   .redact = lsf_redact_loads},
+    [LSF_COUNTED] = QUERY("lsf.counted", "bhosts", "-s"),
+    [LSF_RESERVATIONS] = QUERY("lsf.reservations", "brsvs", "-w"),
     [LSF_JOBS] = {.name = "lsf.jobs",
                   .argv = CS_ARGV("bjobs", "-u", "all", "-w"),
                   .environment = environment,
                   .redact = lsf_redact_table},
     [LSF_USERS] = QUERY("lsf.users", "busers", "all"),
     [LSF_LIMITS] = QUERY("lsf.limits", "blimits"),
+    [LSF_LIMIT_SECTIONS] = QUERY("lsf.limit-sections", "blimits", "-c"),
 };
 
 static struct cs_query jobs_query(const struct cs_collection *collection)
@@ -53,11 +62,16 @@ void lsf_start(struct cs_collection *collection, unsigned parts)
         [LSF_HARDWARE] = CS_PART_BIT(CS_CONFIG),
         [LSF_USERGROUPS] = CS_PART_BIT(CS_CONFIG),
         [LSF_PARAMETERS] = CS_PART_BIT(CS_CONFIG),
+        [LSF_USAGES] = CS_PART_BIT(CS_CONFIG),
         [LSF_HOSTS] = CS_PART_BIT(CS_HOSTS) | CS_PART_BIT(CS_ACCESS),
         [LSF_QUEUES] = CS_PART_BIT(CS_HOSTS) | CS_PART_BIT(CS_ACCESS) | CS_PART_BIT(CS_JOB_LIST),
         [LSF_GPUS] = CS_PART_BIT(CS_HOSTS),
+        [LSF_LOADS] = CS_PART_BIT(CS_HOSTS),
+        [LSF_COUNTED] = CS_PART_BIT(CS_HOSTS),
+        [LSF_RESERVATIONS] = CS_PART_BIT(CS_HOSTS),
         [LSF_USERS] = CS_PART_BIT(CS_ACCESS),
         [LSF_LIMITS] = CS_PART_BIT(CS_ACCESS),
+        [LSF_LIMIT_SECTIONS] = CS_PART_BIT(CS_ACCESS),
     };
     if (parts & CS_PART_BIT(CS_JOB_LIST)) {
         struct cs_query jobs = jobs_query(collection);
@@ -99,10 +113,22 @@ struct cs_answer *lsf_ask_optional(struct cs_collection *collection, enum lsf_co
     return cs_source_ask_optional(collection->source, &lsf_queries[command]);
 }
 
+struct cs_answer *lsf_ask_parameters(struct cs_collection *collection)
+{
+    return lsf_ask_optional(collection, lsf_is_openlava(collection->snapshot) ? LSF_PARAMETERS_LONG
+                                                                              : LSF_PARAMETERS);
+}
+
 bool lsf_says(const struct cs_answer *answer, const char *words)
 {
     return answer->outcome == CS_EXITED &&
            (strcasestr(answer->err, words) || strcasestr(answer->out, words));
+}
+
+bool lsf_has_none(const struct cs_answer *answer, const char *noun)
+{
+    return (lsf_says(answer, "No ") && lsf_says(answer, noun)) ||
+           (answer->outcome == CS_EXITED && !answer->status && !*answer->out && !*answer->err);
 }
 
 bool lsf_is_unavailable(const struct cs_answer *answer)
@@ -118,6 +144,11 @@ bool lsf_is_unavailable(const struct cs_answer *answer)
 bool lsf_failed(const struct cs_snapshot *snapshot, enum lsf_command command)
 {
     return cs_record_find(&snapshot->config, LSF_FAILED, lsf_queries[command].name) != NULL;
+}
+
+bool lsf_lacks_parameters(const struct cs_snapshot *snapshot)
+{
+    return lsf_failed(snapshot, LSF_PARAMETERS) || lsf_failed(snapshot, LSF_PARAMETERS_LONG);
 }
 
 int lsf_hosts_table(struct cs_collection *collection, struct lsf_table *table,

@@ -297,3 +297,18 @@ size_t lsf_redact_details(char *text)
     *output.to = '\0';
     return (size_t)(output.to - text);
 }
+
+size_t lsf_redact_loads(char *text)
+{
+    char *to = text;
+    for (char *line = text, *next; *line; line = next) {
+        next = cs_line_after(line);
+        if (cs_starts_with(line, "HOST ") || cs_starts_with(line, LSF_TOTALS) ||
+            cs_starts_with(next, LSF_TOTALS))
+            to = (char *)memmove(to, line, (size_t)(next - line)) + (next - line);
+        else if (next[-1] != '\n') /* output that was cut off must still look it */
+            *to++ = '?';
+    }
+    *to = '\0';
+    return (size_t)(to - text);
+}

@@ -1,4 +1,4 @@
-/* The configuration part: the cluster's name, its queues' settings, its groups and its hardware. */
+/* The configuration part: the cluster's name and parameters, its groups and its hardware. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,62 +9,6 @@ const char *lsf_conf_path(struct cs_arena *arena)
 {
     const char *dir = getenv("LSF_ENVDIR");
     return cs_format(arena, "%s/lsf.conf", dir && *dir ? dir : "/etc");
-}
-
-/* One queue in the output of bqueues -l. */
-struct block {
-    struct cs_arena *arena;
-    struct cs_record *record;
-    bool described;   /* the free text at its head is behind us */
-    bool in_defaults; /* under DEFAULT LIMITS: */
-};
-
-static void read_queue_line(struct block *block, char *line, char **rest)
-{
-    if (!block->described) {
-        block->described = cs_starts_with(line, "PARAMETERS/STATISTICS");
-        if (strstr(line, "This is the default queue") ||
-            strstr(line, "This is one of the default queues"))
-            cs_record_set(block->arena, block->record, "default", "yes");
-    } else if (cs_starts_with(line, "HOSTS:")) {
-        cs_record_set(block->arena, block->record, "hosts", cs_trim(line + strlen("HOSTS:")));
-    } else if (cs_starts_with(line, "USERS:")) {
-        cs_record_set(block->arena, block->record, "users", cs_trim(line + strlen("USERS:")));
-    } else if (cs_starts_with(line, "SCHEDULING POLICIES:") && strstr(line, " " LSF_EXCLUSIVE)) {
-        cs_record_set(block->arena, block->record, "exclusive", "yes");
-    } else if (strstr(line, " LIMITS:")) {
-        block->in_defaults = cs_starts_with(line, "DEFAULT");
-    } else if (strstr(line, " RUNLIMIT") && !strchr(line, ':')) {
-        cs_record_set(block->arena, block->record,
-                      block->in_defaults ? "default_run_limit" : "run_limit",
-                      lsf_run_limit(line, cs_next_line(rest)));
-    } else if (strstr(line, ":Inact_Win")) {
-        cs_record_set(block->arena, block->record, "status", "Inact_Win");
-    }
-}
-
-static int parse_queue_details(struct cs_collection *collection, struct cs_error *error)
-{
-    struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
-    const struct cs_answer *answer = lsf_ask(collection, LSF_QUEUE_DETAILS);
-    char *text = cs_whole_output(collection->scratch, answer, error);
-    if (!text)
-        return -1;
-    struct block block = {0};
-    for (char *line; (line = cs_next_line(&text));) {
-        if (cs_starts_with(line, "QUEUE: "))
-            block = (struct block){.arena = arena,
-                                   .record =
-                                       cs_record_add(arena, &collection->snapshot->config,
-                                                     LSF_QUEUE, cs_trim(line + strlen("QUEUE: ")))};
-        else if (block.record)
-            read_queue_line(&block, line, &text);
-    }
-    if (!block.record)
-        return cs_fail(error, "%s: it describes no queue", answer->command);
-    if (!cs_record_get(block.record, "hosts") && !cs_record_get(block.record, "users"))
-        return cs_fail(error, "%s: the output is cut off", answer->command);
-    return 0;
 }
 
 static const char *version_in(struct cs_arena *arena, char *line)
@@ -114,20 +58,23 @@ static void note_failure(struct cs_collection *collection, const struct cs_answe
 const char *lsf_parameter(struct cs_collection *collection, const char *name)
 {
     struct cs_error ignored;
-    char *text = cs_whole_output(collection->scratch, lsf_ask_optional(collection, LSF_PARAMETERS),
-                                 &ignored);
+    char *text = cs_whole_output(collection->scratch, lsf_ask_parameters(collection), &ignored);
     for (char *line; text && (line = cs_next_line(&text));)
         if (cs_equal(cs_trim(strsep(&line, "=")), name) && line)
             return cs_trim(line);
     return NULL;
 }
 
+static bool is_on(struct cs_collection *collection, const char *name)
+{
+    const char *value = lsf_parameter(collection, name);
+    return value && toupper((unsigned char)*value) == 'Y';
+}
+
 static void read_parameters(struct cs_collection *collection)
 {
-    static const char *const per_task[] = {"RESOURCE_RESERVE_PER_TASK",
-                                           "RESOURCE_RESERVE_PER_SLOT"};
     struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
-    const struct cs_answer *answer = lsf_ask_optional(collection, LSF_PARAMETERS);
+    const struct cs_answer *answer = lsf_ask_parameters(collection);
     struct cs_error why;
     if (cs_check_whole(answer, &why) < 0) {
         note_failure(collection, answer, "the cluster's parameters", &why);
@@ -137,32 +84,68 @@ static void read_parameters(struct cs_collection *collection)
     const char *level = lsf_parameter(collection, LSF_SECRECY);
     if (level)
         cs_record_set(arena, record, "job_secrecy", level);
-    for (size_t i = 0; i < CS_COUNT_OF(per_task); i++) {
-        const char *value = lsf_parameter(collection, per_task[i]);
-        if (value && toupper((unsigned char)*value) == 'Y')
-            cs_record_set(arena, record, "per_task", "yes");
+    const char *queues = lsf_parameter(collection, "DEFAULT_QUEUE");
+    if (queues)
+        cs_record_set(arena, record, "DEFAULT_QUEUE", queues);
+    if (is_on(collection, "RESOURCE_RESERVE_PER_TASK") ||
+        is_on(collection, "RESOURCE_RESERVE_PER_SLOT"))
+        cs_record_set(arena, record, "per_task", "yes");
+    if (is_on(collection, "ENABLE_HOST_INTERSECTION"))
+        cs_record_set(arena, record, "ENABLE_HOST_INTERSECTION", "yes");
+}
+
+/* The rows of bresources -s, such as "mem PER_JOB Y", override RESOURCE_RESERVE_PER_TASK. */
+static void read_usage_methods(struct cs_collection *collection)
+{
+    struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
+    struct cs_error has_none;
+    char *text =
+        cs_whole_output(collection->scratch, lsf_ask_optional(collection, LSF_USAGES), &has_none);
+    for (char *line; text && (line = cs_next_line(&text));) {
+        const char *name = cs_next_word(&line), *method = cs_next_word(&line);
+        if (cs_starts_with(method, "PER_"))
+            cs_record_set(arena,
+                          cs_record_add(arena, &collection->snapshot->config, LSF_USAGE, name),
+                          "method", method);
     }
 }
 
-/* No command prints LSF_UNIT_FOR_LIMITS. It is megabytes unless set, and OpenLava has none smaller.
- */
-static void read_memory_unit(struct cs_collection *collection, struct cs_record *record)
+/* The last value of `name` in lsf.conf, without quotes or a comment; NULL if it is not set. */
+static const char *conf_value(struct cs_arena *scratch, const char *conf, const char *name)
 {
+    const char *value = NULL;
+    char *text = cs_copy(scratch, conf);
+    for (char *line; (line = cs_next_line(&text));)
+        if (cs_equal(cs_trim(strsep(&line, "=")), name) && line) {
+            struct cs_names words = cs_names_split(scratch, cs_before(scratch, line, "#"), " \t\"");
+            value = words.count ? words.at[0] : NULL;
+        }
+    return value;
+}
+
+/* No command prints these. Without LSF_UNIT_FOR_LIMITS, sizes are in megabytes, but IBM's -M is in
+ * kilobytes. In OpenLava's -R, a GB is 1000 MB. */
+static void read_conf(struct cs_collection *collection, struct cs_record *record)
+{
+    struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
     struct cs_arena *scratch = collection->scratch;
     const struct cs_answer *answer =
         cs_source_read_file(collection->source, "lsf.conf", lsf_conf_path(scratch));
+    bool is_openlava = lsf_is_openlava(collection->snapshot);
     struct cs_error ignored;
-    if (cs_answer_check(answer, &ignored) < 0 && cs_equal(cs_record_get(record, "family"), "ibm"))
+    if (cs_answer_check(answer, &ignored) < 0 && !(is_openlava && answer->outcome == CS_NOT_FOUND))
         return;
-    const char *unit = "MB";
-    char *text = cs_copy_n(scratch, answer->out, answer->out_length);
-    for (char *line; (line = cs_next_line(&text));) {
-        struct cs_names words = cs_names_split(scratch, line, "= \t\"");
-        if (words.count > 1 && cs_equal(words.at[0], "LSF_UNIT_FOR_LIMITS"))
-            unit = words.at[1];
-    }
-    cs_record_set(collection->snapshot->info[CS_CONFIG].arena, record, "memory_unit",
-                  cs_format(scratch, "1%s", unit));
+    const char *name = conf_value(scratch, answer->out, "LSF_UNIT_FOR_LIMITS");
+    const char *unit = cs_format(scratch, "1%s", name ? name : "MB");
+    cs_record_set(arena, record, "limit_unit", name || is_openlava ? unit : "1KB");
+    if (is_openlava && strchr("GgTt", unit[1]))
+        unit = strchr("Gg", unit[1]) ? "1000MB" : "1000000MB";
+    cs_record_set(arena, record, "memory_unit", unit);
+    const char *gpus = conf_value(scratch, answer->out, "LSB_GPU_REQ");
+    if (gpus)
+        cs_record_set(arena, record, "LSB_GPU_REQ", gpus);
+    if (conf_value(scratch, answer->out, "LSB_ESUB_METHOD"))
+        collection->snapshot->config.unseen_filter = cs_intern(arena, "the site's esub");
 }
 
 /* A row of bmgroup or bugroup, less the administrators that may trail in parentheses. */
@@ -186,9 +169,7 @@ static bool open_groups(struct cs_collection *collection, enum lsf_command comma
     struct cs_error why;
     if (lsf_table_open(collection->scratch, answer, titles, table, &why) == 0)
         return true;
-    bool is_empty =
-        answer->outcome == CS_EXITED && !answer->status && !*answer->out && !*answer->err;
-    if (!is_empty && !lsf_says(answer, "group defined") && !lsf_says(answer, "group found"))
+    if (!lsf_has_none(answer, "group"))
         note_failure(collection, answer, what, &why);
     return false;
 }
@@ -221,11 +202,12 @@ static void read_usergroups(struct cs_collection *collection)
 }
 
 struct host_kind {
-    const char *cpus, *memory, *resources;
+    const char *cpus, *memory, *resources, *terms;
     struct cs_names hosts;
 };
 
-static struct host_kind split_hardware(struct lsf_table *table, char *line)
+static struct host_kind split_hardware(struct cs_arena *scratch, struct lsf_table *table,
+                                       char *line)
 {
     char *resources = strchr(line, '(');
     if (resources) {
@@ -233,7 +215,13 @@ static struct host_kind split_hardware(struct lsf_table *table, char *line)
         resources[strcspn(resources, ")")] = '\0';
     }
     lsf_split(table, line, 0);
-    return (struct host_kind){.cpus = lsf_cell(table, "ncpus"),
+    const char *terms = "";
+    for (size_t i = 1; i < table->width; i++)
+        if (table->cells[i] && !cs_equal(table->cells[i], "-") &&
+            !cs_equal(table->titles[i], "server"))
+            terms = cs_format(scratch, "%s %s=%s", terms, table->titles[i], table->cells[i]);
+    return (struct host_kind){.terms = terms,
+                              .cpus = lsf_cell(table, "ncpus"),
                               .memory = lsf_cell(table, "maxmem"),
                               .resources = resources ? resources : ""};
 }
@@ -253,12 +241,12 @@ static void read_hardware(struct cs_collection *collection)
     struct cs_map by_key = {0};
     CS_LIST(struct host_kind *) kinds = {0};
     for (char *line; (line = lsf_next_line(&table));) {
-        struct host_kind row = split_hardware(&table, line);
+        struct host_kind row = split_hardware(scratch, &table, line);
         if (!row.cpus || !row.memory) {
             lsf_warn_row(collection, CS_CONFIG, &table);
             continue;
         }
-        const char *key = cs_format(scratch, "%s %s %s", row.cpus, row.memory, row.resources);
+        const char *key = cs_format(scratch, "%s %s", row.terms, row.resources);
         struct host_kind *kind = CS_MAP_ITEM(scratch, &by_key, key, struct host_kind);
         if (!kind->hosts.count) {
             *kind = row;
@@ -273,6 +261,7 @@ static void read_hardware(struct cs_collection *collection)
         cs_record_set(arena, record, "cpus", kind->cpus);
         cs_record_set(arena, record, "memory", kind->memory);
         cs_record_set(arena, record, "resources", kind->resources);
+        cs_record_set(arena, record, "terms", kind->terms);
         cs_record_set(arena, record, "hosts", cs_names_join(scratch, kind->hosts, " "));
     }
 }
@@ -325,14 +314,15 @@ int lsf_read_config(struct cs_collection *collection, struct cs_error *error)
     struct cs_config_part *config = &collection->snapshot->config;
     struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
     if (lsf_parse_id(arena, lsf_ask(collection, LSF_ID), config, error) < 0 ||
-        parse_queue_details(collection, error) < 0)
+        lsf_read_queue_settings(collection, error) < 0)
         return -1;
     read_hostgroups(collection);
     read_hardware(collection);
     read_usergroups(collection);
     list_usergroups(collection);
     read_parameters(collection);
-    read_memory_unit(collection, &config->records.at[0]); /* lsid's */
+    read_conf(collection, &config->records.at[0]); /* lsid's */
+    read_usage_methods(collection);
     if (collection->parts & CS_PART_BIT(CS_HOSTS))
         note_undescribed(collection);
     return 0;

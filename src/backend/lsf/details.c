@@ -51,26 +51,49 @@ static struct cs_names hosts_in(struct cs_arena *arena, const char *line)
     return cs_names_split(arena, cs_copy_n(arena, start, (size_t)(end - start)), "<>, ");
 }
 
-static void read_request(struct lsf_draft *draft, const struct lsf_job_text *text)
+/* What the job asks for itself, and what its queue has added, are told apart for a move to another.
+ */
+static void note_own_options(struct lsf_draft *draft, const struct lsf_job_text *text,
+                             const char *queue)
+{
+    const char *own = lsf_field(draft->arena, text->submission, "Requested Resources");
+    if (!own || !strstr(own, "mem="))
+        lsf_write(draft, "mem", "");
+    if (!own || !strstr(own, "span"))
+        lsf_write(draft, "span", "");
+    lsf_write(draft, "-M", text->memory_limit);
+    lsf_write(draft, "-gpu", lsf_field(draft->arena, text->submission, "Requested GPU"));
+    if (lsf_has_policy(draft->arena, cs_record_find(&draft->snapshot->config, LSF_QUEUE, queue),
+                       "ONLY_INTERACTIVE"))
+        lsf_write(draft, "-I", "-I");
+}
+
+/* OpenLava's combined requirements are in megabytes, whatever the site's unit, so there the queue's
+ * are added here. */
+static void read_request(struct lsf_draft *draft, const struct lsf_job_text *text, const char *name)
 {
     struct cs_arena *arena = draft->arena;
     const char *line = text->submission;
+    bool is_combined = text->resources && !lsf_is_openlava(draft->snapshot);
     const char *resources =
-        text->resources ? text->resources : lsf_field(arena, line, "Requested Resources");
+        is_combined ? text->resources : lsf_field(arena, line, "Requested Resources");
     const char *gpus = text->gpus ? text->gpus : lsf_field(arena, line, "Requested GPU");
-    const char *reservation = lsf_field(arena, line, "Reservation");
     if (!lsf_read_slots(draft, slots_in(arena, line)))
         lsf_leave_unevaluated(draft, "its number of slots");
     if (resources && !lsf_read_resources(draft, resources))
         lsf_leave_unevaluated(draft, resources);
     if (gpus && !lsf_read_gpu_option(draft, gpus))
         lsf_leave_unevaluated(draft, gpus);
-    if (reservation)
-        lsf_leave_unevaluated(draft, cs_format(arena, "-U %s", reservation));
     lsf_read_host_list(draft, hosts_in(arena, line));
     cs_parse_duration(text->run_limit, CS_MINUTE, &draft->request->time_limit);
+    draft->request->reservation = lsf_field(arena, line, "Reservation");
     draft->request->exclusive = strstr(line, ", Exclusive Execution") != NULL;
     lsf_finish_request(draft);
+    note_own_options(draft, text, name);
+    const struct cs_queue *queue = cs_queue_find(&draft->snapshot->hosts, name);
+    if (queue && !is_combined)
+        lsf_enter_queue(draft, queue);
+    draft->request->refusal = NULL; /* it has been taken */
 }
 
 static const char *or_empty(const char *text)
@@ -92,8 +115,9 @@ static const struct lsf_draft *draft_of(struct reader *reader, const struct lsf_
                                         const char *queue)
 {
     struct cs_arena *scratch = reader->collection->scratch;
-    const char *parts[] = {queue, what_was_submitted(scratch, text->submission), text->resources,
-                           text->gpus, text->run_limit};
+    const char *parts[] = {queue,           what_was_submitted(scratch, text->submission),
+                           text->resources, text->gpus,
+                           text->run_limit, text->memory_limit};
     for (size_t i = 0; i < CS_COUNT_OF(parts); i++)
         cs_pool_key(&reader->drafts, parts[i]);
     struct lsf_draft *draft = cs_pool_find(&reader->drafts);
@@ -104,7 +128,7 @@ static const struct lsf_draft *draft_of(struct reader *reader, const struct lsf_
                                     .hostgroups = &reader->config.hostgroups,
                                     .request = cs_request_new(reader->arena)};
         cs_names_add(reader->arena, &draft->request->queues, queue);
-        read_request(draft, text);
+        read_request(draft, text, queue);
     }
     return draft;
 }
@@ -221,11 +245,6 @@ static void read_wait(struct reader *reader, const struct lsf_job_text *text,
     native->dependency = lsf_field(reader->arena, text->submission, "Dependency Condition");
     lsf_add_awaited(reader->arena, native->dependency, &reader->walk);
     lsf_read_reasons(reader->arena, text->reasons, detail, native);
-    /* Where every limit has been read, the figures say the same with numbers. */
-    const struct cs_snapshot *snapshot = reader->collection->snapshot;
-    if (detail->hint.kind == CS_BLOCKER_LIMIT && cs_snapshot_has(snapshot, CS_ACCESS) &&
-        !snapshot->access.limits_hidden)
-        detail->hint_is_proof = false;
     infer_oversize(reader, detail);
     detail->job.ineligible = detail->held_by_owner || detail->held_by_admin ||
                              detail->not_before > cs_source_now(source);
@@ -251,13 +270,13 @@ static bool read_job(struct reader *reader, const struct lsf_job_text *text)
     job->submitted = time_of_event(reader, text->submission);
     const struct lsf_draft *draft = draft_of(reader, text, job->queue);
     job->request = draft->request;
-    job->cores = job->request->tasks;
+    job->cores = cs_product(job->request->tasks, job->request->cores_per_task);
 
     struct lsf_native *native = CS_NEW(arena, struct lsf_native, 1);
     native->resources_lossy = draft->resources_lossy;
     native->gpus_lossy = draft->gpus_lossy;
     struct cs_job_detail *detail = CS_PUSH(arena, reader->details->jobs);
-    *detail = (struct cs_job_detail){.job = *job, .native = native};
+    *detail = (struct cs_job_detail){.job = *job, .native = native, .may_become = lsf_may_become};
     detail->outcome = outcome_of(arena, job->state_text, text->ending);
     if (job->state == CS_JOB_PENDING)
         read_wait(reader, text, detail, native);

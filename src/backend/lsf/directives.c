@@ -1,22 +1,24 @@
 /* A script's #BSUB lines. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lsf.h"
 
 /* Options that have no bearing on where or when a job starts, between blanks. */
-static const char plain_flags[] = "-B -N -Ne -K -r -rn -ul -I -Ip -Is -IS -ISp -ISs -IX -XF -Zs "
-                                  "-tty -ar -arn -hl";
+static const char plain_flags[] = "-B -N -Ne -K -r -rn -ul -XF -Zs -tty -ar -arn -hl -datachk -ti";
 static const char plain_options[] =
-    "-J -Jd -o -oo -e -eo -i -is -u -P -G -g -L -E -Ep -f -k -cwd -outdir -env -c -C -D -F -M -S "
-    "-T -p -v -s -sp -We -wa -wt -Q -mig -Lp -notify -ptl -eptl -rnc";
-/* Those that have, in ways that cannot be worked out here. */
-static const char opaque_flags[] = "-H -ti";
+    "-J -Jd -o -oo -e -eo -i -is -u -P -G -g -L -E -Ep -f -k -cwd -outdir -env -c -C -D -F -S -T "
+    "-p -v -s -sp -We -wa -wt -Q -mig -Lp -notify -ptl -eptl -rnc -alloc_flags -step_cgroup -jsm "
+    "-smt -core_isolation -freq -rcacct";
+/* Those that can only delay it, */
+static const char delaying_options[] =
+    "-w -t -ext -extsched -jobaff -cn_cu -cn_mem -ln_mem -ln_slots -stage -data -datagrp -network";
+/* and those that may change what it needs, or where it goes. */
 static const char opaque_options[] =
-    "-w -b -t -U -a -app -sla -ext -nnodes -ln_slots -ln_mem -cn_cu -csm -core_isolation -stage "
-    "-alloc_flags -step_cgroup -jsm -data -datagrp -clusters -network -freq -hostfile -jsdl -json "
-    "-yaml -pack -rcacct";
-static const char read_options[] = "-q -n -W -R -m -gpu";
+    "-app -sla -csm -clusters -hostfile -jsdl -jsdl_strict -json -yaml -pack";
+static const char interactive_flags[] = "-I -Ip -Is -IS -ISp -ISs -IX";
+static const char read_options[] = "-q -n -W -R -m -gpu -M -U -a -b -nnodes";
 
 struct parser {
     struct lsf_draft draft;
@@ -28,7 +30,7 @@ struct parser {
 static bool takes_value(const char *option)
 {
     return cs_is_one_of(option, read_options) || cs_is_one_of(option, plain_options) ||
-           cs_is_one_of(option, opaque_options);
+           cs_is_one_of(option, delaying_options) || cs_is_one_of(option, opaque_options);
 }
 
 static void note(struct parser *parser, const char *text)
@@ -48,6 +50,39 @@ static bool read_run_limit(struct lsf_draft *draft, const char *text)
     return draft->request->time_limit > 0;
 }
 
+/* Whole nodes, where LSF is joined to IBM's Cluster Systems Manager. */
+static bool read_nodes(struct lsf_draft *draft, const char *text)
+{
+    lsf_write(draft, "-nnodes", text);
+    lsf_write(draft, "span", "ptile=1");
+    draft->request->tasks_per_node = 1;
+    draft->request->exclusive = true;
+    return lsf_read_slots(draft, text);
+}
+
+/* It reserves nothing. A queue may refuse it, unless its unit is not known. */
+static void read_memory_limit(struct lsf_draft *draft, const char *text)
+{
+    int64_t bytes;
+    if (lsf_parse_memory_limit(draft->snapshot, cs_before(draft->arena, text, "!"), &bytes))
+        lsf_write(draft, "-M", cs_format(draft->arena, "%" PRId64, bytes));
+}
+
+/* For the options that take any value. */
+static void read_plainly(struct lsf_draft *draft, const char *option, const char *value)
+{
+    struct cs_request *request = draft->request;
+    if (cs_equal(option, "-M"))
+        read_memory_limit(draft, value);
+    else if (cs_equal(option, "-U"))
+        request->reservation = value;
+    else if (cs_equal(option, "-b"))
+        request->deferral = cs_format(draft->arena, "it may not start before %s", value);
+    else
+        cs_names_add(draft->arena, &request->caveats,
+                     cs_format(draft->arena, "The esub %s may refuse or change the job.", value));
+}
+
 /* Gives what the value should have been, or NULL. */
 static const char *read_option(struct parser *parser, const char *option, const char *value)
 {
@@ -55,7 +90,7 @@ static const char *read_option(struct parser *parser, const char *option, const 
     if (cs_equal(option, "-R"))
         return lsf_read_resources(draft, value) ? NULL : "sections such as span[hosts=1]";
     if (cs_names_has(parser->given, option)) {
-        bool first_counts = cs_equal(option, "-n") || cs_equal(option, "-W");
+        bool first_counts = cs_is_one_of(option, "-n -W -M -b");
         note(parser, cs_format(draft->arena, "Line %zu repeats %s; the %s one is taken to count.",
                                parser->line, option, first_counts ? "first" : "last"));
         if (first_counts)
@@ -66,8 +101,16 @@ static const char *read_option(struct parser *parser, const char *option, const 
         return lsf_read_slots(draft, value) ? NULL : "a number of slots, or least,most";
     if (cs_equal(option, "-W"))
         return read_run_limit(draft, value) ? NULL : "[hours:]minutes";
-    if (cs_equal(option, "-gpu"))
+    if (cs_equal(option, "-nnodes"))
+        return read_nodes(draft, value) ? NULL : "a number of nodes";
+    if (cs_equal(option, "-gpu")) {
+        lsf_write(draft, option, value);
         return lsf_read_gpu_option(draft, value) ? NULL : "settings such as num=2";
+    }
+    if (!cs_is_one_of(option, "-q -m")) {
+        read_plainly(draft, option, value);
+        return NULL;
+    }
     struct cs_names names = cs_names_split(draft->arena, value, " \t");
     if (cs_equal(option, "-q"))
         draft->request->queues = names;
@@ -86,10 +129,16 @@ static int read_directive(struct parser *parser, struct cs_names words, struct c
                                    parser->line));
             break;
         }
-        if (cs_equal(option, "-x"))
+        if (*option != '-') /* bsub may stop reading options there */
+            lsf_leave_unevaluated(draft,
+                                  cs_format(draft->arena, "'%s' on line %zu, which is no option",
+                                            option, parser->line));
+        else if (cs_equal(option, "-x"))
             draft->request->exclusive = true;
-        else if (cs_is_one_of(option, opaque_flags))
-            lsf_leave_unevaluated(draft, option);
+        else if (cs_equal(option, "-H"))
+            draft->request->deferral = "it is submitted on hold, until bresume releases it";
+        else if (cs_is_one_of(option, interactive_flags))
+            lsf_write(draft, "-I", option);
         else if (takes_value(option) && !(value = ++i < words.count ? words.at[i] : NULL))
             return cs_fail(error, "%s needs a value", option);
         else if (!value && !cs_is_one_of(option, plain_flags)) {
@@ -101,6 +150,8 @@ static int read_directive(struct parser *parser, struct cs_names words, struct c
         const char *wanted = NULL;
         if (value && cs_is_one_of(option, opaque_options))
             lsf_leave_unevaluated(draft, cs_format(draft->arena, "%s %s", option, value));
+        else if (value && cs_is_one_of(option, delaying_options))
+            lsf_doubt(draft, cs_format(draft->arena, "%s %s", option, value));
         else if (value && cs_is_one_of(option, read_options))
             wanted = read_option(parser, option, value);
         if (wanted)
@@ -118,8 +169,30 @@ static void note_surprises(struct parser *parser)
              cs_format(arena, "rusage[mem] is per slot here: %" PRId64 " slots of %s make %s.",
                        request->tasks, cs_size_text(arena, request->memory),
                        cs_size_text(arena, cs_product(request->tasks, request->memory))));
-    if (request->tasks > 1 && !request->nodes && !request->unevaluated.count)
+    if (request->tasks > 1 && !lsf_written(request, "span") && !request->unevaluated.count)
         note(parser, "Without -R 'span[hosts=1]' its slots may be spread over several hosts.");
+}
+
+/* Of several queues, named or default, the job goes to the first that takes it. */
+static void choose_queue(struct parser *parser)
+{
+    struct cs_arena *arena = parser->draft.arena;
+    const struct cs_snapshot *snapshot = parser->draft.snapshot;
+    struct cs_request *request = parser->draft.request;
+    const struct cs_submitter *submitter = &parser->script->submitter;
+    if (!request->queues.count && submitter->is_caller)
+        request->queues = cs_names_split(arena, getenv("LSB_DEFAULTQUEUE"), " \t");
+    struct cs_names names =
+        request->queues.count
+            ? request->queues
+            : cs_names_split(arena, lsf_setting(snapshot, "DEFAULT_QUEUE"), " \t");
+    const char *first =
+        names.count > 1 ? lsf_first_queue(arena, snapshot, request, names, submitter->user) : NULL;
+    if (!first)
+        return;
+    note(parser, cs_format(arena, "It goes to %s, the first of %s queues that takes it.", first,
+                           request->queues.count ? "its" : "the default"));
+    request->queues = cs_names_split(arena, first, "");
 }
 
 int lsf_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapshot,
@@ -138,6 +211,7 @@ int lsf_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
             return cs_error_prefix(error, "line %zu", directive->line);
     }
     lsf_finish_request(&parser.draft);
+    choose_queue(&parser);
     note_surprises(&parser);
     return 0;
 }

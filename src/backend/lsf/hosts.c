@@ -133,11 +133,10 @@ static void add_hardware(struct cs_collection *collection, const struct cs_recor
     cs_parse_count(cs_record_get(kind, "cpus"), &host->cpus);
     if (host->cores == CS_UNLIMITED)
         host->cores = host->cpus;
-    /* A bare number is in a unit that no command prints. */
-    const char *memory = cs_record_get(kind, "memory");
-    if (memory && *memory && isalpha((unsigned char)memory[strlen(memory) - 1]) &&
-        cs_parse_size(memory, 1, &host->memory_installed))
-        host->memory_total = host->memory_installed;
+    host->memory_total = host->memory_installed =
+        lsf_rounded_size(cs_record_get(kind, "memory"), &host->total_rounding);
+    host->terms =
+        cs_intern(collection->snapshot->info[CS_HOSTS].arena, cs_record_get(kind, "terms"));
     host->memory_hidden = true;
 
     const char *resources = cs_record_get(kind, "resources");
@@ -162,8 +161,11 @@ static void join(struct cs_collection *collection, const struct lsf_config *conf
     }
     CS_EACH (queue, snapshot->hosts.queues)
         lsf_describe_queue(snapshot->info[CS_HOSTS].arena, config, queue);
-    lsf_place_queues(collection, config, &hosts, rooms);
     read_gpus(collection, config, &hosts);
+    lsf_read_loads(collection, &hosts);
+    lsf_read_counted(collection, &hosts);
+    lsf_read_reservations(collection, config, &hosts);
+    lsf_place_queues(collection, config, &hosts, rooms);
 }
 
 int lsf_read_hosts(struct cs_collection *collection, struct cs_error *error)
@@ -192,7 +194,5 @@ int lsf_read_hosts(struct cs_collection *collection, struct cs_error *error)
     snapshot->info[CS_HOSTS].incomplete |= lsf_failed(snapshot, LSF_HOSTGROUPS) ||
                                            lsf_failed(snapshot, LSF_HARDWARE) ||
                                            lsf_failed(snapshot, LSF_USERGROUPS);
-    /* brsvs is not read. */
-    snapshot->hosts.reservations_hidden = true;
     return 0;
 }

@@ -1,4 +1,4 @@
-/* What the LSF backend's files share. It has no reservations.c, since brsvs is not read. */
+/* What the LSF backend's files share. */
 #ifndef CLUSTERSTAT_LSF_H
 #define CLUSTERSTAT_LSF_H
 
@@ -60,15 +60,20 @@ enum cs_job_state lsf_state_of(const char *word);
 /* Cuts "Jan  2 14:51", perhaps with seconds and a year, off the end of `text`. Without a year it is
  * the last such time up to `latest`. 0 if there is none. */
 int64_t lsf_take_date(struct cs_source *source, char *text, int64_t latest);
-/* The minutes, or "?", from a line of limits' names with RUNLIMIT and the line of their values. */
-const char *lsf_run_limit(const char *names, char *values);
+/* One limit from a line of their names and the line of their values: "120.0" for minutes, "250 G"
+ * or "2 4 16". It is "?" if it cannot be read, and NULL if it is not among the names. */
+const char *lsf_limit_in(struct cs_arena *arena, const char *names, const char *values,
+                         const char *wanted);
+/* "1.9T" in bytes, or CS_UNKNOWN. Sets *rounding to the step of its last digit. */
+int64_t lsf_rounded_size(const char *text, int64_t *rounding);
 /* Joins the lines that bjobs -l broke. */
 void lsf_unwrap(char *text);
 
 /* One job of bjobs -UF or -l, with its lines unwrapped. A part that is absent is NULL. */
 struct lsf_job_text {
     const char *id, *head, *submission, *start, *ending;
-    const char *run_limit;        /* minutes */
+    const char *run_limit; /* minutes */
+    const char *memory_limit;
     const char *resources, *gpus; /* combined with those of the queue */
     struct cs_names reasons;
 };
@@ -92,15 +97,23 @@ enum lsf_command {
     LSF_HARDWARE,
     LSF_USERGROUPS,
     LSF_PARAMETERS,
+    LSF_PARAMETERS_LONG,
+    LSF_USAGES,
     LSF_HOSTS,
     LSF_HOSTS_PLAIN,
     LSF_QUEUES,
     LSF_GPUS,
+    LSF_LOADS,
+    LSF_COUNTED,
+    LSF_RESERVATIONS,
     LSF_JOBS,
     LSF_USERS,
     LSF_LIMITS,
+    LSF_LIMIT_SECTIONS,
     LSF_COMMAND_COUNT
 };
+
+#define LSF_USERGROUPS_QUERY "lsf.usergroups"
 
 extern const struct cs_query lsf_queries[LSF_COMMAND_COUNT];
 
@@ -110,12 +123,17 @@ struct cs_answer *lsf_ask(struct cs_collection *collection, enum lsf_command com
 struct cs_answer *lsf_ask_jobs(struct cs_collection *collection);
 /* For a command that its part can do without. */
 struct cs_answer *lsf_ask_optional(struct cs_collection *collection, enum lsf_command command);
+/* bparams -a, or OpenLava's bparams -l. */
+struct cs_answer *lsf_ask_parameters(struct cs_collection *collection);
 /* On either stream and with any exit status, since those vary by release and by site. */
 bool lsf_says(const struct cs_answer *answer, const char *words);
+/* "No reservation found", in any of its wordings, or nothing at all. */
+bool lsf_has_none(const struct cs_answer *answer, const char *noun);
 /* This LSF lacks the command or its options, or keeps it from users: asking again is no use. */
 bool lsf_is_unavailable(const struct cs_answer *answer);
 /* Whether the configuration lacks what this command would have told. */
 bool lsf_failed(const struct cs_snapshot *snapshot, enum lsf_command command);
+bool lsf_lacks_parameters(const struct cs_snapshot *snapshot);
 int lsf_hosts_table(struct cs_collection *collection, struct lsf_table *table,
                     struct cs_error *error);
 int lsf_queues_table(struct cs_collection *collection, struct lsf_table *table,
@@ -126,28 +144,35 @@ size_t lsf_redact_table(char *text);
 /* Captures are sent to other people, so in them every name of several words counts as a command. */
 size_t lsf_redact_table_for_capture(char *text);
 size_t lsf_redact_details(char *text);
+/* Keeps only the hosts' names and totals of bhosts -l, so none of the administrators' comments. */
+size_t lsf_redact_loads(char *text);
+#define LSF_TOTALS " Total "
 
-/* config.c and config_index.c */
+/* config.c, config_queues.c and config_index.c */
 
-/* The kinds of CS_CONFIG record, with their settings. */
-#define LSF_CLUSTER "site" /* also its name; family, job_secrecy, memory_unit, per_task */
-#define LSF_QUEUE "queue"  /* hosts, users, status, default, exclusive, [default_]run_limit */
+/* The kinds of CS_CONFIG record, with their settings. Those in capitals have LSF's own names. */
+/* Also its name. family, job_secrecy, memory_unit, limit_unit, per_task */
+#define LSF_CLUSTER "site"
+/* status, default, [default_]run_limit, memory_limit, task_limit, thresholds, doubts */
+#define LSF_QUEUE "queue"
+#define LSF_USAGE "usage"         /* method; named as the resource that is reserved so */
 #define LSF_USERGROUP "usergroup" /* members */
-#define LSF_HOST_KIND "host-kind" /* cpus, memory, resources, hosts */
+#define LSF_HOST_KIND "host-kind" /* cpus, memory, resources, terms, hosts */
 #define LSF_FAILED "failed"       /* no settings; named as the query that failed */
 /* No settings. A host or queue that the tables had, and lshosts or bqueues -l did not. */
 #define LSF_UNDESCRIBED "undescribed"
 
 #define LSF_SECRECY "SECURE_JOB_INFO_LEVEL"
 
-/* A queue without this policy refuses -x. It is a resource of those with it. */
-#define LSF_EXCLUSIVE "EXCLUSIVE"
+/* In rusage[] and in limits, these count whole GPUs. */
+#define LSF_CARD_RESOURCES "ngpus_physical ngpus_excl_p"
 
 /* The configuration, indexed in the collection's scratch arena. */
 struct lsf_config {
     struct cs_map queues, usergroups, undescribed; /* to cs_record */
     struct cs_map hostgroups;                      /* to cs_hostgroup */
     struct cs_map hardware; /* host to LSF_HOST_KIND record; empty from lsf_config_of() */
+    bool has_usergroups;    /* else a name may be a user's or a group's */
 };
 
 struct lsf_config lsf_config_of(struct cs_arena *scratch, const struct cs_config_part *part);
@@ -157,20 +182,37 @@ bool lsf_is_openlava(const struct cs_snapshot *snapshot);
 const char *lsf_setting(const struct cs_snapshot *snapshot, const char *key);
 /* The bytes that a bare number stands for in a resource requirement; 0 if not known. */
 int64_t lsf_memory_unit(const struct cs_snapshot *snapshot);
-bool lsf_reserves_per_task(const struct cs_snapshot *snapshot);
-/* From bparams -a, in the scratch arena; NULL if it is not there. */
+/* A size as in -R, and as in -M. False for a bare number whose unit is not known. */
+bool lsf_parse_memory(const struct cs_snapshot *snapshot, const char *text, int64_t *bytes);
+bool lsf_parse_memory_limit(const struct cs_snapshot *snapshot, const char *text, int64_t *bytes);
+/* What an amount with this `suffix`, such as "task" or NULL, is reserved for at this site. */
+enum cs_per lsf_reserved_per(const struct cs_snapshot *snapshot, const char *resource,
+                             const char *suffix, enum cs_per usual);
+/* From bparams, in the scratch arena; NULL if it is not there. */
 const char *lsf_parameter(struct cs_collection *collection, const char *name);
 /* The names in bhosts and bqueues -w that `config` knows nothing of. */
 struct cs_names lsf_undescribed(struct cs_collection *collection, const struct lsf_config *config);
 int lsf_parse_id(struct cs_arena *arena, const struct cs_answer *answer,
                  struct cs_config_part *config, struct cs_error *error);
+int lsf_read_queue_settings(struct cs_collection *collection, struct cs_error *error);
 const char *lsf_conf_path(struct cs_arena *arena);
 
-/* access.c */
+/* access_users.c and access_limits.c */
 
 /* From names as in a queue's USERS: line. */
 struct cs_rules lsf_rules_of(struct cs_arena *arena, const struct lsf_config *config,
                              const char *users);
+/* False where some may be missing. */
+bool lsf_add_resource_limits(struct cs_collection *collection);
+
+/* hosts_load.c and reservations.c. `hosts` maps a name to its cs_host. */
+
+void lsf_read_loads(struct cs_collection *collection, const struct cs_map *hosts);
+void lsf_read_counted(struct cs_collection *collection, const struct cs_map *hosts);
+void lsf_read_reservations(struct cs_collection *collection, const struct lsf_config *config,
+                           const struct cs_map *hosts);
+/* A host's `terms` are like " model=X ncpus=4 ut=12%". Gives one's value, or NULL. */
+const char *lsf_host_term(struct cs_arena *arena, const struct cs_host *host, const char *name);
 
 /* queues.c */
 
@@ -196,12 +238,12 @@ void lsf_describe_queue(struct cs_arena *arena, const struct lsf_config *config,
 void lsf_place_queues(struct cs_collection *collection, const struct lsf_config *config,
                       const struct cs_map *hosts, struct lsf_queue_rooms rooms);
 
-/* request.c */
+/* request.c and request_gpus.c */
 
 /* In -gpu: no other job is to share the cards, which is how they are counted. */
 #define LSF_WHOLE_CARDS "j_exclusive=yes"
 
-/* A request as it is being read. Text that cannot be held goes to request->unevaluated. */
+/* A request as it is being read. */
 struct lsf_draft {
     struct cs_arena *arena;
     const struct cs_snapshot *snapshot;
@@ -209,7 +251,11 @@ struct lsf_draft {
     struct cs_request *request;
     /* Writing the request anew would lose a part of its -R, or of its -gpu. */
     bool resources_lossy, gpus_lossy;
-    bool asks_for_cards; /* select[ngpus>0] */
+    bool is_queues;          /* it is a queue's RES_REQ */
+    bool has_resources;      /* one -R has been read */
+    struct cs_names terms;   /* of select[], which are yet to be worked out */
+    const char *memory_term; /* the highest "mem>N" among them, which is kept apart, */
+    int64_t least_memory;    /* and its N */
 };
 
 /* These give false for bad syntax. */
@@ -218,7 +264,40 @@ bool lsf_read_resources(struct lsf_draft *draft, const char *text);
 bool lsf_read_gpu_option(struct lsf_draft *draft, const char *text);
 void lsf_read_host_list(struct lsf_draft *draft, struct cs_names words);
 void lsf_finish_request(struct lsf_draft *draft);
+void lsf_count_nodes(struct cs_request *request); /* from its span */
+/* These add to its `unevaluated`, and to its `conditions`. */
 void lsf_leave_unevaluated(struct lsf_draft *draft, const char *text);
+void lsf_doubt(struct lsf_draft *draft, const char *text);
+/* A request's `written` has what the job gives itself, where a queue has a default or a rule for
+ * it: -n, -nnodes, -gpu, -I, span, and as sizes -M and mem. An empty value takes one back. */
+void lsf_write(struct lsf_draft *draft, const char *key, const char *value);
+const char *lsf_written(const struct cs_request *request, const char *key);
+
+/* selection.c */
+
+bool lsf_is_feature(const struct lsf_draft *draft, const char *name); /* of any host */
+bool lsf_is_counted(const struct lsf_draft *draft, const char *name); /* by bhosts -s */
+/* With & and | for && and ||, and without quotes. */
+const char *lsf_plain_expression(struct cs_arena *arena, const char *text);
+/* Sets the request's selection, from terms that must all hold. Gives those that cannot be decided.
+ */
+struct cs_names lsf_select_hosts(const struct lsf_draft *draft, struct cs_names written);
+
+/* request_queue.c */
+
+bool lsf_has_policy(struct cs_arena *arena, const struct cs_record *queue, const char *policy);
+/* Its RES_REQ and load thresholds. `queue` may be NULL. */
+struct cs_request *lsf_queue_request(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                     const struct cs_record *queue);
+/* Adds the queue's defaults to a finished request, which may share its lists, or sets `refusal`. */
+void lsf_enter_queue(struct lsf_draft *draft, const struct cs_queue *queue);
+/* The first of these that takes the user's request; NULL if none does, or that is not known. */
+const char *lsf_first_queue(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                            const struct cs_request *request, struct cs_names names,
+                            const char *user);
+/* See cs_job_detail. */
+bool lsf_may_become(const struct cs_snapshot *snapshot, const struct cs_job_detail *detail,
+                    const struct cs_request *changed);
 
 /* reasons.c */
 
@@ -254,7 +333,8 @@ struct cs_names lsf_format_change(struct cs_arena *arena, const struct cs_snapsh
 /* The values of -n, -W, -gpu and -R. NULL where the request needs no such option. */
 const char *lsf_slots_text(struct cs_arena *arena, const struct cs_request *request);
 const char *lsf_time_text(struct cs_arena *arena, const struct cs_request *request);
-const char *lsf_gpu_text(struct cs_arena *arena, const struct cs_request *request);
+const char *lsf_gpu_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                         const struct cs_request *request);
 const char *lsf_resources_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                const struct cs_request *request);
 

@@ -180,16 +180,37 @@ enum cs_job_state lsf_state_of(const char *word)
     return cs_is_one_of(word, "USUSP SSUSP") ? CS_JOB_SUSPENDED : CS_JOB_OTHER;
 }
 
-/* Limits are a line of names over a line of values of several words each. The only other that
- * is a time, CPULIMIT, comes first. */
-const char *lsf_run_limit(const char *names, char *values)
+/* Each value starts with a number, and goes on with words: "9.0 min of c1", "250 G". TASKLIMIT
+ * and PROCLIMIT come last, and have up to three numbers. */
+const char *lsf_limit_in(struct cs_arena *arena, const char *names, const char *values,
+                         const char *wanted)
 {
-    size_t times_before = strstr(names, "CPULIMIT") != NULL;
-    const char *previous = "?";
-    for (const char *word; values && (word = cs_next_word(&values)); previous = word)
-        if (cs_equal(word, "min") && times_before-- == 0)
-            return previous;
-    return "?";
+    struct cs_names titles = cs_names_split(arena, names, " \t"), value = {0};
+    struct cs_names words = cs_names_split(arena, values, " \t");
+    size_t column = 0;
+    for (size_t i = 0; i < words.count && titles.count; i++) {
+        bool is_host = i && cs_equal(words.at[i - 1], "of");
+        column += i && !is_host && column + 1 < titles.count && cs_digits_at(words.at[i]);
+        if (cs_equal(titles.at[column], wanted) && !is_host && !cs_is_one_of(words.at[i], "min of"))
+            cs_names_add(arena, &value, words.at[i]);
+    }
+    return value.count                    ? cs_names_join(arena, value, " ")
+           : cs_names_has(titles, wanted) ? "?"
+                                          : NULL;
+}
+
+int64_t lsf_rounded_size(const char *text, int64_t *rounding)
+{
+    size_t length = text ? strlen(text) : 0;
+    int64_t size, step = 0;
+    *rounding = 0;
+    /* A bare number is in a unit that no command prints. */
+    if (!length || !isalpha((unsigned char)text[length - 1]) || !cs_parse_size(text, 1, &size))
+        return CS_UNKNOWN;
+    cs_parse_size((const char[]){'1', text[length - 1], '\0'}, 1, &step);
+    if (step > CS_MIB)
+        *rounding = strchr(text, '.') ? step / 10 : step;
+    return size;
 }
 
 enum {
@@ -277,8 +298,12 @@ static enum section read_job_line(struct cs_arena *arena, struct lsf_job_text *j
         read_event(job, line);
     } else if (cs_starts_with(line, "GPU REQUIREMENT DETAILS")) {
         return GPU_DETAILS;
-    } else if (strstr(line, "RUNLIMIT") && !strchr(line, ':')) {
-        job->run_limit = lsf_run_limit(line, cs_next_line(rest));
+    } else if (strstr(line, "LIMIT") && !strchr(line, ':')) {
+        const char *values = cs_next_line(rest);
+        if (!job->run_limit)
+            job->run_limit = lsf_limit_in(arena, line, values, "RUNLIMIT");
+        if (!job->memory_limit)
+            job->memory_limit = lsf_limit_in(arena, line, values, "MEMLIMIT");
     } else if (section == REASONS && strchr(line, ';')) {
         add_reasons(arena, job, line);
         return REASONS;

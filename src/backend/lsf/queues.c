@@ -69,7 +69,8 @@ struct reach {
 
 enum {
     LISTED = 1,
-    EXCLUDED = 2
+    EXCLUDED = 2,
+    UNSUITED_NOW = 4
 };
 
 static bool is_every_host(const char *name)
@@ -118,12 +119,17 @@ static void mark_word(struct reach *reach, const char *word)
     const struct cs_hostgroup *group = cs_map_get(&reach->config->hostgroups, name);
     if (group) {
         mark_group(reach, group, mark);
+        if (!group->hosts.count || cs_equal(group->hosts.at[0], "-"))
+            reach->queue->other_hosts = cs_format(arena, "the hosts of %s are not listed", name);
         if (mark == LISTED)
             cs_names_add(arena, &reach->queue->hostgroups, cs_intern(arena, name));
     } else if (names_a_group(reach, word, name)) {
         cs_part_warn(snapshot, CS_HOSTS, "queue %s: bmgroup does not tell the hosts of %s",
                      reach->queue->name, name);
         reach->untold |= mark;
+        reach->queue->other_hosts = cs_format(arena, "the hosts of %s are not listed", name);
+    } else if (strchr(name, '@') || cs_equal(name, "allremote")) {
+        reach->queue->other_hosts = cs_intern(arena, "its queue borrows another cluster's hosts");
     } else {
         mark_host(reach, name, mark);
     }
@@ -147,6 +153,7 @@ static int64_t room_on(const struct lsf_queue_room *room, const struct cs_host *
 struct member {
     uint32_t host;
     bool in_doubt; /* it may not be the queue's */
+    bool unsuited_now;
 };
 
 struct members {
@@ -161,7 +168,7 @@ static struct members hosts_of_queue(struct reach *reach, size_t index,
     struct cs_queue *queue = reach->queue = &snapshot->hosts.queues.at[index];
     const struct cs_record *record = cs_map_get(&reach->config->queues, queue->name);
     struct cs_names words =
-        cs_names_split(reach->collection->scratch, cs_record_get(record, "hosts"), " \t");
+        cs_names_split(reach->collection->scratch, cs_record_get(record, "HOSTS"), " \t");
     reach->untold = 0;
     if (!record && !room->unreadable) {
         cs_part_warn(snapshot, CS_HOSTS, "queue %s: bqueues -l does not tell its hosts",
@@ -171,11 +178,18 @@ static struct members hosts_of_queue(struct reach *reach, size_t index,
     memset(reach->marks, 0, snapshot->hosts.hosts.count);
     CS_EACH (word, words)
         mark_word(reach, *word);
+    const struct cs_request *own = lsf_queue_request(reach->collection->scratch, snapshot, record);
+    CS_EACH (name, own->hosts_unsuited)
+        mark_host(reach, *name, EXCLUDED);
+    CS_EACH (name, own->hosts_unsuited_now)
+        mark_host(reach, *name, UNSUITED_NOW);
     struct members listed = {0};
-    for (size_t i = 0; i < snapshot->hosts.hosts.count; i++)
-        if ((reach->marks[i] | (reach->untold & LISTED)) == LISTED)
-            *CS_PUSH(reach->collection->scratch, listed) =
-                (struct member){(uint32_t)i, !reach->marks[i] || reach->untold & EXCLUDED};
+    for (size_t i = 0; i < snapshot->hosts.hosts.count; i++) {
+        unsigned marks = reach->marks[i];
+        if (!(marks & EXCLUDED) && (marks | reach->untold) & LISTED)
+            *CS_PUSH(reach->collection->scratch, listed) = (struct member){
+                (uint32_t)i, !(marks & LISTED) || reach->untold & EXCLUDED, marks & UNSUITED_NOW};
+    }
     return listed;
 }
 
@@ -203,6 +217,9 @@ static void place_queue(struct reach *reach, size_t index, const struct lsf_queu
         if (outside_window) {
             instance->cause = CS_CAUSE_WINDOW;
             instance->detail = "its queue is outside its dispatch window";
+        } else if (each->unsuited_now) {
+            instance->cause = CS_CAUSE_LOAD;
+            instance->detail = "past a load threshold of its queue";
         }
     }
 }
@@ -234,6 +251,22 @@ static int64_t minutes_of(const struct cs_record *record, const char *key, int64
     return seconds;
 }
 
+/* "[ann, 10] [team, 5]". Only those with a share may use the queue. */
+static void require_share(struct cs_arena *arena, const struct lsf_config *config,
+                          const char *shares, struct cs_queue *queue)
+{
+    struct cs_names words = cs_names_split(arena, shares, "[], \t"), holders = {0};
+    for (size_t i = 0; i < words.count; i += 2)
+        cs_names_add(arena, &holders, words.at[i]);
+    if (!holders.count || cs_names_has(holders, "default") || cs_names_has(holders, "others"))
+        return;
+    struct cs_rules rules = lsf_rules_of(arena, config, cs_names_join(arena, holders, " "));
+    CS_EACH (rule, rules) {
+        rule->label = cs_format(arena, "USER_SHARES: %s", shares);
+        *CS_PUSH(arena, queue->access) = *rule;
+    }
+}
+
 void lsf_describe_queue(struct cs_arena *arena, const struct lsf_config *config,
                         struct cs_queue *queue)
 {
@@ -241,8 +274,12 @@ void lsf_describe_queue(struct cs_arena *arena, const struct lsf_config *config,
     queue->is_default = cs_record_get(record, "default") != NULL;
     queue->time_limit = minutes_of(record, "run_limit", record ? CS_UNLIMITED : CS_UNKNOWN);
     queue->default_time = minutes_of(record, "default_run_limit", CS_UNKNOWN);
-    if (cs_record_get(record, "exclusive"))
-        *CS_PUSH(arena, queue->resources) =
-            (struct cs_resource){.name = LSF_EXCLUSIVE, .kind = CS_RESOURCE_TEXT, .text = "true"};
-    queue->access = lsf_rules_of(arena, config, cs_record_get(record, "users"));
+    cs_parse_count(cs_record_get(record, "HOSTLIMIT_PER_JOB"), &queue->max_nodes);
+    if (cs_record_get(record, "SEND_JOBS_TO"))
+        queue->other_hosts = cs_intern(arena, "its queue forwards jobs to another cluster");
+    else if (cs_record_get(record, "RC_HOSTS"))
+        queue->other_hosts = cs_intern(arena, "its queue gets hosts from a cloud");
+    queue->access = lsf_rules_of(arena, config, cs_record_get(record, "USERS"));
+    if (config->has_usergroups)
+        require_share(arena, config, cs_record_get(record, "USER_SHARES"), queue);
 }

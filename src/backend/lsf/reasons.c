@@ -3,12 +3,9 @@
 
 #include "lsf.h"
 
-/* Each pattern is a list of fragments between '|', since the wording drifts between releases. The
- * first row that any reason matches counts. Reasons that hold the whole job come first. LSF gives
- * the others for groups of hosts, and they are in the order of how soon they can clear: the job
- * needs only some hosts, so a group's size does not matter. Reasons such as "Not specified in job
- * submission" have no row, since those hosts were never eligible. */
-static const struct cs_reason meanings[] = {
+/* Each pattern is a list of fragments between '|', since the wording drifts between releases. These
+ * reasons hold the whole job, and the first row that any reason matches counts. */
+static const struct cs_reason of_job[] = {
     {"no longer satisfies", CS_PROOF(IMPOSSIBLE, NEVER, "its size is outside its queue's limits")},
     {"job array has reached", CS_PROOF(ARRAY_LIMIT, WAIT, "its array runs as many jobs as it may")},
     {"specified start time", CS_HINT(BEGIN_TIME, WAIT, "its begin time has not come")},
@@ -19,21 +16,28 @@ static const struct cs_reason meanings[] = {
     {"finish before queue's run window",
      CS_PROOF(QUEUE_CLOSED, WAIT, "it would not end before its queue's run window closes")},
     {"per-user job slot limit of the queue|per-user job slots of the queue",
-     CS_PROOF(LIMIT, WAIT, "its owner is at the queue's slot limit for one user")},
+     CS_HINT(LIMIT, WAIT, "its owner is at the queue's slot limit for one user")},
     {"his/her job slot limit|user has not enough job slots",
-     CS_PROOF(LIMIT, WAIT, "its owner is at their slot limit (see busers)")},
+     CS_HINT(LIMIT, WAIT, "its owner is at their slot limit (see busers)")},
     {"groups has reached|groups has not enough",
-     CS_PROOF(LIMIT, WAIT, "one of its owner's groups is at its slot limit (see busers)")},
+     CS_HINT(LIMIT, WAIT, "one of its owner's groups is at its slot limit (see busers)")},
     {"queue has reached|queue has not enough",
-     CS_PROOF(LIMIT, WAIT, "its queue is at its slot limit")},
-    {"limit defined", CS_PROOF(LIMIT, WAIT, "a resource limit has been reached (see blimits)")},
+     CS_HINT(LIMIT, WAIT, "its queue is at its slot limit")},
+    {"job group has reached|job group's limit",
+     CS_HINT(LIMIT, WAIT, "its job group is at its limit (see bjgroup)")},
+    {"limit defined", CS_HINT(LIMIT, WAIT, "a resource limit has been reached (see blimits)")},
     {"pre-exec command exited|unable to access job file|job's environment variables|home/working "
      "directories|job's I/O buffers|initialization failed",
      CS_PROOF(ERROR, ACTION, "it failed as it was being started, and LSF keeps trying")},
     {"waiting for scheduling|waiting for rescheduling|waiting for re-scheduling|is postponed|not "
      "ready for scheduling",
      CS_HINT(PRIORITY, WAIT, "LSF has yet to look at it")},
+};
 
+/* LSF gives these for groups of hosts. The one that holds for most hosts counts, and of equals the
+ * earlier. Reasons such as "Not specified in job submission" have no row, since those hosts were
+ * never eligible. */
+static const struct cs_reason of_hosts[] = {
     {"resource (mem)|(Resource: mem)",
      CS_HINT(RESOURCES, WAIT, "too little memory is free on its hosts")},
     {"resource (ngpus|(Resource: ngpus|enough GPU",
@@ -55,6 +59,10 @@ static const struct cs_reason meanings[] = {
      CS_HINT(PRIORITY, WAIT, "its hosts pause between the jobs that they start")},
     {"dispatch windows closed|will not finish",
      CS_HINT(HOSTS_CLOSED, WAIT, "its hosts are outside their time window, or too near its end")},
+};
+
+/* These count only if no host is merely busy, and in this order. */
+static const struct cs_reason of_lost_hosts[] = {
     /* A selection may test the load, so these need not last. */
     {"resource requirements not satisfied|not the same type|no suitable hosts",
      CS_HINT(UNKNOWN, UNSURE, "no open host meets its resource requirements at present")},
@@ -77,6 +85,33 @@ static bool mentions(const char *reasons, const char *fragments)
     return false;
 }
 
+static const struct cs_reason *first_row(const struct cs_reason *rows, size_t count,
+                                         const char *text)
+{
+    for (size_t i = 0; i < count; i++)
+        if (mentions(text, rows[i].pattern))
+            return &rows[i];
+    return NULL;
+}
+
+/* A reason ends in ": 3 hosts". */
+static const struct cs_reason *commonest_row(struct cs_names reasons)
+{
+    int64_t hosts[CS_COUNT_OF(of_hosts)] = {0};
+    CS_EACH (reason, reasons) {
+        const struct cs_reason *row = first_row(of_hosts, CS_COUNT_OF(of_hosts), *reason);
+        const char *tail = cs_after(strrchr(*reason, ':'), ": ");
+        int64_t count = 1;
+        cs_scan_integer(&tail, CS_MAX_COUNT, &count);
+        if (row)
+            hosts[row - of_hosts] += count;
+    }
+    size_t best = 0;
+    for (size_t i = 1; i < CS_COUNT_OF(hosts); i++)
+        best = hosts[i] > hosts[best] ? i : best;
+    return hosts[best] ? &of_hosts[best] : NULL;
+}
+
 void lsf_read_reasons(struct cs_arena *arena, struct cs_names reasons, struct cs_job_detail *detail,
                       struct lsf_native *native)
 {
@@ -88,11 +123,16 @@ void lsf_read_reasons(struct cs_arena *arena, struct cs_names reasons, struct cs
     }
     native->waits_for_job = mentions(all, "dependency condition");
     native->waits_in_vain = mentions(all, "never satisfied");
-    for (const struct cs_reason *row = meanings; row < meanings + CS_COUNT_OF(meanings); row++)
-        if (mentions(all, row->pattern)) {
-            cs_set_hint(detail, *row);
-            return;
-        }
+    const struct cs_reason *row = first_row(of_job, CS_COUNT_OF(of_job), all);
+    detail->hint_is_specific = row && row->kind == CS_BLOCKER_LIMIT;
+    if (!row && !(row = commonest_row(reasons)))
+        row = first_row(of_lost_hosts, CS_COUNT_OF(of_lost_hosts), all);
+    if (row)
+        cs_set_hint(detail, *row);
+    else if (reasons.count) /* whatever the room, no start is promised against it */
+        cs_set_hint(detail,
+                    (struct cs_reason){
+                        NULL, CS_HINT(UNKNOWN, UNSURE, cs_format(arena, "LSF says: %.200s", all))});
 }
 
 /* A part of the condition of bsub -w. LSF prints the whole expression, not which part is unmet. */

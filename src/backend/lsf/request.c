@@ -1,5 +1,6 @@
-/* What -n, -R, -gpu and -m ask for, whether a script or bjobs tells it. */
+/* What -n, -R and -m ask for, whether a script or bjobs tells it. */
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "lsf.h"
@@ -9,10 +10,35 @@ void lsf_leave_unevaluated(struct lsf_draft *draft, const char *text)
     cs_names_add(draft->arena, &draft->request->unevaluated, text);
 }
 
-static void leave(struct lsf_draft *draft, const char *section, const char *text)
+void lsf_doubt(struct lsf_draft *draft, const char *text)
+{
+    cs_names_add_once(draft->arena, &draft->request->conditions, text);
+}
+
+static void doubt_section(struct lsf_draft *draft, const char *section, const char *text)
 {
     draft->resources_lossy = true;
-    lsf_leave_unevaluated(draft, cs_format(draft->arena, "%s[%s]", section, text));
+    lsf_doubt(draft, cs_format(draft->arena, "%s[%s]", section, text));
+}
+
+void lsf_write(struct lsf_draft *draft, const char *key, const char *value)
+{
+    cs_add_option(draft->arena, &draft->request->written, key, value);
+}
+
+const char *lsf_written(const struct cs_request *request, const char *key)
+{
+    for (size_t i = request->written.count; i >= 2; i -= 2)
+        if (cs_equal(request->written.at[i - 2], key))
+            return *request->written.at[i - 1] ? request->written.at[i - 1] : NULL;
+    return NULL;
+}
+
+/* For what IBM's LSF has added to the syntax. */
+static void refuse_on_openlava(struct lsf_draft *draft, const char *what)
+{
+    if (lsf_is_openlava(draft->snapshot) && !draft->is_queues)
+        draft->request->refusal = cs_format(draft->arena, "this LSF does not take %s", what);
 }
 
 static bool parse_positive(const char *text, int64_t *value)
@@ -28,73 +54,47 @@ bool lsf_read_slots(struct lsf_draft *draft, const char *text)
 {
     struct cs_request *request = draft->request;
     char *most = cs_copy(draft->arena, text);
+    lsf_write(draft, "-n", text);
     if (!parse_positive(cs_trim(strsep(&most, ",-")), &request->tasks))
         return false;
     return !most || (parse_positive(cs_trim(most), &request->tasks_max) &&
                      request->tasks_max >= request->tasks);
 }
 
-static bool parse_memory(const struct lsf_draft *draft, const char *text, int64_t *bytes)
-{
-    int64_t unit = lsf_memory_unit(draft->snapshot);
-    return (unit || (*text && isalpha((unsigned char)text[strlen(text) - 1]))) &&
-           cs_parse_size(text, CS_MAX(unit, 1), bytes);
-}
-
-/* lshosts lists only the boolean resources, so a name that no host has may be a numeric one. */
-static bool is_feature(const struct lsf_draft *draft, const char *name)
-{
-    CS_EACH (record, draft->snapshot->config.records) {
-        const char *all =
-            cs_equal(record->kind, LSF_HOST_KIND) ? cs_record_get(record, "resources") : NULL;
-        if (all && strstr(all, name) &&
-            cs_names_has(cs_names_split(draft->arena, all, " \t"), name))
-            return true;
-    }
-    return false;
-}
-
 static bool is_features(const struct lsf_draft *draft, const char *term)
 {
     struct cs_names names = cs_names_split(draft->arena, term, "&|()");
     CS_EACH (name, names)
-        if (!is_feature(draft, *name))
+        if (!lsf_is_feature(draft, *name))
             return false;
     return names.count > 0;
 }
 
-static void add_features(struct lsf_draft *draft, char *term)
+static void add_features(struct lsf_draft *draft, const char *written)
 {
-    char *to = term;
-    for (const char *from = term; *from; from++)
-        if (!(strchr("&|", *from) && from[1] == *from))
-            *to++ = *from;
-    *to = '\0';
+    const char *term = lsf_plain_expression(draft->arena, written);
     const char *known = draft->request->features;
     const char *added = strchr(term, '|') ? cs_format(draft->arena, "(%s)", term) : term;
     draft->request->features = known ? cs_format(draft->arena, "%s&%s", known, added) : added;
 }
 
-static void read_condition(struct lsf_draft *draft, char *term)
+/* Features and memory have fields of their own, in which advice can change them. */
+static void read_condition(struct lsf_draft *draft, const char *term)
 {
-    struct cs_request *request = draft->request;
     int64_t least;
-    if (!*term || cs_equal(term, "type==any") || cs_equal(term, "type==local"))
+    if (!*term || cs_is_one_of(term, "type==any type==local"))
         return;
-    if (cs_equal(term, "ngpus>0")) {
-        draft->asks_for_cards = true;
-    } else if (cs_starts_with(term, "mem>") &&
-               parse_memory(draft, term + strspn(term, "mem>="), &least)) {
-        /* It reserves nothing, but needs as much to be free as a reservation would. */
-        draft->resources_lossy = true;
-        if (least > request->memory) {
-            request->memory = least;
-            request->memory_per = CS_PER_NODE;
+    if (!draft->is_queues && cs_starts_with(term, "mem>") &&
+        lsf_parse_memory(draft->snapshot, term + strlen("mem>") + (term[strlen("mem>")] == '='),
+                         &least)) {
+        if (least > draft->least_memory) {
+            draft->least_memory = least;
+            draft->memory_term = term;
         }
-    } else if (is_features(draft, term)) {
+    } else if (!draft->is_queues && is_features(draft, term)) {
         add_features(draft, term);
     } else {
-        leave(draft, "select", term);
+        cs_names_add_once(draft->arena, &draft->terms, term);
     }
 }
 
@@ -128,55 +128,93 @@ static void read_selection(struct lsf_draft *draft, char *text, int depth)
     }
 }
 
-static enum cs_per per_of(const char *suffix, enum cs_per usual)
+static bool read_memory(struct lsf_draft *draft, const char *value, const char *suffix)
 {
-    return cs_equal(suffix, "task") || cs_equal(suffix, "slot") ? CS_PER_TASK
-           : cs_equal(suffix, "host")                           ? CS_PER_NODE
-                                                                : usual;
+    int64_t amount;
+    /* Only bparams tells whether a bare amount is for each host or for each task. */
+    if ((!suffix && lsf_lacks_parameters(draft->snapshot)) ||
+        !lsf_parse_memory(draft->snapshot, value, &amount))
+        return false;
+    if (suffix || isalpha((unsigned char)value[strlen(value) - 1]))
+        refuse_on_openlava(draft, "a unit in rusage[]");
+    if (amount >= draft->request->memory) {
+        draft->request->memory = amount;
+        draft->request->memory_per = lsf_reserved_per(draft->snapshot, "mem", suffix, CS_PER_NODE);
+        lsf_write(draft, "mem", cs_format(draft->arena, "%" PRId64, amount));
+    }
+    return true;
 }
 
 static bool read_amount(struct lsf_draft *draft, const char *item)
 {
+    const struct cs_snapshot *snapshot = draft->snapshot;
     struct cs_request *request = draft->request;
     char *suffix = cs_copy(draft->arena, item);
     const char *name = strsep(&suffix, "="), *value = strsep(&suffix, "/");
-    enum cs_per per = per_of(
-        suffix, lsf_reserves_per_task(draft->snapshot) && !suffix ? CS_PER_TASK : CS_PER_NODE);
-    int64_t amount;
-    if (cs_equal(name, "duration") || cs_equal(name, "decay"))
+    if (cs_is_one_of(name, "duration decay"))
         return draft->resources_lossy = true;
-    /* Only bparams tells whether a bare amount is for each host or for each task. */
-    if (cs_equal(name, "mem") && !suffix && lsf_failed(draft->snapshot, LSF_PARAMETERS))
-        return false;
-    if (cs_equal(name, "mem") && value && parse_memory(draft, value, &amount)) {
-        if (amount >= request->memory) {
-            request->memory = amount;
-            request->memory_per = per;
-        }
-        return true;
+    if (cs_equal(name, "mem"))
+        return value && read_memory(draft, value, suffix);
+    bool is_pool = cs_resource_find(snapshot->hosts.resources, name) != NULL;
+    enum cs_per per = lsf_reserved_per(snapshot, name, suffix, is_pool ? CS_PER_JOB : CS_PER_NODE);
+    int64_t amount;
+    if (value && cs_is_one_of(name, "tmp swp") && per != CS_PER_TASK) {
+        cs_names_add(draft->arena, &draft->terms, cs_format(draft->arena, "%s>=%s", name, value));
+        return draft->resources_lossy = true;
     }
-    if (!cs_equal(name, "ngpus_physical") || !cs_parse_size(value, 1, &amount))
+    if (!cs_parse_size(value, 1, &amount))
         return false;
-    request->gpus = CS_MIN(amount, CS_MAX_COUNT);
-    request->gpus_per = per_of(suffix, CS_PER_NODE);
+    amount = CS_MIN(amount, CS_MAX_COUNT);
+    if (lsf_is_counted(draft, name)) {
+        *CS_PUSH(draft->arena, request->needs) =
+            (struct cs_need){.name = name, .text = value, .amount = amount, .per = per};
+    } else if (cs_is_one_of(name, LSF_CARD_RESOURCES)) {
+        request->gpus = amount;
+        request->gpus_per = per;
+    } else {
+        return false;
+    }
     return true;
 }
 
 static void read_usage(struct lsf_draft *draft, const char *text)
 {
     struct cs_names items = cs_names_split(draft->arena, text, strstr(text, "||") ? "" : ":,");
+    if (strchr(text, ','))
+        refuse_on_openlava(draft, "a comma in rusage[]");
     CS_EACH (item, items)
         if (strstr(*item, "||") || !read_amount(draft, *item))
-            leave(draft, "rusage", *item);
+            doubt_section(draft, "rusage", *item);
 }
 
 static void read_span(struct lsf_draft *draft, const char *text)
 {
+    lsf_write(draft, "span", text);
     if (cs_equal(text, "hosts=1"))
         draft->request->nodes = draft->request->nodes_max = 1;
-    else if (!cs_starts_with(text, "ptile=") ||
-             !parse_positive(text + strlen("ptile="), &draft->request->tasks_per_node))
-        leave(draft, "span", text);
+    else if (cs_equal(text, "hosts=-1")) /* it only cancels the queue's */
+        draft->resources_lossy = true;
+    else if (!parse_positive(cs_after(text, "ptile="), &draft->request->tasks_per_node))
+        doubt_section(draft, "span", text);
+}
+
+/* "core(4)*2:cpubind=core" is 8 cores for each task. Threads count as cores do. */
+static void read_affinity(struct lsf_draft *draft, const char *text)
+{
+    const char *unit = cs_before(draft->arena, text, "(*:");
+    const char *at = text + strlen(unit);
+    int64_t size = 1, count = 1;
+    if (cs_scan_char(&at, '(') && cs_scan_integer(&at, CS_MAX_COUNT, &size))
+        cs_scan_char(&at, ')');
+    if (cs_scan_char(&at, '*'))
+        cs_scan_integer(&at, CS_MAX_COUNT, &count);
+    bool is_counted = cs_is_one_of(unit, "core thread cpu");
+    if (is_counted)
+        draft->request->cores_per_task = CS_MAX(CS_MIN(size * count, CS_MAX_COUNT), 1);
+    /* These tie it to sockets or NUMA nodes, whose use is not told. */
+    if (!is_counted || (*at && *at != ':') || strstr(at, "pack(") || strstr(at, "localonly"))
+        doubt_section(draft, "affinity", text);
+    draft->resources_lossy |= *at || !cs_equal(unit, "core") || size * count == 1;
 }
 
 static void read_section(struct lsf_draft *draft, const char *name, char *body)
@@ -187,8 +225,10 @@ static void read_section(struct lsf_draft *draft, const char *name, char *body)
         read_usage(draft, body);
     else if (cs_equal(name, "span"))
         read_span(draft, body);
+    else if (cs_equal(name, "affinity"))
+        read_affinity(draft, body);
     else if (!cs_equal(name, "order"))
-        leave(draft, name, body);
+        doubt_section(draft, name, body);
     else if (!cs_equal(body, "r15s:pg")) /* the default; any order only ranks hosts */
         draft->resources_lossy = true;
 }
@@ -205,6 +245,9 @@ static char *without_blanks(const struct lsf_draft *draft, const char *text, siz
 
 bool lsf_read_resources(struct lsf_draft *draft, const char *text)
 {
+    if (draft->has_resources)
+        refuse_on_openlava(draft, "more than one -R");
+    draft->has_resources = true;
     if (strchr(text, '{')) { /* compound or alternative requirements */
         draft->resources_lossy = true;
         lsf_leave_unevaluated(draft, text);
@@ -228,43 +271,6 @@ bool lsf_read_resources(struct lsf_draft *draft, const char *text)
     return !strchr(text, ']');
 }
 
-static bool has_gpu_model(const struct cs_snapshot *snapshot, const char *model)
-{
-    CS_EACH (host, snapshot->hosts.hosts)
-        CS_EACH (gpus, host->gpus)
-            if (cs_equal(gpus->type, model))
-                return true;
-    return false;
-}
-
-bool lsf_read_gpu_option(struct lsf_draft *draft, const char *text)
-{
-    struct cs_request *request = draft->request;
-    struct cs_names items = cs_names_split(draft->arena, cs_equal(text, "-") ? "" : text, ": ");
-    request->gpus = 1;
-    request->gpus_per = CS_PER_NODE;
-    CS_EACH (item, items) {
-        char *value = cs_copy(draft->arena, *item);
-        const char *key = strsep(&value, "=");
-        if (!value)
-            return false;
-        if (cs_equal(key, "num")) {
-            if (!cs_parse_count(strsep(&value, "/"), &request->gpus))
-                return false;
-            request->gpus_per = per_of(value, CS_PER_NODE);
-        } else if (cs_equal(key, "gmodel") && has_gpu_model(draft->snapshot, value)) {
-            request->gpu_type = value;
-        } else if (cs_is_one_of(key, "mode mps j_exclusive gvendor aff")) {
-            draft->gpus_lossy |= !cs_equal(*item, LSF_WHOLE_CARDS);
-        } else { /* LSF also takes a part of a model's name */
-            lsf_leave_unevaluated(draft, *item);
-        }
-    }
-    if (strstr(text, "mode=shared") && !strstr(text, "j_exclusive=yes"))
-        lsf_leave_unevaluated(draft, "mode=shared");
-    return true;
-}
-
 void lsf_read_host_list(struct lsf_draft *draft, struct cs_names words)
 {
     struct cs_request *request = draft->request;
@@ -276,9 +282,9 @@ void lsf_read_host_list(struct lsf_draft *draft, struct cs_names words)
         const char *name = cs_before(draft->arena, *word + negated, "+!/");
         const struct cs_hostgroup *group = cs_map_get(draft->hostgroups, name);
         if (strpbrk(*word, "!@*")) /* a first host, another cluster's, or a pattern */
-            lsf_leave_unevaluated(draft, cs_format(draft->arena, "-m %s", *word));
+            lsf_doubt(draft, cs_format(draft->arena, "-m %s", *word));
         if (draft->snapshot->config.hostgroups_hidden) { /* any name may be a group's */
-            lsf_leave_unevaluated(draft, cs_format(draft->arena, "-m %s", *word));
+            lsf_doubt(draft, cs_format(draft->arena, "-m %s", *word));
             takes_any = true;
             continue;
         }
@@ -297,14 +303,48 @@ void lsf_read_host_list(struct lsf_draft *draft, struct cs_names words)
         request->hosts_allowed = (struct cs_names){0};
 }
 
-void lsf_finish_request(struct lsf_draft *draft)
+void lsf_count_nodes(struct cs_request *request)
 {
-    struct cs_request *request = draft->request;
-    if (draft->asks_for_cards && request->gpus <= 0)
-        leave(draft, "select", "ngpus>0");
-    if (request->exclusive)
-        *CS_PUSH(draft->arena, request->needs) = (struct cs_need){
-            .name = LSF_EXCLUSIVE, .text = "true", .amount = 1, .mirrors = CS_MIRRORS_EXCLUSIVE};
     if (request->tasks_per_node)
         request->nodes = request->nodes_max = cs_divide_up(request->tasks, request->tasks_per_node);
+}
+
+/* select[mem>N] reserves nothing, but needs as much to be free as a reservation would. */
+static void settle_memory(struct lsf_draft *draft)
+{
+    struct cs_request *request = draft->request;
+    if (draft->least_memory <= CS_MAX(request->memory, 0))
+        return;
+    draft->resources_lossy = true;
+    if (request->memory > 0 && request->memory_per != CS_PER_NODE && request->tasks > 1) {
+        cs_names_add(draft->arena, &draft->terms, draft->memory_term);
+    } else {
+        request->memory = draft->least_memory;
+        request->memory_per = CS_PER_NODE;
+    }
+}
+
+/* OpenLava has a setting for these, SLOT_RESOURCE_RESERVE, that no command prints. */
+static void doubt_needs_per_task(struct lsf_draft *draft)
+{
+    CS_EACH (need, draft->request->needs)
+        if (need->per == CS_PER_TASK && draft->request->tasks > 1 &&
+            lsf_is_openlava(draft->snapshot)) {
+            need->per = CS_PER_JOB;
+            lsf_doubt(draft, cs_format(draft->arena, "whether %s counts per slot", need->name));
+        }
+}
+
+void lsf_finish_request(struct lsf_draft *draft)
+{
+    struct cs_names terms = {0};
+    settle_memory(draft);
+    doubt_needs_per_task(draft);
+    CS_EACH (term, draft->terms)
+        if (draft->request->gpus <= 0 || !cs_equal(*term, "ngpus>0"))
+            cs_names_add(draft->arena, &terms, *term);
+    struct cs_names undecided = lsf_select_hosts(draft, terms);
+    CS_EACH (term, undecided)
+        doubt_section(draft, "select", *term);
+    lsf_count_nodes(draft->request);
 }

@@ -19,56 +19,93 @@ const char *lsf_time_text(struct cs_arena *arena, const struct cs_request *reque
     return cs_format(arena, "%" PRId64 ":%02" PRId64, minutes / 60, minutes % 60);
 }
 
-const char *lsf_gpu_text(struct cs_arena *arena, const struct cs_request *request)
+/* Empty where the site reserves it so unasked. OpenLava takes none. */
+static const char *suffix_of(const struct cs_snapshot *snapshot, const char *resource,
+                             enum cs_per per, enum cs_per usual)
+{
+    bool is_usual =
+        per == lsf_reserved_per(snapshot, resource, NULL, usual) && !lsf_lacks_parameters(snapshot);
+    return is_usual || lsf_is_openlava(snapshot) ? ""
+           : per == CS_PER_TASK                  ? "/task"
+           : per == CS_PER_JOB                   ? "/job"
+                                                 : "/host";
+}
+
+const char *lsf_gpu_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                         const struct cs_request *request)
 {
     if (request->gpus <= 0)
         return NULL;
-    return cs_format(arena, "num=%" PRId64 "%s:" LSF_WHOLE_CARDS "%s%s", request->gpus,
-                     request->gpus_per == CS_PER_TASK ? "/task" : "",
+    return cs_format(arena, "num=%" PRId64 "%s%s%s%s", request->gpus,
+                     suffix_of(snapshot, "ngpus_physical", request->gpus_per, CS_PER_NODE),
+                     request->shares_gpus ? "" : ":" LSF_WHOLE_CARDS,
                      request->gpu_type ? ":gmodel=" : "",
                      request->gpu_type ? request->gpu_type : "");
 }
 
-static const char *selection_text(struct cs_arena *arena, const char *features)
+static const char *selection_text(struct cs_arena *arena, const struct cs_request *request)
 {
-    char *text = cs_alloc(arena, strlen(features) + 1, 2), *to = text;
-    for (; *features; features++) {
-        if (strchr("&|", *features))
-            *to++ = *features;
-        *to++ = *features;
+    if (!request->features)
+        return request->selection;
+    char *text = cs_alloc(arena, strlen(request->features) + 1, 2), *to = text;
+    for (const char *from = request->features; *from; from++) {
+        if (strchr("&|", *from))
+            *to++ = *from;
+        *to++ = *from;
     }
-    return cs_format(arena, "select[%s]", text);
+    const char *rest = cs_after(request->selection, "select[");
+    return cs_format(arena, "select[%s%s%s", text, rest ? " && " : "", rest ? rest : "]");
 }
 
 static const char *memory_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                const struct cs_request *request)
 {
     int64_t unit = lsf_memory_unit(snapshot);
-    bool per_task = request->memory_per == CS_PER_TASK;
-    bool is_usual = per_task == lsf_reserves_per_task(snapshot) &&
-                    (lsf_is_openlava(snapshot) || !lsf_failed(snapshot, LSF_PARAMETERS));
-    const char *per = is_usual ? "" : per_task ? "/task" : "/host";
     /* Only IBM's LSF takes a unit here. */
-    bool is_bare =
-        unit && (request->memory % unit == 0 || !cs_equal(lsf_setting(snapshot, "family"), "ibm"));
-    return cs_format(arena, "rusage[mem=%" PRId64 "%s%s]",
+    bool is_bare = unit && (request->memory % unit == 0 || lsf_is_openlava(snapshot));
+    return cs_format(arena, "mem=%" PRId64 "%s%s",
                      cs_divide_up(request->memory, is_bare ? unit : CS_MIB), is_bare ? "" : "MB",
-                     per);
+                     suffix_of(snapshot, "mem", request->memory_per, CS_PER_NODE));
+}
+
+static const char *usage_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                              const struct cs_request *request)
+{
+    struct cs_names items = {0};
+    if (request->memory > 0 && request->memory != CS_UNLIMITED)
+        cs_names_add(arena, &items, memory_text(arena, snapshot, request));
+    CS_EACH (need, request->needs) {
+        bool is_pool = cs_resource_find(snapshot->hosts.resources, need->name) != NULL;
+        cs_names_add(arena, &items,
+                     cs_format(arena, "%s=%" PRId64 "%s", need->name, need->amount,
+                               suffix_of(snapshot, need->name, need->per,
+                                         is_pool ? CS_PER_JOB : CS_PER_NODE)));
+    }
+    return items.count ? cs_format(arena, "rusage[%s]", cs_names_join(arena, items, ":")) : NULL;
+}
+
+static const char *span_text(struct cs_arena *arena, const struct cs_request *request)
+{
+    if (request->tasks <= 1 || (request->nodes_max != 1 && !request->tasks_per_node))
+        return NULL;
+    return request->nodes_max == 1
+               ? "span[hosts=1]"
+               : cs_format(arena, "span[ptile=%" PRId64 "]", request->tasks_per_node);
 }
 
 const char *lsf_resources_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                const struct cs_request *request)
 {
+    const char *parts[] = {
+        selection_text(arena, request), usage_text(arena, snapshot, request),
+        span_text(arena, request),
+        request->cores_per_task > 1
+            ? cs_format(arena, "affinity[core(%" PRId64 ")]", request->cores_per_task)
+            : NULL};
     struct cs_names sections = {0};
-    if (request->features)
-        cs_names_add(arena, &sections, selection_text(arena, request->features));
-    if (request->memory > 0 && request->memory != CS_UNLIMITED)
-        cs_names_add(arena, &sections, memory_text(arena, snapshot, request));
-    if (request->nodes_max == 1 && request->tasks > 1)
-        cs_names_add(arena, &sections, "span[hosts=1]");
-    else if (request->tasks_per_node && request->tasks > 1)
-        cs_names_add(arena, &sections,
-                     cs_format(arena, "span[ptile=%" PRId64 "]", request->tasks_per_node));
+    for (size_t i = 0; i < CS_COUNT_OF(parts); i++)
+        if (parts[i])
+            cs_names_add(arena, &sections, parts[i]);
     return cs_join_or_null(arena, sections, " ");
 }
 
@@ -80,8 +117,9 @@ struct cs_names lsf_format_request(struct cs_arena *arena, const struct cs_snaps
     cs_add_option(arena, &words, "-n", lsf_slots_text(arena, request));
     cs_add_option(arena, &words, "-W", lsf_time_text(arena, request));
     cs_add_option(arena, &words, "-R", lsf_resources_text(arena, snapshot, request));
-    cs_add_option(arena, &words, "-gpu", lsf_gpu_text(arena, request));
+    cs_add_option(arena, &words, "-gpu", lsf_gpu_text(arena, snapshot, request));
     cs_add_option(arena, &words, "-m", cs_join_or_null(arena, request->hosts_allowed, " "));
+    cs_add_option(arena, &words, "-U", request->reservation);
     cs_add_option(arena, &words, "-P", request->account);
     if (request->exclusive)
         cs_names_add(arena, &words, "-x");
@@ -117,6 +155,37 @@ static const char *model_in(const struct cs_snapshot *snapshot, const struct cs_
     return best ? best->type : type;
 }
 
+/* In the site's own terms, where those can say it. */
+static void shape_memory(struct lsf_draft *draft)
+{
+    struct cs_request *request = draft->request;
+    bool is_openlava = lsf_is_openlava(draft->snapshot);
+    if (request->memory <= 0 || request->memory == CS_UNLIMITED)
+        return;
+    if (lsf_reserved_per(draft->snapshot, "mem", NULL, CS_PER_NODE) == CS_PER_TASK &&
+        (request->tasks_per_node || is_openlava)) {
+        request->memory = cs_divide_up(request->memory, CS_MAX(request->tasks_per_node, 1));
+        request->memory_per = CS_PER_TASK;
+    }
+    int64_t unit = lsf_memory_unit(draft->snapshot);
+    if (is_openlava && unit)
+        request->memory = cs_product(cs_divide_up(request->memory, unit), unit);
+    lsf_write(draft, "mem", cs_format(draft->arena, "%" PRId64, request->memory));
+}
+
+static void shape_needs(struct lsf_draft *draft)
+{
+    struct cs_request *request = draft->request;
+    const struct cs_request spec = *request;
+    request->needs.count = 0;
+    request->needs.at = NULL;
+    CS_EACH (need, spec.needs)
+        if (need->amount >= 0 && lsf_is_counted(draft, need->name))
+            *CS_PUSH(draft->arena, request->needs) = *need;
+        else
+            lsf_leave_unevaluated(draft, need->name);
+}
+
 /* LSF knows only slots and a span, so a spec's tasks, cores and nodes become those. */
 static void shape_spec(struct lsf_draft *draft, const struct cs_queue *queue)
 {
@@ -128,18 +197,14 @@ static void shape_spec(struct lsf_draft *draft, const struct cs_queue *queue)
         request->tasks_per_node =
             CS_MAX(request->tasks_per_node, cs_divide_up(request->tasks, request->nodes));
     request->unevaluated = (struct cs_names){0};
-    CS_EACH (need, request->needs) /* shared resources are not read */
-        lsf_leave_unevaluated(draft, need->name);
-    request->needs.count = 0;
-    request->needs.at = NULL;
+    shape_needs(draft);
+    shape_memory(draft);
     lsf_finish_request(draft);
-    if (request->memory > 0 && request->memory != CS_UNLIMITED && request->tasks_per_node &&
-        lsf_reserves_per_task(draft->snapshot)) {
-        request->memory = cs_divide_up(request->memory, request->tasks_per_node);
-        request->memory_per = CS_PER_TASK;
-    }
     if (request->gpu_type)
         request->gpu_type = model_in(draft->snapshot, queue, request->gpu_type);
+    lsf_write(draft, "-n", lsf_slots_text(draft->arena, request));
+    lsf_write(draft, "span", span_text(draft->arena, request));
+    lsf_write(draft, "-gpu", lsf_gpu_text(draft->arena, draft->snapshot, request));
 }
 
 struct cs_names lsf_shape(struct cs_arena *arena, const struct cs_snapshot *snapshot,
@@ -147,11 +212,13 @@ struct cs_names lsf_shape(struct cs_arena *arena, const struct cs_snapshot *snap
 {
     struct lsf_draft draft = {.arena = arena, .snapshot = snapshot, .request = request};
     request->queues = cs_names_split(arena, queue->name, "");
-    if (!is_spec) {
-        struct cs_names words = {0};
+    struct cs_names words = {0};
+    if (is_spec) {
+        shape_spec(&draft, queue);
+        words = lsf_format_request(arena, snapshot, request);
+    } else {
         cs_add_option(arena, &words, "-q", queue->name);
-        return words;
     }
-    shape_spec(&draft, queue);
-    return lsf_format_request(arena, snapshot, request);
+    lsf_enter_queue(&draft, queue);
+    return words;
 }
