@@ -128,6 +128,16 @@ bundle sge | slices "$out/sge/master-" 40
 bundle sge-submit-host | slices "$out/sge/submit-" 20
 bundle lsf | slices "$out/lsf/ibm-" 2
 bundle lsf-volclava | slices "$out/lsf/volclava-" 6
+for site in chip-design routed university; do bundle "../tests/fixtures/lsf/$site" >"$out/lsf/$site"; done
+{
+    printf '%s\n' '@@0 lsf.reservations' 'RSVID TYPE USER NCPUS RSV_HOSTS TIME_WINDOW' \
+        'a#0* user alice 0/9 cpu03:0/8 5:8:0-5:24:0 *' '   cpu01:0/1' \
+        'b#1 sys system 4 cpu03:0/4 2026/12/26/6/0-12/27/8/0' '@@0 lsf.usages' 'mem PER_JOB Y' \
+        '@@0 lsf.limit-sections' 'Begin Limit' 'NAME = cap' 'PER_USER = all ~bob' 'HOSTS = rack1' \
+        'QUEUES = all ~short' 'SLOTS = 8' 'MEM = 100' 'RESOURCE = [ngpus_physical,4] [x,1]' \
+        'End Limit' '@@0 lsf.limits' 'cap alice - 3/8 1/100'
+    sed 's/^@@0 lsf.limits$/@@0 lsf.unused/' "$out/lsf/ibm-1"
+} >"$out/lsf/rules"
 {
     bundle pbs
     section pbs.details samples/pbs/pbs.jobs.out
@@ -176,6 +186,7 @@ scripts() {
 scripts slurm '#SBATCH' tests/cli/slurm-check.sh tests/unit/slurm/submit.c
 scripts sge '#$' tests/cli/sge-check.sh tests/cli/sge-rules.sh
 scripts lsf '#BSUB' tests/cli/lsf-why.sh
+sed -nE 's/^(now|later|never|unknown) (-.*)/#BSUB \2/p' tests/cli/lsf-rules.sh | each_line "$out/script/lsf-rules"
 scripts pbs '#PBS' tests/cli/pbs-why.sh tests/unit/pbs/directives.c
 quoted tests/unit/source/script.c | grep '#' | each_line "$out/script/scanner"
 quoted tests/unit/model/spec_test.c | grep '=' | each_line "$out/spec/unit"

@@ -9,7 +9,7 @@ program=$(realpath "$1")
 shift
 cd "$(dirname "$0")/../sites"
 
-declare -A labs=([site]=site-lab [sge]=sge-site-lab [pbs]=pbs-site-lab)
+declare -A labs=([site]=site-lab [sge]=sge-site-lab [lsf]=lsf-site-lab [pbs]=pbs-site-lab)
 
 for name; do
     if ! compgen -G "$name.*" >/dev/null; then
