@@ -26,9 +26,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Iterator, Optional, Sequence
 
+from lab_script import LabScript
 from site_file import Step, steps_of
 from site_trial import Result, reasons_of
 
+lab = LabScript("pbs-lab")
 LAB = Path("/run/lab")  # outside the lab as inside
 SCRIPT = LAB / "job.sh"
 PATIENCE = 3  # seconds for which a job is watched, which is more than a scheduler_iteration
@@ -66,17 +68,6 @@ def read_site(path: Path) -> list[Step]:
         if step.verb not in FORMS or not re.fullmatch(FORMS[step.verb], step.rest):
             sys.exit(f"{path}:{step.line}: not an instruction: {step.verb} {step.rest}")
     return steps
-
-
-def lab(*arguments: object) -> "subprocess.CompletedProcess[str]":
-    return subprocess.run([Path(__file__).resolve().with_name("pbs-lab"), *map(str, arguments)],
-                          stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", cwd="/")
-
-
-def must(*arguments: object) -> None:
-    done = lab(*arguments)
-    if done.returncode:
-        sys.exit(f"{arguments[-1]}: {done.stdout}{done.stderr}")
 
 
 def commands_of(step: Step, is_first_queue: bool) -> str:
@@ -133,7 +124,7 @@ def withdraw(job: str) -> None:
     """Returns once its hosts are free again."""
     if job:
         number = re.split(r"\D", job)[0]
-        must("admin", LAB, f"qdel -Wforce '{job}' || true; gone() {{ ! pbsnodes -av | grep -E ' {number}(\\[[0-9]+])?\\.head/'; }}; "
+        lab.must("admin", LAB, f"qdel -Wforce '{job}' || true; gone() {{ ! pbsnodes -av | grep -E ' {number}(\\[[0-9]+])?\\.head/'; }}; "
                            f"await 'job {job} to end' gone")
 
 
@@ -203,7 +194,7 @@ def play(program: Path, steps: list[Step], record: Optional[Path]) -> Iterator[R
     """Covers /run, so it needs namespaces of its own. With `record`, leaves there for each request, under
     its line's number, a capture with the trial in trial.json."""
     subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=755", "lab", "/run"], check=True)
-    must("up", LAB, *dict.fromkeys(host for step in steps if step.verb == "hosts" for host in step.rest.split()[0].split(",")))
+    lab.must("up", LAB, *dict.fromkeys(host for step in steps if step.verb == "hosts" for host in step.rest.split()[0].split(",")))
     shutil.copy(program, LAB / "clusterstat")
     first_queue = next((step for step in steps if step.verb == "queue"), None)
     judged = {}
@@ -217,9 +208,9 @@ def play(program: Path, steps: list[Step], record: Optional[Path]) -> Iterator[R
             user, _, options = step.rest.partition(" ")
             expect(step.verb == "running", user, options, step)
         else:
-            must("admin", LAB, commands_of(step, step is first_queue))
+            lab.must("admin", LAB, commands_of(step, step is first_queue))
     # A job that waited was not impossible if it starts once the cluster is empty and open.
-    must("admin", LAB, EMPTY_AND_OPEN + "; idle() { ! pbsnodes -av | grep -E '^ *(jobs|resv) ='; }; await 'idle hosts' idle")
+    lab.must("admin", LAB, EMPTY_AND_OPEN + "; idle() { ! pbsnodes -av | grep -E '^ *(jobs|resv) ='; }; await 'idle hosts' idle")
     for line, (trial, answer) in judged.items():
         if not trial.verdicts:
             job, did = submit(trial.user, trial.script, trial.options)

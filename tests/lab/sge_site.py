@@ -24,9 +24,11 @@ import time
 from pathlib import Path
 from typing import Any, Iterator
 
+from lab_script import LabScript
 from site_file import Step, steps_of
 from site_trial import Result, reasons_of
 
+lab = LabScript("sge-lab")
 LAB = Path("/run/lab")
 ROOT = "/var/lib/gridengine"  # where LAB/root is, seen from inside
 SCRIPT = f"{ROOT}/job.sh"
@@ -43,17 +45,6 @@ def read_site(path: Path) -> list[Step]:
         if step.verb not in FORMS or not re.fullmatch(FORMS[step.verb], step.rest):
             sys.exit(f"{path}:{step.line}: not an instruction: {step.verb} {step.rest}")
     return steps
-
-
-def lab(*arguments: object) -> "subprocess.CompletedProcess[str]":
-    return subprocess.run([Path(__file__).resolve().with_name("sge-lab"), *map(str, arguments)],
-                          stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", cwd="/")
-
-
-def must(*arguments: object) -> None:
-    done = lab(*arguments)
-    if done.returncode:
-        sys.exit(f"{arguments[-1]}: {done.stdout}{done.stderr}")
 
 
 def client(name: str, *arguments: str) -> str:
@@ -137,7 +128,7 @@ def start(program: Path, nodes: list[str]) -> None:
     # Debian's /usr/bin/qstat and the like are shell scripts, which cost more than the commands that they start.
     os.environ["PATH"] = "/usr/lib/gridengine:/usr/bin:/bin:/usr/sbin:/sbin"
     subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=755", "lab", "/run"], check=True)
-    must("up", "--idle", *(word for each in nodes for word in ("--nodes", each)), LAB)
+    lab.must("up", "--idle", *(word for each in nodes for word in ("--nodes", each)), LAB)
     shutil.copy(program, LAB / "root/clusterstat")
 
 
@@ -151,7 +142,7 @@ def play(program: Path, steps: list[Step]) -> Iterator[Result]:
                 file.writelines(f"{line}\n" for line in (text, *step.indented) if line)
             Path(file.name).chmod(0o755)
         elif step.verb == "root":
-            must("admin", LAB, "\n".join([step.rest, *step.indented]))
+            lab.must("admin", LAB, "\n".join([step.rest, *step.indented]))
         elif step.verb in ("running", "waiting"):
             write_script(text, [])
             expect("running" if step.verb == "running" else "pending", name, step)
