@@ -58,7 +58,9 @@ static void add_resource(struct cs_collection *collection, const struct cs_map *
 {
     struct cs_arena *arena = collection->snapshot->info[CS_HOSTS].arena;
     struct cs_hosts_part *part = &collection->snapshot->hosts;
-    double left = row.count > 3 ? cs_read_decimal(row.at[1], 1) : -1;
+    if (row.count <= 3)
+        return;
+    double left = cs_read_decimal(row.at[1], 1);
     if (left < 0) /* a text, or not reported */
         return;
     const struct cs_resource resource = {.name = cs_intern(arena, row.at[0]),
