@@ -269,6 +269,19 @@ static bool has_no_filter(const struct cs_limit *limit)
            !limit->each_queue && !limit->each_host && !limit->set;
 }
 
+/* Whether a job runs under the same Unix group as ours. */
+static enum cs_tristate shares_group(const struct cs_user_limits *limits, const struct cs_job *job)
+{
+    const struct cs_viewer *viewer = &limits->credentials->viewer;
+    const char *primary = viewer->groups_known && viewer->groups.count ? *viewer->groups.at : NULL;
+    const char *ours = limits->association.group ? limits->association.group : primary;
+    bool own = cs_equal(job->user, viewer->name);
+    if (own && !limits->association.group && !job->request->group)
+        return CS_YES;
+    const char *its = job->group ? job->group : own ? primary : NULL;
+    return !ours || !its ? CS_MAYBE : cs_equal(ours, its) ? CS_YES : CS_NO;
+}
+
 /* Whether a job of a user who shares our limit draws on it as one at `place` would. */
 static enum cs_tristate draws_on(const struct cs_user_limits *limits,
                                  const struct cs_user_limit *user_limit,
@@ -301,9 +314,13 @@ static enum cs_tristate draws_on(const struct cs_user_limits *limits,
     struct cs_credentials owner = *limits->credentials;
     if (!own)
         owner.viewer = (struct cs_viewer){.name = job->user};
-    struct cs_association association = {.account = job->request->account,
-                                         .qos = job->request->qos};
+    struct cs_association association = {
+        .account = job->request->account, .qos = job->request->qos, .group = job->group};
     enum cs_tristate covered = covers_association(limit, &owner, association, its.queue);
+    if (limit->each_group) {
+        enum cs_tristate shared = shares_group(limits, job);
+        covered = CS_MIN(covered, shared);
+    }
     CS_EACH (other, earlier)
         if ((!other->limit->queues.count || cs_names_has(other->limit->queues, its.queue->name)) &&
             passes_host_and_pe(index, other, its)) {
@@ -392,7 +409,8 @@ static int64_t held_on_host(const struct cs_cluster_index *index, const struct c
 
 static bool tells_jobs_apart(const struct cs_limit *limit)
 {
-    return limit->who.count || limit->pes.count || limit->each_user || limit->each_account;
+    return limit->who.count || limit->pes.count || limit->each_user || limit->each_group ||
+           limit->each_account;
 }
 
 int64_t cs_limit_plainly_used(const struct cs_user_limits *limits,

@@ -107,6 +107,8 @@ static enum cs_tristate is_principal(const struct cs_principal *principal,
             return CS_MAYBE;
         return tristate(cs_names_has(viewer->groups, principal->name));
     case CS_PRIMARY_GROUP:
+        if (association->group)
+            return tristate(cs_equal(association->group, principal->name));
         if (!viewer->groups_known || !viewer->groups.count)
             return CS_MAYBE;
         return tristate(cs_equal(viewer->groups.at[0], principal->name));

@@ -108,6 +108,7 @@ static bool stands_in_the_way(const struct cs_trial *trial, const struct cs_clai
         return false;
     if (!claim->job)
         return cs_trial_yields_to(trial, claim->reservation);
+    /* A higher tier is served first, and the plans of lower ones are then made around it. */
     const struct cs_queue *its = cs_index_queue(&trial->occupancy->index, claim->job->queue);
     if (its && its->tier < trial->queue->queue->tier)
         return false;
@@ -389,6 +390,10 @@ static void run_stages(struct cs_trial *trial)
     else if (stage < CS_STAGE_ALLOWED)
         explain_claim(trial, stage);
     cs_trial_check_limits(trial, stage == CS_STAGE_ALLOWED ? CS_STAGE_UNPLANNED : CS_STAGE_EVER);
+
+    if (stage == CS_STAGE_ROOM && match->blockers.count == 1 && cs_trial_might_preempt(trial))
+        match->unknown_reason =
+            "it lacks room, but its queue's priority may let it preempt other jobs";
 
     const char *unknown_reason =
         match->blockers.count ? NULL : unknown_reason_at(trial, CS_STAGE_ALLOWED);

@@ -7,7 +7,8 @@ struct cs_ledger *cs_trial_ledger(const struct cs_trial *trial)
     struct cs_matcher *matcher = trial->matcher;
     const struct cs_credentials *credentials = trial->applicant->credentials;
     const struct cs_association *association = trial->association;
-    const char *key = cs_format(trial->arena, "%s\n%s\n%s\n%d%d", credentials->viewer.name,
+    const char *key = cs_format(trial->arena, "%s\n%s\n%s\n%s\n%d%d", credentials->viewer.name,
+                                association->group ? association->group : "",
                                 association->account ? association->account : "",
                                 association->qos ? association->qos : "",
                                 association->account_unknown, association->qos_unknown);

@@ -245,6 +245,7 @@ static const struct cs_association *association_for(struct cs_arena *arena,
     association->unconfirmed |= request->qos && own->qos_unknown;
     association->account = request->account ? request->account : own->account;
     association->qos = request->qos ? request->qos : own->qos;
+    association->group = request->group;
     association->in_reservation = request->reservation;
     association->account_unknown &= !request->account;
     association->qos_unknown &= !request->qos;
@@ -273,6 +274,12 @@ static void try_queue(struct search *search, const struct cs_queue_use *queue)
         try_association(
             search, queue,
             association_for(arena, &(struct cs_association){.is_default = true}, request, true));
+        return;
+    }
+    const struct cs_viewer *viewer = &credentials->viewer;
+    if (request->group && viewer->groups_known && !cs_names_has(viewer->groups, request->group)) {
+        refuse(search, queue, CS_BLOCKER_PERMISSION, CS_NEVER,
+               cs_format(arena, "%s is not in the group %s", viewer->name, request->group));
         return;
     }
     bool tried = false;
@@ -386,7 +393,11 @@ struct cs_match cs_match_request(struct cs_matcher *matcher, struct cs_arena *ar
             find_reservation(&matcher->occupancy->snapshot->hosts, request->reservation);
     if (request->refusal) {
         search.blank.breaks_rule = true;
-        refuse(&search, NULL, CS_BLOCKER_IMPOSSIBLE, CS_NEVER, request->refusal);
+        refuse(&search, NULL, request->refused_by_limit ? CS_BLOCKER_LIMIT : CS_BLOCKER_IMPOSSIBLE,
+               CS_NEVER, request->refusal);
+        if (request->refused_need)
+            cs_blocker_quantify(search.best.blockers.at, NULL, request->refused_need,
+                                request->refused_most);
         add_filter_caveat(&search);
         return search.best;
     }

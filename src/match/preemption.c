@@ -15,6 +15,21 @@ bool cs_trial_may_preempt(const struct cs_trial *trial)
     return false;
 }
 
+bool cs_trial_might_preempt(const struct cs_trial *trial)
+{
+    if (!trial->request->may_preempt_below || trial->request->deferral)
+        return false;
+    if (!cs_jobs_visible(trial->occupancy->snapshot, NULL))
+        return true;
+    const struct cs_host_jobs *host_jobs = cs_matcher_host_jobs(trial->matcher);
+    CS_EACH (candidate, trial->candidates)
+        CS_EACH (host_job, host_jobs->by_host[candidate->use - trial->occupancy->hosts.at])
+            if (host_job->queue && host_job->queue->tier < trial->request->may_preempt_below &&
+                cs_can_use(&trial->shape, candidate, CS_STAGE_SERVICE))
+                return true;
+    return false;
+}
+
 static const struct cs_qos *qos_of(const struct cs_trial *trial, const struct cs_job *job)
 {
     return cs_index_qos(&trial->occupancy->index, job->request->qos);

@@ -229,6 +229,8 @@ int64_t cs_trial_room_at(struct cs_trial *trial);
 
 /* preemption.c: the scheduler's own. */
 bool cs_trial_may_preempt(const struct cs_trial *trial);
+/* Whether its hosts may have jobs that the request's `may_preempt_below` covers. */
+bool cs_trial_might_preempt(const struct cs_trial *trial);
 /* When the trial's job could have a running one's place, if it asked now; CS_UNLIMITED: never. */
 int64_t cs_trial_preempts_at(const struct cs_trial *trial, const struct cs_host_job *host_job);
 /* Gives a caveat if it would only take turns with the jobs that it suspends on its hosts. */

@@ -25,8 +25,9 @@ assert_site() {
 
 # doc/developers/accuracy.md gives the reason for each miss.
 test_campus() { assert_site campus; }
-test_condominium() { assert_site condominium 'check erin' '-q urgent -l select=1:ncpus=16'; }
+test_condominium() { assert_site condominium '-q urgent -l select=1:ncpus=16'; }
 test_directives() { assert_site directives; }
+test_models() { assert_site models; }
 test_partitions() { assert_site partitions; }
 test_projects() { assert_site projects ncpus=96; }
 test_shared_nodes() { assert_site shared-nodes; }

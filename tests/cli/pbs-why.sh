@@ -261,6 +261,45 @@ test_a_request_past_any_maximum_is_refused() {
     assert_stdout_has 'the server has resources_max.vmem=1gb'
 }
 
+test_a_maximum_gives_its_figures() {
+    serve_pro
+    edit_stanza pbs/queues 'Queue: batch' '/resources_max/d; /queue_type/a\    resources_max.ncpus = 2\n    resources_max.walltime = 01:00:00'
+    script '-q batch -l select=3:ncpus=1,walltime=30:00'
+    ask --check job.sh
+    assert_json '.queues[] | select(.name == "batch").blockers[0] | [.kind, .need, .have]' '["limit", 3, 2]'
+    script '-q batch -l select=1:ncpus=1,walltime=2:00:00'
+    ask --check job.sh
+    assert_json '.queues[] | select(.name == "batch").blockers[0] | [.kind, .need, .have]' '["impossible", 7200, 3600]'
+}
+
+test_only_a_job_that_lacks_room_is_in_doubt_for_preemption() {
+    serve_pro
+    printf '%s\n' 'Queue: urgent' '    '{'queue_type = Execution','Priority = 150','enabled = True','started = True'} '' >>pbs/queues
+    script '-q urgent -l select=1:ncpus=1,walltime=10:00'
+    ask --check job.sh
+    assert_queue urgent now
+    script "-q urgent -l select=1:ncpus=1:host=c01,place=excl,walltime=10:00"
+    ask --check job.sh
+    assert_queue urgent unknown
+    assert_stdout_has 'may let it preempt'
+    edit_stanza pbs/queues 'Queue: urgent' 's/Priority = 150/Priority = 149/'
+    ask --check job.sh
+    assert_queue urgent later
+}
+
+test_owners_groups_are_looked_up_only_for_a_limit_and_without_their_details() {
+    serve_pro
+    stand_in getent <<'EOF'
+touch asked
+[[ $2 == passwd ]] && echo 'bob:x:7:70:Private Person:/private:/bin/sh' || echo 'physics:x:70:private'
+EOF
+    ask --show-jobs
+    refute test -e asked
+    edit_stanza pbs/queues 'Queue: batch' '/queue_type/a\    max_run = [g:PBS_GENERIC=9]'
+    ask --show-jobs --capture kept
+    assert_equal 'bob:70 physics:70' "$(cat kept/pbs.{users,groups}.out | xargs)"
+}
+
 test_a_bad_directive_is_named() {
     local line
     for line in '-l mem=lots' '-l walltime=4h' '-y' '-q' 'batch' '-l select=two' \

@@ -20,6 +20,7 @@ static inline enum cs_tristate cs_not(enum cs_tristate answer)
  * known. */
 struct cs_association {
     const char *account, *qos;
+    const char *group; /* the job's Unix group; NULL: the viewer's primary one */
     bool account_unknown, qos_unknown;
     bool unconfirmed;    /* the viewer needs a membership, and we cannot see if they have one */
     const char *queue;   /* the only one in which it may be used, or NULL */

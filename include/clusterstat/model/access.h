@@ -9,7 +9,7 @@
 enum cs_principal_kind {
     CS_USER,
     CS_GROUP,          /* any of the user's Unix groups */
-    CS_PRIMARY_GROUP,  /* only the first of them */
+    CS_PRIMARY_GROUP,  /* only the job's: the first of them, unless it names another */
     CS_ACCOUNT,        /* the job's account or project, or an ancestor of it */
     CS_ACCOUNT_ITSELF, /* and no ancestor */
     CS_QOS,
@@ -142,7 +142,7 @@ struct cs_limit {
     struct cs_rules who;                /* by user, group, account and QOS */
     struct cs_names queues, hosts, pes; /* a first PE of "" stands for jobs without one */
     /* Each of these has the limit to itself, where otherwise all share it. */
-    bool each_user, each_account, each_queue, each_host;
+    bool each_user, each_group, each_account, each_queue, each_host;
 
     /* Limits with the same `set` are alternatives: of those whose filters pass, only the ones
      * with the lowest `rank` apply. NULL: it stands alone. */

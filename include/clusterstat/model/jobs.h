@@ -87,15 +87,16 @@ struct cs_request {
     const char *selection;
     struct cs_names hosts_unsuited, hosts_unsuited_now;
     CS_LIST(struct cs_need) needs;
-    /* Where its tasks differ, a request for each kind, in order; the fields above then hold the
-     * least that any task asks for. Only their sizes, needs and hosts count. Not in the job list.
-     */
+    /* Where its tasks differ, a request for each kind, in order, of which only the sizes, needs
+     * and hosts count. The fields above then hold the least that any task asks for. Empty in the
+     * job list. */
     CS_LIST(struct cs_request) parts;
-    /* Resources of hosts. It keeps to hosts that agree in one of these, if any such could hold it.
-     */
+    /* Names of hosts' resources. It keeps to a set of hosts that have the same value for one of
+     * them, unless no such set could hold it. */
     struct cs_names grouped_by;
     struct cs_names kinds; /* of job that it is, each of which an instance must take */
     const char *account, *qos, *reservation;
+    const char *group;     /* the Unix group that it runs under; NULL: its user's primary one */
     struct cs_names flags; /* sorted: the resource flags of its row in the slot matrix */
     /* What else bears on its start, as written, and is not evaluated. A condition can only keep it
      * from starting, so it turns `now` into unknown and leaves other verdicts alone. What is
@@ -103,9 +104,16 @@ struct cs_request {
     struct cs_names conditions, unevaluated;
     struct cs_names caveats; /* sentences that go with the verdict and do not change it */
     const char *refusal;     /* why the scheduler would not take it, as a clause; or NULL */
-    const char *deferral;    /* what a new job would wait for whatever the room, as a clause */
-    int64_t array_tasks;     /* that a new job has; 0: it is no array */
-    int64_t least_time;      /* the scheduler may cut its time limit to this; 0: it may not */
+    /* Where that is for a maximum: what it asks for, the most allowed, and whether that is one of
+     * the listed limits. `refused_need` is 0 for any other refusal. */
+    int64_t refused_need, refused_most;
+    bool refused_by_limit;
+    /* It may preempt the jobs of queues below this tier, by settings that cannot be read; 0: not.
+     */
+    int64_t may_preempt_below;
+    const char *deferral; /* what a new job would wait for whatever the room, as a clause */
+    int64_t array_tasks;  /* that a new job has; 0: it is no array */
+    int64_t least_time;   /* the scheduler may cut its time limit to this; 0: it may not */
     /* Of a new job, in the units of cs_job's, without what its membership and QOS add. */
     int64_t priority;
     /* In the backend's own terms, for it to shape and format from. Empty in the job list. */
@@ -131,6 +139,7 @@ struct cs_job {
     const char *array_id; /* the array that it belongs to, or NULL */
     const char *name;     /* raw: anybody's bytes */
     const char *user;
+    const char *group; /* the Unix group that it runs under; NULL: not known */
     const char *queue; /* where it runs; while pending, those asked for, joined by commas */
     enum cs_job_state state;
     bool hosts_partial; /* it may have hosts besides `shares`: only the first is told */

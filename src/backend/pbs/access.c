@@ -46,13 +46,13 @@ void pbs_add_access(struct cs_arena *arena, const struct pbs_stanza *stanza, boo
 }
 
 enum form {
-    SHARED,    /* one value, for all jobs together */
-    EACH_USER, /* one value */
-    ENTITIES,  /* "[u:PBS_GENERIC=4],[u:carol=2]" */
+    SHARED,     /* one value, for all jobs together */
+    EACH_USER,  /* one value */
+    EACH_GROUP, /* one value */
+    ENTITIES,   /* "[u:PBS_GENERIC=4],[u:carol=2]" */
 };
 
-/* A key that ends in a dot is followed by a resource; the others count jobs. The model has no
- * limit for each group, so each user gets the group's, which is an upper bound. */
+/* A key that ends in a dot is followed by a resource; the others count jobs. */
 static const struct kind {
     const char *key;
     enum cs_limit_kind kind;
@@ -69,8 +69,8 @@ static const struct kind {
     {"max_user_run", CS_LIMIT_RUNNING, EACH_USER},
     {"max_user_res.", CS_LIMIT_RUNNING, EACH_USER},
     {"max_user_queuable", CS_LIMIT_SUBMITTED, EACH_USER},
-    {"max_group_run", CS_LIMIT_RUNNING, EACH_USER},
-    {"max_group_res.", CS_LIMIT_RUNNING, EACH_USER},
+    {"max_group_run", CS_LIMIT_RUNNING, EACH_GROUP},
+    {"max_group_res.", CS_LIMIT_RUNNING, EACH_GROUP},
     {PBS_MOST, CS_LIMIT_PER_JOB, SHARED},
     {PBS_AVAILABLE, CS_LIMIT_RUNNING, SHARED},
 };
@@ -108,7 +108,8 @@ static void add_entity(struct cs_snapshot *snapshot, struct cs_limit limit, cons
     limit.label = cs_format(arena, "%s [%s]", limit.label, entity);
     if (cs_equal(name, "PBS_GENERIC")) {
         limit.each_account = *entity == 'p';
-        limit.each_user = !limit.each_account;
+        limit.each_group = *entity == 'g';
+        limit.each_user = *entity == 'u';
         limit.rank = 1;
     } else if (*entity != 'o') {
         enum cs_principal_kind kind = *entity == 'u'   ? CS_USER
@@ -137,6 +138,7 @@ static void add_attribute(const struct pbs_config *config, const struct pbs_stan
         .used = CS_UNKNOWN,
         .counts_waiting_only = cs_starts_with(kind->key, "queued_jobs_threshold"),
         .each_user = kind->form == EACH_USER,
+        .each_group = kind->form == EACH_GROUP,
     };
     if (!of_server)
         cs_names_add(arena, &limit.queues, cs_intern(arena, stanza->name));

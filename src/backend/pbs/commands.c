@@ -145,3 +145,25 @@ struct cs_answer *pbs_ask_resources(struct cs_source *source)
 {
     return cs_source_ask_optional(source, &resources_query);
 }
+
+static struct cs_answer *ask_database(const struct pbs_config *config, const char *name,
+                                      const char *database, size_t (*redact)(char *),
+                                      struct cs_names keys)
+{
+    struct cs_query query = {
+        .name = name,
+        .argv = cs_argv(config->scratch, CS_ARGV("getent", "--", database), keys),
+        .redact = redact,
+    };
+    return cs_source_ask_optional(config->collection->source, &query);
+}
+
+struct cs_answer *pbs_ask_users(const struct pbs_config *config, struct cs_names names)
+{
+    return ask_database(config, "pbs.users", "passwd", pbs_redact_users, names);
+}
+
+struct cs_answer *pbs_ask_groups(const struct pbs_config *config, struct cs_names ids)
+{
+    return ask_database(config, "pbs.groups", "group", pbs_redact_groups, ids);
+}

@@ -1,5 +1,6 @@
-/* Takes job environments out of a listing. Without -w a value's newlines are printed raw, so its
- * lines can pass for attributes and headers, and its end has to be judged. */
+/* Takes what is private out of answers: people's details, and job environments. Without -w a
+ * value's newlines are printed raw, so its lines can pass for attributes and headers, and its end
+ * has to be judged. */
 #include <string.h>
 
 #include "pbs.h"
@@ -78,4 +79,32 @@ size_t pbs_redact(char *text)
     }
     *to = '\0';
     return (size_t)(to - text);
+}
+
+/* Keeps the first of each line's fields, and the one at `kept`, counted from 0. A replay
+ * redacts its answers again, so lines that have only two fields stay. */
+static size_t keep_name_and(char *text, size_t kept)
+{
+    char *to = text;
+    size_t field = 0;
+    const char *colon = strchr(text, ':');
+    if (colon && colon[1 + strcspn(colon + 1, ":\n")] != ':')
+        return strlen(text);
+    for (const char *at = text; *at; at++) {
+        field = *at == '\n' ? 0 : field + (*at == ':');
+        if (!field || field == kept)
+            *to++ = *at;
+    }
+    *to = '\0';
+    return (size_t)(to - text);
+}
+
+size_t pbs_redact_users(char *text)
+{
+    return keep_name_and(text, 3);
+}
+
+size_t pbs_redact_groups(char *text)
+{
+    return keep_name_and(text, 2);
 }

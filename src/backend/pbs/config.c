@@ -135,6 +135,15 @@ const char *pbs_inherited(const struct pbs_config *config, const struct pbs_stan
     return value ? value : pbs_get_in(config->server, prefix, name);
 }
 
+const char *pbs_node_selector(const struct pbs_config *config, const struct pbs_stanza *queue,
+                              const char *name)
+{
+    const char *definition = pbs_get(config->resources, name);
+    return cs_after(definition, "string ") || cs_after(definition, "boolean ")
+               ? pbs_get_in(queue, PBS_DEFAULT_CHUNK, name)
+               : pbs_inherited(config, queue, PBS_DEFAULT_CHUNK, name);
+}
+
 const char *pbs_partition_of(const struct pbs_stanza *stanza)
 {
     const char *partition = pbs_get(stanza, "partition");

@@ -171,6 +171,21 @@ static int read_array(struct reading *reading, char letter, const char *range,
     return 0;
 }
 
+/* "depend=afterok:7,afterany:8,group_list=a": a comma starts an attribute only before a NAME=. */
+static void read_attributes(struct reading *reading, const char *text)
+{
+    struct cs_arena *arena = reading->arena;
+    struct cs_names items = cs_names_split(arena, text, ", ");
+    for (size_t i = 0, next; i < items.count; i = next) {
+        for (next = i + 1; next < items.count && !strchr(items.at[next], '=');)
+            next++;
+        const char *name = cs_before(arena, items.at[i], "=");
+        const char *whole = cs_names_join(arena, (struct cs_names){items.at + i, next - i}, ",");
+        if (cs_is_one_of(name, "depend group_list") && strchr(whole, '='))
+            set(reading, name, strchr(whole, '=') + 1);
+    }
+}
+
 static int read_option(struct reading *reading, char letter, const char *value,
                        struct cs_error *error)
 {
@@ -200,8 +215,8 @@ static int read_option(struct reading *reading, char letter, const char *value,
         set(reading, "Hold_Types", "u");
     else if (letter == 'a')
         set(reading, "Execution_Time", value);
-    else if (letter == 'W' && strstr(value, "depend="))
-        set(reading, "depend", cs_after(strstr(value, "depend="), "depend="));
+    else if (letter == 'W')
+        read_attributes(reading, value);
     return 0;
 }
 

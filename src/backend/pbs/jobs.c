@@ -265,6 +265,8 @@ static struct cs_job job_of(struct pbs_listing *listing, const struct pbs_stanza
         .submitted = pbs_date(listing->config.collection->source, pbs_get(stanza, "ctime")),
         .request = asked->request,
     };
+    const char *group = pbs_get(stanza, "egroup");
+    job.group = group ? cs_intern(arena, group) : job.request->group;
     if (job.request->tasks == 1 || job.request->nodes_max == 1)
         job.nodes = 1;
     const char *priority = pbs_get(stanza, "Priority");
@@ -392,5 +394,6 @@ int pbs_read_jobs(struct cs_collection *collection, struct cs_error *error)
         read_listing(&listing, error) < 0)
         return -1;
     note_privacy(&listing);
+    pbs_find_groups(&listing.config);
     return 0;
 }

@@ -12,7 +12,7 @@
 #define PBS_LEAST "resources_min."
 #define PBS_MOST "resources_max."
 /* The attributes that a request is made from, besides the queue and the resources. */
-#define PBS_REQUEST_KEYS "project Account_Name node_exclusive x"
+#define PBS_REQUEST_KEYS "project Account_Name group_list node_exclusive x"
 #define PBS_UNSCHEDULED "unscheduled" /* among a queue's terms: its scheduler is switched off */
 #define PBS_ENDED "C,F,X,M"           /* job states */
 
@@ -143,6 +143,10 @@ bool pbs_hides_jobs(const struct pbs_config *config);
 /* A queue's attribute, or else the server's. */
 const char *pbs_inherited(const struct pbs_config *config, const struct pbs_stanza *queue,
                           const char *prefix, const char *name);
+/* The default_chunk value that, if it is text, chooses a queue's nodes; or NULL. The server's
+ * default for a site's string or boolean does not: it is for jobs that make no choice. */
+const char *pbs_node_selector(const struct pbs_config *config, const struct pbs_stanza *queue,
+                              const char *name);
 /* The first stanza of `qstat -Bf`, or NULL on failure. */
 const struct pbs_stanza *pbs_parse_server(struct cs_arena *arena, const struct cs_answer *answer,
                                           struct cs_error *error);
@@ -185,9 +189,15 @@ int pbs_ask_ids(const struct pbs_config *config, const char *name, const char *u
                 struct cs_names *ids, struct cs_error *error);
 struct cs_answer *pbs_ask_reservations(const struct pbs_config *config);
 struct cs_answer *pbs_ask_resources(struct cs_source *source);
+/* From the user database, as lines "NAME:GID": users by their names, and groups by their ids. */
+struct cs_answer *pbs_ask_users(const struct pbs_config *config, struct cs_names names);
+struct cs_answer *pbs_ask_groups(const struct pbs_config *config, struct cs_names ids);
 
 /* Removes the attributes that hold a job's environment, and gives the new length. */
 size_t pbs_redact(char *text);
+/* These leave only "NAME:GID" of each line of a passwd or a group file. */
+size_t pbs_redact_users(char *text);
+size_t pbs_redact_groups(char *text);
 
 /* access.c */
 
@@ -264,6 +274,11 @@ struct pbs_listing *pbs_listing_new(const struct pbs_config *config, struct cs_a
 /* An array is the row of its waiting members, if it has any. */
 struct cs_job pbs_job_read(struct pbs_listing *listing, const struct pbs_stanza *stanza);
 
+/* jobs_groups.c */
+
+/* Where the site has limits on groups, gives each listed job its `group`, if that can be found. */
+void pbs_find_groups(const struct pbs_config *config);
+
 /* reasons.c */
 
 /* Why a pending job is kept back, or how a finished one ended. `array` may be NULL. */
@@ -284,9 +299,10 @@ bool pbs_is_offered(const struct cs_snapshot *snapshot, const char *resource); /
 
 /* request_admission.c */
 
-/* The resources_min or resources_max for which its queue turns a job away, as a clause; or NULL.
- * The job has its defaults. */
-const char *pbs_broken_bound(const struct pbs_config *config, const struct pbs_stanza *job);
+/* Sets the request's refusal if the job, which has its defaults, breaks a resources_min or a
+ * resources_max. */
+void pbs_check_bounds(const struct pbs_config *config, const struct pbs_stanza *job,
+                      struct cs_request *request);
 /* Adds what the queue's other settings mean for a new job. */
 void pbs_admit(const struct pbs_config *config, const struct cs_queue *queue,
                struct cs_request *request);

@@ -63,7 +63,7 @@ static void add_chunk_needs(const struct pbs_config *config, const struct pbs_st
         const char *name = cs_after(attribute->key, PBS_DEFAULT_CHUNK);
         if (name && pbs_amount_of(config, name, attribute->value) < 0 &&
             !pbs_list_has("mem,vmem", name) &&
-            pbs_inherited(config, queue, PBS_DEFAULT_CHUNK, name) == attribute->value)
+            pbs_node_selector(config, queue, name) == attribute->value)
             *CS_PUSH(scratch, mapping->needs) =
                 (struct cs_setting){cs_format(scratch, PBS_AVAILABLE "%s", name), attribute->value};
     }

@@ -1,4 +1,5 @@
 /* What a job asks for. A chunk of Pro's select, or a node of Torque's nodes, is a task. */
+#include <string.h>
 #include <strings.h>
 
 #include "pbs.h"
@@ -100,12 +101,11 @@ static void compare_resources(struct builder *builder, struct pbs_stanzas chunks
         builder->totals.chunks_differ |= count_resources(builder->config, chunk) != shared;
 }
 
-/* A default that is text already chooses the queue's nodes, so it adds no need; a job that
- * overrides it may run on other nodes, which a request cannot say. */
+/* A default that has chosen the queue's nodes adds no need. A job that overrides it may run on
+ * other nodes, which a request cannot say. */
 static void add_chunk_resource(struct builder *builder, const struct cs_setting *resource)
 {
-    const char *usual =
-        pbs_inherited(builder->config, builder->queue, PBS_DEFAULT_CHUNK, resource->key);
+    const char *usual = pbs_node_selector(builder->config, builder->queue, resource->key);
     int64_t amount = pbs_amount_of(builder->config, resource->key, resource->value);
     if (!amount || (amount < 0 && cs_equal(usual, resource->value)))
         return;
@@ -118,8 +118,7 @@ static void add_chunk_resource(struct builder *builder, const struct cs_setting 
 /* The need stands in for the type on nodes that list several: see pbs_request_complete(). */
 static void add_gpu_type(struct builder *builder, const struct cs_setting *resource)
 {
-    const char *usual =
-        pbs_inherited(builder->config, builder->queue, PBS_DEFAULT_CHUNK, resource->key);
+    const char *usual = pbs_node_selector(builder->config, builder->queue, resource->key);
     const char *type = builder->request->gpu_type = cs_intern(builder->arena, resource->value);
     builder->inexact |= usual && !cs_equal(usual, type);
     *CS_PUSH(builder->arena, builder->request->needs) =
@@ -344,6 +343,9 @@ struct pbs_request pbs_request_read(const struct pbs_config *config, struct cs_a
     request->account = cs_intern(arena, project && !cs_equal(project, "_pbs_project_default")
                                             ? project
                                             : pbs_get(job, "Account_Name"));
+    const char *group = pbs_get(job, "group_list");
+    if (group && *group && !strpbrk(group, "@,"))
+        request->group = cs_intern(arena, group);
     if (builder.totals.gpus)
         cs_names_add_once(arena, &request->flags, "gpu");
     cs_names_sort(request->flags);

@@ -63,8 +63,23 @@ static const char *total_of(const struct pbs_config *config, const struct pbs_st
                    : cs_format(config->scratch, "%lld", (long long)total);
 }
 
-static const char *broken_in(const struct pbs_config *config, const struct pbs_stanza *job,
-                             const struct pbs_stanza *from, const char *prefix)
+static void quantify_excess(const char *name, const char *value, const char *most,
+                            struct cs_request *request)
+{
+    int64_t (*amount)(const char *, int64_t) =
+        strstr(name, "walltime") || strstr(name, "cput") ? pbs_duration : pbs_size;
+    int64_t need = amount(value, CS_UNKNOWN), have = amount(most, CS_UNKNOWN);
+    if (have < 0 || need <= have)
+        return;
+    request->refused_need = need;
+    request->refused_most = have;
+    /* These two belong to the queue's own description, and the others are among the limits. */
+    request->refused_by_limit = !pbs_list_has("walltime,nodect", name);
+}
+
+static bool check_bounds(const struct pbs_config *config, const struct pbs_stanza *job,
+                         const struct pbs_stanza *from, const char *prefix,
+                         struct cs_request *request)
 {
     const struct pbs_stanza *queue = cs_map_get(&config->queues_by_name, pbs_get(job, "queue"));
     struct pbs_stanzas chunks = pbs_chunks_of(config, job);
@@ -84,19 +99,25 @@ static const char *broken_in(const struct pbs_config *config, const struct pbs_s
             if (!value)
                 value = pbs_inherited(config, queue, PBS_DEFAULT, name);
         }
-        if (is_beyond(value, bound, is_least))
-            return cs_format(config->scratch, "it has %s=%s, and %s has %s%s=%s", name, value,
-                             from == queue ? queue->name : "the server", prefix, name, bound);
+        if (!is_beyond(value, bound, is_least))
+            continue;
+        request->refusal =
+            cs_format(config->scratch, "it has %s=%s, and %s has %s%s=%s", name, value,
+                      from == queue ? queue->name : "the server", prefix, name, bound);
+        if (!is_least)
+            quantify_excess(name, value, bound, request);
+        return false;
     }
-    return NULL;
+    return true;
 }
 
-const char *pbs_broken_bound(const struct pbs_config *config, const struct pbs_stanza *job)
+void pbs_check_bounds(const struct pbs_config *config, const struct pbs_stanza *job,
+                      struct cs_request *request)
 {
     const struct pbs_stanza *queue = cs_map_get(&config->queues_by_name, pbs_get(job, "queue"));
-    const char *broken = broken_in(config, job, queue, PBS_MOST);
-    broken = broken ? broken : broken_in(config, job, queue, PBS_LEAST);
-    return broken ? broken : broken_in(config, job, config->server, PBS_MOST);
+    if (check_bounds(config, job, queue, PBS_MOST, request) &&
+        check_bounds(config, job, queue, PBS_LEAST, request))
+        check_bounds(config, job, config->server, PBS_MOST, request);
 }
 
 static const char *too_many_subjobs(const struct pbs_config *config, const struct pbs_stanza *queue,
@@ -124,24 +145,19 @@ static void doubt_settings(struct cs_arena *arena, const struct pbs_stanza *queu
             cs_names_add(arena, &request->conditions,
                          cs_format(arena, "%s's %s=%s", queue->name, setting->key, setting->value));
     }
-    /* These are the scheduler's default prefixes. Its calendar is in files that users cannot read.
-     */
+    /* The default prefixes of queues that keep to a calendar, whose files users cannot read. */
     if (cs_after(queue->name, "ded") || cs_after(queue->name, "p_") || cs_after(queue->name, "np_"))
         cs_names_add(arena, &request->conditions,
                      cs_format(arena, "the dedicated or prime time of %s", queue->name));
     if (pbs_count(pbs_get(queue, "Priority"), 0) >= EXPRESS_PRIORITY)
-        cs_names_add(arena, &request->caveats,
-                     cs_format(arena,
-                               "With its priority, %s may preempt other jobs for room, which is "
-                               "not counted here.",
-                               queue->name));
+        request->may_preempt_below = EXPRESS_PRIORITY;
 }
 
 void pbs_admit(const struct pbs_config *config, const struct cs_queue *queue,
                struct cs_request *request)
 {
     const struct pbs_stanza *settings = cs_map_get(&config->queues_by_name, queue->name);
-    if (!queue->accepting)
+    if (!request->refusal && !queue->accepting)
         request->refusal =
             cs_format(config->scratch, "%s is disabled, and takes no jobs", queue->name);
     if (!request->refusal)

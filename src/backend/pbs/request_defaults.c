@@ -119,7 +119,7 @@ struct cs_request *pbs_submit(const struct pbs_config *config, const struct cs_s
     else if (converts)
         convert_nodes(arena, asked, &job);
     struct pbs_request totals = pbs_request_complete(config, snapshot, arena, &job, asked);
-    totals.request->refusal = pbs_broken_bound(config, &job);
+    pbs_check_bounds(config, &job, totals.request);
     /* Some sites have their users write every job so, and no user can list hooks. */
     if (is_plain && fill_several_hosts(snapshot, totals.cores))
         cs_names_add(arena, &totals.request->unevaluated,

@@ -132,6 +132,8 @@ static void put_request(struct pbs_formatter *formatter)
             put(formatter, need->name, need->text);
     if (request->qos)
         put(formatter, "qos", request->qos);
+    if (request->group)
+        *CS_PUSH(arena, formatter->job) = (struct cs_setting){"group_list", request->group};
     bool is_project = cs_equal(pbs_get(&formatter->written, "project"), request->account);
     if (request->account)
         *CS_PUSH(arena, formatter->job) =
@@ -148,6 +150,9 @@ static void add_options(const struct pbs_formatter *formatter, struct cs_names *
     }
     cs_add_option(arena, words, "-A", pbs_get(&formatter->job, "Account_Name"));
     cs_add_option(arena, words, "-P", pbs_get(&formatter->job, "project"));
+    const char *group = pbs_get(&formatter->job, "group_list");
+    if (group)
+        cs_add_option(arena, words, "-W", cs_format(arena, "group_list=%s", group));
     if (pbs_get(&formatter->job, "node_exclusive"))
         cs_names_add(arena, words, "-n");
 }
