@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from private_slurm import HOME, launch, run, until
+from processes import HOME, launch, run, until
 from site_file import USERS
 
 VARIABLE = "CLUSTERSTAT_VOLCLAVA"

@@ -26,8 +26,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Iterator, Optional, Sequence
 
-from lsf_cluster import SPEED, Host, start
-from private_slurm import HOME, must, run, until
+from lsf_cluster import ETC, SPEED, Host, start
+from processes import HOME, must, run, until
 from site_file import Step, steps_of
 from site_trial import Result, reasons_of
 
@@ -93,22 +93,35 @@ def outcome_of(job: str, patience: float = CYCLES) -> str:
         if "Status <RUN>" in text and (HOME / f"started-{job}").exists():
             return "running"
         if not re.search("Status <(RUN|P)", text) or time.monotonic() > deadline + STUCK:
-            sys.exit(f"job {job} neither runs nor waits: {text}")
+            state = run("sh", "-c", f"ps -eo user,pid,ppid,stat,wchan,args; tail -n 5 {ETC}/log/*batchd*").stdout
+            sys.exit(f"job {job} neither runs nor waits: {text}{state}")
         if time.monotonic() > deadline and not re.search("Status <RUN>|[Ww]aiting for (re-)?scheduling", text):
             return "pending: " + " ".join(text.partition("PENDING REASONS:")[2].partition("\n\n")[0].split())
 
 
 def submit(user: str, script: str, options: Sequence[str] = ()) -> tuple[str, str]:
     """The job's id, if it is taken, and what became of it."""
-    done = run("bsub", *options, user=user, text=script)
+    # volclava takes a new job to be ready until its periodic look at dependencies, and may start it before that.
+    depends = " -w " in script
+    done = run("bsub", *options, *(["-H"] if depends else []), user=user, text=script)
     taken = re.search(r"Job <(\d+)> is submitted", done.stdout)
+    if taken and depends:
+        time.sleep(3 * CYCLES)
+        must("bresume", taken[1])
     return (taken[1], outcome_of(taken[1])) if taken else ("", "refused: " + done.stderr.strip().partition("\n")[0])
 
 
-def withdraw(*jobs: str) -> None:
-    for job in filter(None, jobs):
+def kill_any(jobs: Sequence[str]) -> bool:
+    """Whether any of them was left."""
+    left = set(jobs) & {row.partition(" ")[0] for row in run("bjobs", "-u", "all", "-w").stdout.splitlines()} - {""}
+    for job in left:
         run("bkill", "-s", "KILL", job)
-    until("jobs to end", lambda: not any(row.split()[0] in jobs for row in run("bjobs", "-u", "all", "-w").stdout.splitlines()), "head")
+    return bool(left)
+
+
+def withdraw(*jobs: str) -> None:
+    """Kills again and again, since an array's elements that are just being started can outlive a bkill."""
+    until("jobs to end", lambda: not kill_any(jobs), "head")
     time.sleep(CYCLES / 2)  # until what they had reserved shows as free
 
 

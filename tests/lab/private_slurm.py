@@ -3,10 +3,10 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
-import time
 from pathlib import Path
-from typing import Callable, NoReturn, Optional, Sequence
+from typing import Optional, Sequence
+
+from processes import HOME, launch, must, run, stop, until
 
 COMMON = """\
 ClusterName=lab
@@ -28,55 +28,6 @@ AccountingStorageHost=localhost
 # Each lab needs its own tmpdir: a MariaDB that starts deletes every temporary table that it finds there.
 DATABASE = ["--no-defaults", "--user=root", "--datadir=/run/db", "--tmpdir=/run/db-tmp", "--innodb-log-file-size=8M",
             "--innodb-buffer-pool-size=32M", "--innodb-use-native-aio=0"]
-HOME = Path("/run/home")  # where commands start; every user may write there
-
-daemons: dict[str, "subprocess.Popen[bytes]"] = {}
-
-
-def run(*argv: object, user: Optional[str] = None, text: str = "") -> "subprocess.CompletedProcess[str]":
-    become = ["setpriv", "--reuid", user, "--regid", user, "--init-groups", "env", f"USER={user}"] if user else []
-    return subprocess.run([*become, *map(str, argv)], input=text, capture_output=True, text=True, cwd=HOME)
-
-
-def must(*argv: object) -> None:
-    done = run(*argv)
-    if done.returncode:
-        sys.exit(f"{shlex.join(map(str, argv))} failed: {done.stdout}{done.stderr}")
-
-
-def give_up(problem: str, daemon: str) -> NoReturn:
-    sys.exit(f"{problem}; the log of {daemon} ends:\n" + run("tail", f"/run/{daemon}.log").stdout)
-
-
-def check_daemons() -> None:
-    for name, process in daemons.items():
-        if process.poll() is not None:
-            give_up(f"{name} ended with status {process.returncode}", name)
-
-
-def until(what: str, holds: Callable[[], object], daemon: str = "slurmctld") -> None:
-    """Asks less and less often. Gives up, with the end of a log, if a daemon ends or two minutes pass."""
-    deadline, pause = time.monotonic() + 120, 0.1
-    while not holds():
-        check_daemons()
-        if time.monotonic() > deadline:
-            give_up(f"gave up waiting for {what}", daemon)
-        time.sleep(pause)
-        pause = min(pause * 1.5, 1)
-
-
-def launch(name: str, *argv: str, port: Optional[int] = None) -> None:
-    """Waits for the port without a client, since Slurm's spend many seconds on a daemon that has died."""
-    with open(f"/run/{name}.log", "a") as log:
-        daemons[name] = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/run")
-    if port:
-        until(name, lambda: f":{port:04X} 00000000:0000 0A" in Path("/proc/net/tcp").read_text(), name)
-
-
-def stop(name: str) -> None:
-    process = daemons.pop(name)
-    process.terminate()
-    until(f"{name} to end", lambda: process.poll() is not None, name)
 
 
 def prepare(users: list[str], program: Path, files: dict[str, str], tables: Optional[Path] = None) -> None:
@@ -141,7 +92,7 @@ def save_tables(users: list[str], program: Path, tables: Path) -> None:
 
 def start_controller(*options: str) -> None:
     launch("slurmctld", "slurmctld", "-D", "-i", *options, port=6817)
-    until("slurmctld", lambda: not run("sinfo").returncode)
+    until("slurmctld", lambda: not run("sinfo").returncode, "slurmctld")
 
 
 def node_states() -> set[str]:
@@ -152,7 +103,7 @@ def restart_controller() -> None:
     """Keeps the jobs. A controller that starts works out fair shares, which it otherwise does every five minutes."""
     stop("slurmctld")
     start_controller()
-    until("the nodes", lambda: all(state != "unknown" and state[-1] != "*" for state in node_states()))
+    until("the nodes", lambda: all(state != "unknown" and state[-1] != "*" for state in node_states()), "slurmctld")
 
 
 def start(users: list[str], accounts: Sequence[str] = ()) -> None:
@@ -168,7 +119,7 @@ def start(users: list[str], accounts: Sequence[str] = ()) -> None:
         for command in accounts:
             must("sacctmgr", "-i", *shlex.split(command))
     start_controller("-c")
-    until("the accounts", lambda: users[-1] in run("sshare", "-anP").stdout)
+    until("the accounts", lambda: users[-1] in run("sshare", "-anP").stdout, "slurmctld")
     for node in set(run("sinfo", "-ahN", "-o%N").stdout.split()):
         launch(f"slurmd-{node}", "slurmd", "-D", "-N", node)
-    until("the nodes", lambda: node_states() == {"idle"})
+    until("the nodes", lambda: node_states() == {"idle"}, "slurmctld")

@@ -7,7 +7,8 @@ import time
 from pathlib import Path
 from typing import Iterator, Optional, Sequence
 
-from private_slurm import HOME, check_daemons, must, prepare, restart_controller, run, start, until
+from private_slurm import prepare, restart_controller, start
+from processes import HOME, check_daemons, must, run, until
 from site_file import USERS, Site, Step
 from site_trial import Answer, Trial, answer_of
 
@@ -38,7 +39,8 @@ def submit(user: str, options: list[str], script: str = SLEEPER.format(""), vari
 
 def withdraw(job: str) -> None:
     run("scancel", job)
-    until("the job to go", lambda: not run("squeue", "-ah", "-j", job).stdout and "comp" not in run("sinfo", "-aho%T").stdout)
+    until("the job to go", lambda: not run("squeue", "-ah", "-j", job).stdout and "comp" not in run("sinfo", "-aho%T").stdout,
+          "slurmctld")
     time.sleep(2.5 if run("squeue", "-ahtPD").stdout else 0)  # a backfill cycle, so that its plan is as it was
 
 
@@ -76,7 +78,7 @@ def stage(step: Step) -> None:
         if not job:
             sys.exit(f"{step.rest}: refused: {refusal}")
         if step.verb == "running":
-            until(step.rest, lambda: state_of(job) == "RUNNING")
+            until(step.rest, lambda: state_of(job) == "RUNNING", "slurmctld")
 
 
 def play(program: Path, site: Site, tables: Path, record: Optional[Path]) -> Iterator[tuple[Trial, Answer]]:
