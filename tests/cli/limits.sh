@@ -152,7 +152,8 @@ test_the_tasks_of_an_array_are_only_counted() {
     check lsf '#BSUB -J a[1-999999999]'
     assert_status 0
     check pbs '#PBS -J 1-999999999'
-    assert_status 0
+    assert_status 1
+    assert_stdout_has 'at most 10000'
 }
 
 test_arguments_that_are_too_large() {
