@@ -148,6 +148,43 @@ never -q nosuch -extsched SITE[]
 EOF
 }
 
+# With GB as the unit, short reserves 64G, and takes jobs that reserve up to that.
+test_sizes_without_a_known_unit_prove_nothing() {
+    local conf
+    set_in short 'RES_REQ:  rusage[mem=64]'
+    set_in normal '\n MEMLIMIT\n 16 G'
+    echo "LSF_UNIT_FOR_LIMITS='GB'" >lsf.conf
+    verdicts <<<$'now -q short -R rusage[mem=8GB]\nnever -q normal -M 32'
+    for conf in '' '\n' 'LSF_CONFDIR=/etc\nLSF_UNIT_FOR_LI' missing; do
+        if [[ $conf == missing ]]; then rm lsf.conf; else printf %b "$conf" >lsf.conf; fi
+        verdicts <<<$'unknown -q short -R rusage[mem=8GB]\nunknown -q normal -M 32\nnow -q normal -M 8GB'
+    done
+    echo LSF_CONFDIR=/etc >lsf.conf
+    verdicts <<<'never -q short -R rusage[mem=8GB]'
+}
+
+test_an_array_past_the_clusters_size_is_refused() {
+    printf '\tMAX_JOB_ARRAY_SIZE = 1000\n' >>'lsf/bparams -a.out'
+    verdicts <<'EOF'
+now -J a[1-1000]%5
+now -J a[2-2000:2]
+never -J a[1-1000,1500]
+EOF
+    echo '#BSUB -J a[1-1001]' >job.sh
+    run --from "$SRCDIR/tests/fixtures/lsf/genome-farm" --check job.sh
+    assert_status 0
+    assert_stdout_has 'only once'
+}
+
+# 7 tasks on 2 nodes are 4 and 3, and the second node is to have its 12G too.
+test_a_specs_memory_is_on_the_last_host_too() {
+    printf '\tRESOURCE_RESERVE_PER_TASK = Y\n' >>'lsf/bparams -a.out'
+    live --fit tasks=7,nodes=2,mem=12G,queue=normal
+    assert_json '.queues[0].submit[-1]' '"rusage[mem=12288/host] span[ptile=4]"'
+    run --from "$SRCDIR/tests/fixtures/lsf/university" --json --fit tasks=7,nodes=2,mem=12G,queue=hpc
+    assert_json '.queues[0].submit[-1]' '"rusage[mem=4096] span[ptile=4]"'
+}
+
 test_the_reason_of_most_hosts_leads() {
     local reasons expected
     while IFS='|' read -r reasons expected; do

@@ -204,6 +204,8 @@ now -m "cpu01 rack1+1"
 unknown -R "select[ut < 0.1]"
 unknown -R "rusage[matlab=1]"
 unknown -app fluent
+now -o out job01
+unknown -o out job01 -n 2
 now -R "rusage[mem=200GB]"
 never -m cpu03 -R "rusage[mem=3TB]"
 unknown -R "rusage[mem=3TB]" # two hosts that are down tell no size

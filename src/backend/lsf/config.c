@@ -84,9 +84,12 @@ static void read_parameters(struct cs_collection *collection)
     const char *level = lsf_parameter(collection, LSF_SECRECY);
     if (level)
         cs_record_set(arena, record, "job_secrecy", level);
-    const char *queues = lsf_parameter(collection, "DEFAULT_QUEUE");
-    if (queues)
-        cs_record_set(arena, record, "DEFAULT_QUEUE", queues);
+    static const char *const kept[] = {"DEFAULT_QUEUE", "MAX_JOB_ARRAY_SIZE"};
+    for (size_t i = 0; i < CS_COUNT_OF(kept); i++) {
+        const char *value = lsf_parameter(collection, kept[i]);
+        if (value)
+            cs_record_set(arena, record, kept[i], value);
+    }
     if (is_on(collection, "RESOURCE_RESERVE_PER_TASK") ||
         is_on(collection, "RESOURCE_RESERVE_PER_SLOT"))
         cs_record_set(arena, record, "per_task", "yes");
@@ -117,30 +120,44 @@ static const char *conf_value(struct cs_arena *scratch, const char *conf, const 
     char *text = cs_copy(scratch, conf);
     for (char *line; (line = cs_next_line(&text));)
         if (cs_equal(cs_trim(strsep(&line, "=")), name) && line) {
-            struct cs_names words = cs_names_split(scratch, cs_before(scratch, line, "#"), " \t\"");
+            struct cs_names words =
+                cs_names_split(scratch, cs_before(scratch, line, "#"), " \t\"'");
             value = words.count ? words.at[0] : NULL;
         }
     return value;
 }
 
-/* No command prints these. Without LSF_UNIT_FOR_LIMITS, sizes are in megabytes, but IBM's -M is in
- * kilobytes. In OpenLava's -R, a GB is 1000 MB. */
+/* Without LSF_UNIT_FOR_LIMITS, sizes are in megabytes, but IBM's -M is in kilobytes. In OpenLava's
+ * -R, a GB is 1000 MB. */
+static void set_units(struct cs_collection *collection, struct cs_record *record, const char *name)
+{
+    struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
+    bool is_openlava = lsf_is_openlava(collection->snapshot);
+    const char *unit = cs_format(collection->scratch, "1%s", name ? name : "MB");
+    cs_record_set(arena, record, "limit_unit", name || is_openlava ? unit : "1KB");
+    if (is_openlava && strchr("GgTt", unit[1]))
+        unit = strchr("Gg", unit[1]) ? "1000MB" : "1000000MB";
+    cs_record_set(arena, record, "memory_unit", unit);
+}
+
+/* No command prints these. That the unit is not set shows only in a whole file with settings. */
 static void read_conf(struct cs_collection *collection, struct cs_record *record)
 {
     struct cs_arena *arena = collection->snapshot->info[CS_CONFIG].arena;
     struct cs_arena *scratch = collection->scratch;
     const struct cs_answer *answer =
         cs_source_read_file(collection->source, "lsf.conf", lsf_conf_path(scratch));
-    bool is_openlava = lsf_is_openlava(collection->snapshot);
     struct cs_error ignored;
-    if (cs_answer_check(answer, &ignored) < 0 && !(is_openlava && answer->outcome == CS_NOT_FOUND))
+    if (cs_answer_check(answer, &ignored) < 0) {
+        /* Older captures of OpenLava have no lsf.conf, and are read in megabytes. */
+        if (answer->outcome == CS_NOT_FOUND && cs_source_is_replay(collection->source) &&
+            lsf_is_openlava(collection->snapshot))
+            set_units(collection, record, NULL);
         return;
-    const char *name = conf_value(scratch, answer->out, "LSF_UNIT_FOR_LIMITS");
-    const char *unit = cs_format(scratch, "1%s", name ? name : "MB");
-    cs_record_set(arena, record, "limit_unit", name || is_openlava ? unit : "1KB");
-    if (is_openlava && strchr("GgTt", unit[1]))
-        unit = strchr("Gg", unit[1]) ? "1000MB" : "1000000MB";
-    cs_record_set(arena, record, "memory_unit", unit);
+    }
+    const char *unit = conf_value(scratch, answer->out, "LSF_UNIT_FOR_LIMITS");
+    if (unit || (strchr(answer->out, '=') && cs_check_whole(answer, &ignored) == 0))
+        set_units(collection, record, unit);
     const char *gpus = conf_value(scratch, answer->out, "LSB_GPU_REQ");
     if (gpus)
         cs_record_set(arena, record, "LSB_GPU_REQ", gpus);

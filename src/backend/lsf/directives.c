@@ -3,12 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clusterstat/base/ranges.h"
 #include "lsf.h"
 
 /* Options that have no bearing on where or when a job starts, between blanks. */
 static const char plain_flags[] = "-B -N -Ne -K -r -rn -ul -XF -Zs -tty -ar -arn -hl -datachk -ti";
 static const char plain_options[] =
-    "-J -Jd -o -oo -e -eo -i -is -u -P -G -g -L -E -Ep -f -k -cwd -outdir -env -c -C -D -F -S -T "
+    "-Jd -o -oo -e -eo -i -is -u -P -G -g -L -E -Ep -f -k -cwd -outdir -env -c -C -D -F -S -T "
     "-p -v -s -sp -We -wa -wt -Q -mig -Lp -notify -ptl -eptl -rnc -alloc_flags -step_cgroup -jsm "
     "-smt -core_isolation -freq -rcacct";
 /* Those that can only delay it, */
@@ -18,12 +19,14 @@ static const char delaying_options[] =
 static const char opaque_options[] =
     "-app -sla -csm -clusters -hostfile -jsdl -jsdl_strict -json -yaml -pack";
 static const char interactive_flags[] = "-I -Ip -Is -IS -ISp -ISs -IX";
-static const char read_options[] = "-q -n -W -R -m -gpu -M -U -a -b -nnodes";
+static const char read_options[] = "-q -n -W -R -m -gpu -M -U -a -b -nnodes -J";
 
 struct parser {
     struct lsf_draft draft;
     struct cs_script *script;
     struct cs_names given;
+    const char *job_name;
+    const char *stray; /* describes the first word that is no option, until an option follows */
     size_t line;
 };
 
@@ -60,12 +63,13 @@ static bool read_nodes(struct lsf_draft *draft, const char *text)
     return lsf_read_slots(draft, text);
 }
 
-/* It reserves nothing. A queue may refuse it, unless its unit is not known. */
+/* It reserves nothing, but a queue may refuse it. */
 static void read_memory_limit(struct lsf_draft *draft, const char *text)
 {
     int64_t bytes;
-    if (lsf_parse_memory_limit(draft->snapshot, cs_before(draft->arena, text, "!"), &bytes))
-        lsf_write(draft, "-M", cs_format(draft->arena, "%" PRId64, bytes));
+    bool is_known =
+        lsf_parse_memory_limit(draft->snapshot, cs_before(draft->arena, text, "!"), &bytes);
+    lsf_write(draft, "-M", is_known ? cs_format(draft->arena, "%" PRId64, bytes) : "?");
 }
 
 /* For the options that take any value. */
@@ -97,6 +101,10 @@ static const char *read_option(struct parser *parser, const char *option, const 
             return NULL;
     }
     cs_names_add_once(draft->arena, &parser->given, option);
+    if (cs_equal(option, "-J")) {
+        parser->job_name = value;
+        return NULL;
+    }
     if (cs_equal(option, "-n"))
         return lsf_read_slots(draft, value) ? NULL : "a number of slots, or least,most";
     if (cs_equal(option, "-W"))
@@ -119,6 +127,19 @@ static const char *read_option(struct parser *parser, const char *option, const 
     return names.count ? NULL : "a name";
 }
 
+/* bsub may stop reading at a word that is no option, which matters only if options follow it. */
+static bool is_stray(struct parser *parser, const char *word)
+{
+    if (*word == '-' && parser->stray) {
+        lsf_leave_unevaluated(&parser->draft, parser->stray);
+        parser->stray = NULL;
+    } else if (*word != '-' && !parser->stray) {
+        parser->stray = cs_format(parser->draft.arena, "'%s' on line %zu, which is no option", word,
+                                  parser->line);
+    }
+    return *word != '-';
+}
+
 static int read_directive(struct parser *parser, struct cs_names words, struct cs_error *error)
 {
     struct lsf_draft *draft = &parser->draft;
@@ -129,11 +150,9 @@ static int read_directive(struct parser *parser, struct cs_names words, struct c
                                    parser->line));
             break;
         }
-        if (*option != '-') /* bsub may stop reading options there */
-            lsf_leave_unevaluated(draft,
-                                  cs_format(draft->arena, "'%s' on line %zu, which is no option",
-                                            option, parser->line));
-        else if (cs_equal(option, "-x"))
+        if (is_stray(parser, option))
+            continue;
+        if (cs_equal(option, "-x"))
             draft->request->exclusive = true;
         else if (cs_equal(option, "-H"))
             draft->request->deferral = "it is submitted on hold, until bresume releases it";
@@ -160,10 +179,29 @@ static int read_directive(struct parser *parser, struct cs_names words, struct c
     return 0;
 }
 
+/* "name[1-200]%20" */
+static void check_array(struct parser *parser)
+{
+    struct lsf_draft *draft = &parser->draft;
+    const char *list = cs_after(parser->job_name ? strchr(parser->job_name, '[') : NULL, "[");
+    int64_t jobs = cs_ranges_count(list, NULL), most;
+    if (!cs_parse_count(lsf_setting(draft->snapshot, "MAX_JOB_ARRAY_SIZE"), &most) || jobs <= most)
+        return;
+    const char *excess =
+        cs_format(draft->arena,
+                  "its array has %" PRId64 " jobs, and MAX_JOB_ARRAY_SIZE is %" PRId64, jobs, most);
+    if (lsf_is_openlava(draft->snapshot))
+        note(parser, cs_format(draft->arena, "volclava would run it only once: %s.", excess));
+    else
+        draft->request->refusal = excess;
+}
+
 static void note_surprises(struct parser *parser)
 {
     struct cs_arena *arena = parser->draft.arena;
     const struct cs_request *request = parser->draft.request;
+    if (parser->stray)
+        note(parser, cs_format(arena, "bsub ignores %s.", parser->stray));
     if (request->tasks > 1 && request->memory > 0 && request->memory_per == CS_PER_TASK)
         note(parser,
              cs_format(arena, "rusage[mem] is per slot here: %" PRId64 " slots of %s make %s.",
@@ -212,6 +250,7 @@ int lsf_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
     }
     lsf_finish_request(&parser.draft);
     choose_queue(&parser);
+    check_array(&parser);
     note_surprises(&parser);
     return 0;
 }

@@ -260,7 +260,10 @@ static void require_share(struct cs_arena *arena, const struct lsf_config *confi
         cs_names_add(arena, &holders, words.at[i]);
     if (!holders.count || cs_names_has(holders, "default") || cs_names_has(holders, "others"))
         return;
-    struct cs_rules rules = lsf_rules_of(arena, config, cs_names_join(arena, holders, " "));
+    const char *names = cs_names_join(arena, holders, " ");
+    if (!config->has_usergroups) /* each may be a group as well */
+        names = cs_format(arena, "%s %s/", names, cs_names_join(arena, holders, "/ "));
+    struct cs_rules rules = lsf_rules_of(arena, config, names);
     CS_EACH (rule, rules) {
         rule->label = cs_format(arena, "USER_SHARES: %s", shares);
         *CS_PUSH(arena, queue->access) = *rule;
@@ -280,6 +283,5 @@ void lsf_describe_queue(struct cs_arena *arena, const struct lsf_config *config,
     else if (cs_record_get(record, "RC_HOSTS"))
         queue->other_hosts = cs_intern(arena, "its queue gets hosts from a cloud");
     queue->access = lsf_rules_of(arena, config, cs_record_get(record, "USERS"));
-    if (config->has_usergroups)
-        require_share(arena, config, cs_record_get(record, "USER_SHARES"), queue);
+    require_share(arena, config, cs_record_get(record, "USER_SHARES"), queue);
 }

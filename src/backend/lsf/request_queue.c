@@ -82,8 +82,8 @@ static void check_size(const struct entry *entry, const char *what, int64_t aske
                cs_size_text(arena, asked < least ? least : most));
 }
 
-/* The queue's rusage is a default, and also a ceiling unless RESRSV_LIMIT has "[mem=least,most]".
- */
+/* The queue's rusage is a default. It is also a ceiling, unless RESRSV_LIMIT gives a range such as
+ * "[mem=least,most]". */
 static void apply_memory(const struct entry *entry, const struct cs_request *own)
 {
     const struct cs_snapshot *snapshot = entry->draft->snapshot;
@@ -91,6 +91,8 @@ static void apply_memory(const struct entry *entry, const struct cs_request *own
     int64_t limit = CS_UNLIMITED, least = 0, most = own->memory > 0 ? own->memory : CS_UNLIMITED;
     cs_parse_size(cs_record_get(entry->record, "memory_limit"), CS_KIB, &limit);
     check_size(entry, "its memory limit is", written_size(request, "-M"), 0, limit);
+    if (limit != CS_UNLIMITED && cs_equal(lsf_written(request, "-M"), "?"))
+        lsf_doubt(entry->draft, "whether its -M is within the queue's MEMLIMIT");
 
     const char *ranges = cs_record_get(entry->record, "RESRSV_LIMIT");
     const char *range = cs_after(ranges ? strstr(ranges, "[mem=") : NULL, "[mem=");
@@ -98,7 +100,9 @@ static void apply_memory(const struct entry *entry, const struct cs_request *own
         char *last = cs_copy_n(entry->draft->arena, range, strcspn(range, "]"));
         if (strchr(last, ','))
             lsf_parse_memory(snapshot, cs_trim(strsep(&last, ",")), &least);
-        lsf_parse_memory(snapshot, cs_trim(last), &most);
+        most = CS_UNLIMITED;
+        if (!lsf_parse_memory(snapshot, cs_trim(last), &most) && lsf_written(request, "mem"))
+            lsf_doubt(entry->draft, "the queue's RESRSV_LIMIT");
     }
     int64_t reserved = CS_MIN(written_size(request, "mem"), request->memory);
     check_size(entry, "it reserves", reserved, least, most);

@@ -155,21 +155,26 @@ static const char *model_in(const struct cs_snapshot *snapshot, const struct cs_
     return best ? best->type : type;
 }
 
-/* In the site's own terms, where those can say it. */
+/* A spec's memory is for each node. It is put in the site's own terms, where those can say it. Only
+ * IBM's LSF has "/host" for a job whose last host gets fewer tasks than the others. */
 static void shape_memory(struct lsf_draft *draft)
 {
     struct cs_request *request = draft->request;
     bool is_openlava = lsf_is_openlava(draft->snapshot);
     if (request->memory <= 0 || request->memory == CS_UNLIMITED)
         return;
+    int64_t each = request->tasks_per_node;
+    int64_t on_last = each ? (request->tasks - 1) % each + 1 : 1;
     if (lsf_reserved_per(draft->snapshot, "mem", NULL, CS_PER_NODE) == CS_PER_TASK &&
-        (request->tasks_per_node || is_openlava)) {
-        request->memory = cs_divide_up(request->memory, CS_MAX(request->tasks_per_node, 1));
+        (on_last == each || is_openlava)) {
+        request->memory = cs_divide_up(request->memory, on_last);
         request->memory_per = CS_PER_TASK;
     }
     int64_t unit = lsf_memory_unit(draft->snapshot);
     if (is_openlava && unit)
         request->memory = cs_product(cs_divide_up(request->memory, unit), unit);
+    else if (is_openlava)
+        lsf_leave_unevaluated(draft, "memory, since lsf.conf does not tell its unit");
     lsf_write(draft, "mem", cs_format(draft->arena, "%" PRId64, request->memory));
 }
 

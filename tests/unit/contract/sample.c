@@ -67,10 +67,13 @@ static bool check_capture(const struct cs_backend *backend, const char *path,
     return is_own;
 }
 
+/* The LSF lab's records count as samples, since they have other units and ways to reserve. */
 void for_each_sample(void (*check)(struct sample *sample))
 {
     glob_t found;
     cr_assert_eq(glob(CS_TEST_SRCDIR "/samples/*/", GLOB_MARK, NULL, &found), 0);
+    cr_assert_eq(
+        glob(CS_TEST_SRCDIR "/tests/fixtures/lsf/*/", GLOB_MARK | GLOB_APPEND, NULL, &found), 0);
     const struct cs_backend *backend;
     for (size_t i = 0; (backend = cs_backend_at(i)); i++) {
         size_t count = 0;
