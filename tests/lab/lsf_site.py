@@ -99,15 +99,22 @@ def outcome_of(job: str, patience: float = CYCLES) -> str:
             return "pending: " + " ".join(text.partition("PENDING REASONS:")[2].partition("\n\n")[0].split())
 
 
+def release_dependent(job: str, queue: str) -> None:
+    """volclava takes a new job to be ready until its periodic look at dependencies, which passes over held jobs.
+    So the queue starts nothing until that look."""
+    must("badmin", "qinact", queue)
+    must("bresume", job)
+    time.sleep(3 * CYCLES)
+    must("badmin", "qact", queue)
+
+
 def submit(user: str, script: str, options: Sequence[str] = ()) -> tuple[str, str]:
     """The job's id, if it is taken, and what became of it."""
-    # volclava takes a new job to be ready until its periodic look at dependencies, and may start it before that.
     depends = " -w " in script
     done = run("bsub", *options, *(["-H"] if depends else []), user=user, text=script)
-    taken = re.search(r"Job <(\d+)> is submitted", done.stdout)
+    taken = re.search(r"Job <(\d+)> is submitted to .*<(.+)>", done.stdout)
     if taken and depends:
-        time.sleep(3 * CYCLES)
-        must("bresume", taken[1])
+        release_dependent(taken[1], taken[2])
     return (taken[1], outcome_of(taken[1])) if taken else ("", "refused: " + done.stderr.strip().partition("\n")[0])
 
 
