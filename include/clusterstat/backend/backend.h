@@ -53,8 +53,9 @@ struct cs_backend {
      * at the one that the user's environment names. NULL where a name is not enough for that. */
     int (*choose_cluster)(const char *name, struct cs_error *error);
 
-    const struct cs_job_ops *job_ops; /* see job_ops.h */
-    const struct cs_job_env *job_env; /* see job_env.h */
+    const struct cs_job_ops *job_ops;   /* see job_ops.h */
+    const struct cs_life_ops *life_ops; /* see life_ops.h */
+    const struct cs_job_env *job_env;   /* see job_env.h */
 
     /* One cheap command that only this scheduler answers rightly. Detection runs all backends'
      * side by side, so a dead client's retries hold nobody up. */

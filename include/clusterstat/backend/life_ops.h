@@ -1,0 +1,57 @@
+/* The part of a backend that tells how jobs are doing and how they ended. */
+#ifndef CLUSTERSTAT_BACKEND_LIFE_OPS_H
+#define CLUSTERSTAT_BACKEND_LIFE_OPS_H
+
+#include "clusterstat/backend/backend.h"
+#include "clusterstat/model/inquiry.h"
+#include "clusterstat/model/life.h"
+
+struct cs_option_sets {
+    struct cs_names *at;
+    size_t count;
+};
+
+struct cs_life_reading {
+    struct cs_lives lives;
+    /* Why accounting did not answer, as a clause: "accounting is turned off". `lives` then has only
+     * what the scheduler still remembers. NULL if it answered. */
+    const char *no_accounting;
+    bool accounting_may_return; /* that is an outage, so asking again could help */
+    struct cs_names warnings;
+};
+
+/* The collection's snapshot has the configuration and the hosts, and is not to be changed. All
+ * results live in `arena`. */
+struct cs_life_ops {
+    /* The jobs with these ids, which have passed `is_job_id`, in any state. An array's id gives its
+     * tasks, and of an id that was reused only the newest job counts. The scheduler is asked first,
+     * and accounting only about what needs it, in a number of commands that does not grow with the
+     * jobs. `with_use` also asks what running jobs have used, which may call their nodes. Fails if
+     * the scheduler did not answer. */
+    int (*read_jobs)(struct cs_collection *collection, struct cs_names ids, bool with_use,
+                     struct cs_arena *arena, struct cs_life_reading *reading,
+                     struct cs_error *error);
+    /* A user's jobs that ended from `since` on, in any order, without asking for older ones. Fails
+     * if neither accounting nor the scheduler answered. */
+    int (*read_finished)(struct cs_collection *collection, const char *user, int64_t since,
+                         struct cs_arena *arena, struct cs_life_reading *reading,
+                         struct cs_error *error);
+    int64_t accounting_lag; /* seconds for which a job that has ended may be in neither place */
+
+    /* These give words to print, and nothing runs them. */
+    struct cs_names (*format_cancel)(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                     const char *id);
+    /* The submit options that run these tasks of an array again. There are several sets where one
+     * cannot name them all. `indices` are sorted, and there is at least one. */
+    struct cs_option_sets (*format_tasks)(struct cs_arena *arena,
+                                          const struct cs_snapshot *snapshot,
+                                          const struct cs_life *task, const int64_t *indices,
+                                          size_t count);
+    /* The submit options by which a job like this one asks for `amount` in all. `what` is
+     * CS_CHANGE_TIME, CS_CHANGE_MEMORY or CS_CHANGE_CORES. Empty if no option does just that. */
+    struct cs_names (*format_amount)(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                     const struct cs_life *like, enum cs_change what,
+                                     int64_t amount);
+};
+
+#endif
