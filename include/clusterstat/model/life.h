@@ -54,6 +54,8 @@ struct cs_life {
     struct {
         int64_t cores, nodes, gpus, memory, seconds;
     } requested;
+    const char
+        *native; /* what format_amount() needs of the request as written; kept with the job */
     int64_t least_cores; /* that the scheduler hands out on one node, as with threads; 0: one */
     struct {
         double cpu_seconds; /* negative: not known */
