@@ -17,7 +17,7 @@ struct cs_cli {
 typedef int cs_mode(struct cs_cli *cli);
 cs_mode cs_mode_summary, cs_mode_node, cs_mode_prometheus, cs_mode_capture, cs_mode_refresh;
 cs_mode cs_mode_table, cs_mode_limits, cs_mode_policy, cs_mode_rank;
-cs_mode cs_mode_why, cs_mode_fit, cs_mode_check;
+cs_mode cs_mode_job, cs_mode_wait, cs_mode_why, cs_mode_fit, cs_mode_check;
 /* These two get a session that is not prepared. */
 cs_mode cs_mode_allocation, cs_mode_doctor;
 
@@ -35,6 +35,13 @@ void cs_print_json(struct cs_cli *cli, json_t *answer);
 void cs_print_table(struct cs_cli *cli, const struct cs_table *table); /* as text or JSON */
 /* Gets the session its data, by default the mode's parts. Gives an exit status, as a mode does. */
 int cs_cli_load(struct cs_cli *cli, struct cs_cache_request request);
+
+/* job_ids.c. Both give an exit status, as a mode does. */
+
+int cs_cli_read_ids(const struct cs_cli *cli, struct cs_names *ids);
+/* Reads the ids, loads the data and calls `answer`, whose commands a capture takes in too. */
+int cs_cli_ask_about_jobs(struct cs_cli *cli,
+                          int (*answer)(struct cs_cli *cli, struct cs_names ids));
 
 /* table_options.c: --user, --queue, --env, --status, --sort, --columns and --no-header. */
 

@@ -37,6 +37,12 @@ static int store(struct cs_arena *arena, struct cs_options *options, const struc
     return 0;
 }
 
+static int lacks_value(const struct cs_option *option, struct cs_error *error)
+{
+    return cs_fail(error, "--%s needs a value: --%s %s", option->name, option->name,
+                   option->argument);
+}
+
 /* Reads the option at argv[*at], and moves *at to its last word. */
 static int read_option(struct cs_arena *arena, char **argv, int *at, struct cs_options *options,
                        struct cs_error *error)
@@ -55,12 +61,52 @@ static int read_option(struct cs_arena *arena, char **argv, int *at, struct cs_o
     if (option->argument && !option->argument_optional) {
         if (!value && argv[*at + 1] && !cs_starts_with(argv[*at + 1], "--"))
             value = argv[++*at];
-        if (!value || !*value)
-            return cs_fail(error, "--%s needs a value: --%s %s", name, name, option->argument);
+        if (value ? !*value : !option->takes_operands)
+            return lacks_value(option, error);
     }
     if (cs_equal(name, "help"))
         options->mode = NULL; /* people add it to the command that puzzles them */
     return store(arena, options, option, value, error);
+}
+
+struct cs_names cs_split_ids(struct cs_arena *arena, const char *text)
+{
+    char *list = cs_copy(arena, text);
+    bool bracketed = false;
+    for (char *at = list; *at; at++) {
+        bracketed = *at == '[' || (bracketed && *at != ']');
+        if (*at == ',' && !bracketed)
+            *at = ' ';
+    }
+    return cs_names_split(arena, list, " \t\r\n");
+}
+
+/* Whether it starts with a job id of any scheduler. */
+static bool names_jobs(struct cs_arena *arena, const char *word)
+{
+    struct cs_names ids = cs_split_ids(arena, word);
+    for (size_t i = 0; ids.count && cs_backend_at(i); i++)
+        if (cs_backend_at(i)->job_ops->is_job_id(ids.at[0]))
+            return true;
+    return false;
+}
+
+/* Without a mode, operands are job ids. */
+static int check_operands(struct cs_arena *arena, struct cs_options *options,
+                          struct cs_error *error)
+{
+    const struct cs_option *mode = options->mode;
+    CS_EACH (word, options->operands)
+        if (mode ? !mode->takes_operands : !names_jobs(arena, *word))
+            return cs_fail(
+                error, "unexpected argument '%s'%s", *word,
+                cs_equal(options->session.demo, "") ? "; a sample is named as --demo=NAME" : "");
+    if (!mode && options->operands.count)
+        options->mode = cs_option_find("job");
+    if (mode && mode->argument && !mode->argument_optional && !options->mode_argument &&
+        !options->operands.count)
+        return lacks_value(mode, error);
+    return 0;
 }
 
 int cs_options_parse(struct cs_arena *arena, int argc, char **argv, struct cs_options *options,
@@ -86,10 +132,8 @@ int cs_options_parse(struct cs_arena *arena, int argc, char **argv, struct cs_op
         if (option->only_with && *(const char **)((char *)options + option->offset) &&
             options->mode != cs_option_find(option->only_with))
             return cs_fail(error, "--%s goes with --%s", option->name, option->only_with);
-    if (options->operands.count && !(options->mode && options->mode->takes_operands))
-        return cs_fail(error, "unexpected argument '%s'%s", options->operands.at[0],
-                       cs_equal(options->session.demo, "") ? "; a sample is named as --demo=NAME"
-                                                           : "");
+    if (check_operands(arena, options, error) < 0)
+        return -1;
     options->words = cs_format(arena, "%s %s", options->mode_argument ? options->mode_argument : "",
                                cs_names_join(arena, options->operands, " "));
     return 0;

@@ -50,6 +50,8 @@ struct cs_option {
 /* NULL past the last. */
 const struct cs_option *cs_option_at(size_t index);
 const struct cs_option *cs_option_find(const char *name);
+/* Between blanks or commas. A comma within brackets belongs to the id: 9_[1,4-6]. */
+struct cs_names cs_split_ids(struct cs_arena *arena, const char *text);
 int cs_options_parse(struct cs_arena *arena, int argc, char **argv, struct cs_options *options,
                      struct cs_error *error);
 

@@ -2,39 +2,6 @@
 #include "clusterstat/base/text.h"
 #include "modes.h"
 
-enum {
-    MOST_IDS = 1000
-};
-
-/* A comma within brackets belongs to the id: 9_[1,4-6]. */
-static struct cs_names split_ids(struct cs_arena *arena, const char *text)
-{
-    char *list = cs_format(arena, "%s", text);
-    bool bracketed = false;
-    for (char *at = list; *at; at++) {
-        bracketed = *at == '[' || (bracketed && *at != ']');
-        if (*at == ',' && !bracketed)
-            *at = ' ';
-    }
-    return cs_names_split(arena, list, " \t\r\n");
-}
-
-static int read_ids(const struct cs_cli *cli, struct cs_names *ids)
-{
-    struct cs_names words = split_ids(cli->arena, cli->options.words);
-    if (words.count > MOST_IDS)
-        return cs_complain(CS_EXIT_USAGE,
-                           "--why takes at most %d job ids; with none, it covers "
-                           "all of your waiting jobs",
-                           MOST_IDS);
-    /* As from an empty variable, which must not pass for "all". */
-    if (!words.count && (cli->options.mode_argument || cli->options.operands.count))
-        return cs_complain(CS_EXIT_USAGE, "--why: the job id is empty");
-    CS_EACH (word, words)
-        cs_names_add_once(cli->arena, ids, *word);
-    return CS_EXIT_ANSWERED;
-}
-
 static void print(struct cs_cli *cli, struct cs_names ids, struct cs_explanations explanations,
                   struct cs_names unknown)
 {
@@ -84,15 +51,5 @@ static int explain(struct cs_cli *cli, struct cs_names ids)
 
 int cs_mode_why(struct cs_cli *cli)
 {
-    struct cs_names ids = {0};
-    struct cs_error error;
-    cli->session->keep_recording = cli->session->may_dry_run = true;
-    int status = read_ids(cli, &ids);
-    if (status == CS_EXIT_ANSWERED)
-        status = cs_cli_load(cli, (struct cs_cache_request){.own_jobs = CS_OWN_JOBS_ASKED});
-    if (status == CS_EXIT_ANSWERED)
-        status = explain(cli, ids);
-    if (cs_session_stop_recording(cli->session, &error) < 0)
-        return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);
-    return status;
+    return cs_cli_ask_about_jobs(cli, explain);
 }

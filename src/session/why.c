@@ -3,51 +3,28 @@
 
 #include "clusterstat/backend/job_ops.h"
 #include "clusterstat/base/text.h"
-#include "clusterstat/session/session.h"
+#include "inquiry.h"
 
 enum {
     IDS_ADVISED_APART = 20
 };
 
-/* Seconds. Stale data means that the scheduler has just been slow or silent. */
-static const double patience_when_stale = 3;
-
 /* Marks a detail that was made from a row of the job list. */
 static const char from_job_list;
-
-/* Each question gets a new source, since parsers cut up its answers. A capture keeps its one. */
-static struct cs_source *open_source(const struct cs_session *session, struct cs_error *error)
-{
-    if (session->recording)
-        return session->recording;
-    if (session->replay)
-        return cs_source_replay(session->replay_dir, error);
-    struct cs_source_options options = session->cache.source;
-    if (session->occupancy->stale)
-        options.timeout = CS_MIN(options.timeout, patience_when_stale);
-    return cs_source_live(&options, error);
-}
 
 static int read_details(struct cs_arena *arena, const struct cs_session *session,
                         const struct cs_job_ops *job_ops, struct cs_names ids,
                         struct cs_job_details *details, struct cs_error *error)
 {
     const struct cs_occupancy *occupancy = session->occupancy;
-    struct cs_source *source = open_source(session, error);
-    if (!source)
+    struct cs_collection collection;
+    if (cs_inquiry_begin(session, false, &collection, error) < 0)
         return -1;
-    struct cs_snapshot snapshot = *occupancy->snapshot;
-    struct cs_collection collection = {.source = source,
-                                       .snapshot = &snapshot,
-                                       .options = session->cache.collect,
-                                       .scratch = cs_arena_new()};
     collection.options.may_dry_run =
         session->may_dry_run && !session->cache.as && !session->settings.no_dry_run;
     const struct cs_inquiry inquiry = {ids, occupancy->credentials.viewer.name};
     int result = job_ops->read_details(&collection, &inquiry, arena, details, error);
-    cs_arena_free(collection.scratch);
-    if (source != session->recording)
-        cs_source_free(source);
+    cs_inquiry_end(session, &collection);
     return result;
 }
 
@@ -167,10 +144,9 @@ int cs_session_why(struct cs_arena *arena, const struct cs_session *session, str
                    struct cs_why_answer *answer, struct cs_error *error)
 {
     const struct cs_occupancy *occupancy = session->occupancy;
-    const struct cs_backend *backend = cs_backend_find(occupancy->snapshot->scheduler);
-    CS_EACH (id, ids)
-        if (!backend->job_ops->is_job_id(*id))
-            return cs_fail(error, "'%s' is not a job id of %s", *id, backend->title);
+    const struct cs_backend *backend = cs_session_backend(session);
+    if (cs_check_job_ids(session, ids, error) < 0)
+        return -1;
 
     struct cs_job_details *details = CS_NEW(arena, struct cs_job_details, 1);
     bool failed = read_details(arena, session, backend->job_ops, ids, details, error) < 0;

@@ -1,0 +1,30 @@
+/* What the questions about single jobs share. */
+#ifndef CLUSTERSTAT_SESSION_INQUIRY_H
+#define CLUSTERSTAT_SESSION_INQUIRY_H
+
+#include "clusterstat/backend/life_ops.h"
+#include "clusterstat/session/jobs.h"
+
+/* inquiry.c */
+
+const struct cs_backend *cs_session_backend(const struct cs_session *session);
+int cs_check_job_ids(const struct cs_session *session, struct cs_names ids, struct cs_error *error);
+/* A collection for one question to the backend. Unless it is `patient`, it gives a scheduler that
+ * has just been silent only a few seconds. End it if this succeeds. */
+int cs_inquiry_begin(const struct cs_session *session, bool patient,
+                     struct cs_collection *collection, struct cs_error *error);
+void cs_inquiry_end(const struct cs_session *session, struct cs_collection *collection);
+
+/* jobs.c */
+
+/* `with_use` is for a user who is looking, so it is not patient. On failure `reading` is empty. */
+int cs_read_lives(struct cs_arena *arena, const struct cs_session *session, struct cs_names ids,
+                  bool with_use, struct cs_life_reading *reading, struct cs_error *error);
+/* Copies of those that the id names. */
+struct cs_lives cs_lives_named(struct cs_arena *arena, struct cs_lives lives, const char *id);
+/* Adds the pages for what one id names. */
+void cs_add_job_pages(struct cs_arena *arena, const struct cs_session *session, const char *id,
+                      struct cs_lives lives, struct cs_explanations why,
+                      struct cs_job_pages *pages);
+
+#endif
