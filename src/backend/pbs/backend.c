@@ -47,6 +47,7 @@ const struct cs_backend cs_pbs = {
     .title = "PBS",
     .identify = identify,
     .job_ops = &job_ops,
+    .life_ops = &pbs_life_ops,
     .job_env = &pbs_job_env,
     .probe = &pbs_server_query,
     .recognise = recognise,

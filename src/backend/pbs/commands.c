@@ -1,5 +1,6 @@
 /* The commands that are run, and when. */
 #include <string.h>
+#include <time.h>
 
 #include "pbs.h"
 
@@ -121,19 +122,58 @@ struct cs_answer *pbs_ask_about(const struct pbs_config *config, const char *nam
     return answer;
 }
 
-/* With -u, qstat prints a table whatever else it is told. */
-int pbs_ask_ids(const struct pbs_config *config, const char *name, const char *user,
-                struct cs_names *ids, struct cs_error *error)
+struct cs_answer *pbs_ask_with_subjobs(const struct pbs_config *config, const char *name,
+                                       struct cs_names ids)
 {
-    struct cs_answer *answer = ask(config, name, CS_ARGV("qselect", "-u", user));
+    const char *plain = pbs_history_seconds(config) ? "-x -f -t" : "-f -t";
+    struct cs_answer *answer = pbs_ask_about(
+        config, name, cs_format(config->scratch, "%s %s", plain, config->torque ? "-1" : "-w"),
+        ids);
+    if (answer->outcome == CS_EXITED && answer->status == PBS_USAGE_STATUS)
+        return pbs_ask_about(config, cs_format(config->scratch, "%s-plain", name), plain, ids);
+    return answer;
+}
+
+static int read_ids(const struct pbs_config *config, const struct cs_answer *answer,
+                    struct cs_names *ids, struct cs_error *error)
+{
     *ids = (struct cs_names){0};
-    if (cs_answer_check(answer, error) < 0)
+    if (cs_check_whole(answer, error) < 0)
         return -1;
     struct cs_names words = cs_names_split(config->scratch, answer->out, " \r\n");
     CS_EACH (word, words)
         if (pbs_is_job_id(*word))
             cs_names_add(config->scratch, ids, *word);
     return 0;
+}
+
+/* With -u, qstat prints a table whatever else it is told. */
+int pbs_ask_ids(const struct pbs_config *config, const char *name, const char *user,
+                struct cs_names *ids, struct cs_error *error)
+{
+    return read_ids(config, ask(config, name, CS_ARGV("qselect", "-u", user)), ids, error);
+}
+
+/* Pro selects by the time of a job's last change, which for an array that has begun is also when
+ * a subjob ends. The time is given in UTC, where no hour occurs twice. */
+int pbs_ask_finished_ids(const struct pbs_config *config, const char *user, int64_t since,
+                         struct cs_names *ids, struct cs_error *error)
+{
+    enum {
+        EARLIEST = 24 * 3600 /* qselect takes the time 0 for a mistake */
+    };
+    char window[sizeof "-tm.ge.CCYYMMDDhhmm"];
+    time_t start = (time_t)CS_MAX(since, EARLIEST);
+    struct tm utc;
+    if (!gmtime_r(&start, &utc) || !strftime(window, sizeof window, "-tm.ge.%Y%m%d%H%M", &utc))
+        return cs_fail(error, "qselect cannot be given that time");
+    struct cs_names zone = cs_names_split(config->scratch, "TZ=UTC0", "");
+    struct cs_query query = plain_jobs;
+    query.name = "pbs.finished-ids";
+    query.argv = config->torque ? CS_ARGV("qselect", "-u", user, "-s", "C")
+                                : CS_ARGV("qselect", "-u", user, "-x", "-s", "BF", window);
+    query.environment = cs_argv(config->scratch, pbs_environment, zone);
+    return read_ids(config, cs_source_ask(config->collection->source, &query), ids, error);
 }
 
 struct cs_answer *pbs_ask_reservations(const struct pbs_config *config)

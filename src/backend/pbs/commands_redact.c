@@ -23,12 +23,14 @@ static bool has_key(const char *line, const char *key)
     return cs_after(cs_after(line + pbs_indent(line), key), " = ");
 }
 
-/* The arguments of qsub are among them for the sake of -v NAME=value. */
+/* The arguments of qsub are among them for the sake of -v NAME=value, and so is the command of
+ * `qsub -- COMMAND`. */
 static bool is_private(const char *line)
 {
     line += pbs_indent(line);
     return has_key(line, "Variable_List") || has_key(line, "Submit_arguments") ||
-           has_key(line, "submit_args");
+           has_key(line, "submit_args") || has_key(line, "executable") ||
+           has_key(line, "argument_list") || has_key(line, "job_arguments");
 }
 
 static bool opens_record(char *line)

@@ -62,7 +62,7 @@ static int fetch(struct search *search, const char *name, struct cs_names ids, b
         if (with_arrays)
             cs_names_add(search->scratch, &wanted, array_of(search, *id));
     }
-    bool has_history = pbs_is_true(pbs_get(search->config.server, "job_history_enable"));
+    bool has_history = pbs_history_seconds(&search->config) > 0;
     const struct cs_answer *answer = pbs_ask_about(&search->config, name,
                                                    search->config.torque ? "-f -1"
                                                    : has_history         ? "-x -f -w"
@@ -127,22 +127,12 @@ static void add_member(struct search *search, const struct pbs_stanza *array, co
     detail->job.copies = 1;
 }
 
-static bool is_here(const struct search *search, const char *asked, const struct pbs_stanza *job)
-{
-    const char *server = asked + strcspn(asked, ".@"), *own = strchr(job->name, '.');
-    if (!*server)
-        return true;
-    server = cs_before(search->scratch, server + 1, ".@:");
-    return (own && cs_equal(server, cs_before(search->scratch, own + 1, ".@:"))) ||
-           cs_equal(server, cs_before(search->scratch, search->config.server->name, ".:"));
-}
-
 static void add_asked(struct search *search, const char *asked)
 {
     const char *id = cs_before(search->scratch, asked, ".@");
     const struct pbs_stanza *own = cs_map_get(&search->stanzas, id);
     const struct pbs_stanza *job = own ? own : cs_map_get(&search->stanzas, array_of(search, id));
-    if (!job || !is_here(search, asked, job))
+    if (!job || !pbs_is_here(&search->config, asked, job))
         return;
     if (!own && strchr(id, '['))
         add_member(search, job, id, asked);

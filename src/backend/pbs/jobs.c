@@ -236,7 +236,7 @@ static bool split_array(struct pbs_listing *listing, const struct pbs_stanza *st
     return count_waiting(stanza, (int64_t)running.count, parent) || !running.count;
 }
 
-static enum cs_job_state state_of(const char *letter)
+enum cs_job_state pbs_state_of(const char *letter)
 {
     if (pbs_list_has("R,E,B", letter))
         return CS_JOB_RUNNING;
@@ -255,7 +255,7 @@ static struct cs_job job_of(struct pbs_listing *listing, const struct pbs_stanza
         .name = cs_copy(arena, pbs_get(stanza, "Job_Name")),
         .user = cs_before(arena, owner, "@"),
         .queue = cs_intern(arena, pbs_get(stanza, "queue")),
-        .state = state_of(state),
+        .state = pbs_state_of(state),
         .state_text = cs_intern(arena, state),
         .copies = 1,
         .cores = asked->cores,

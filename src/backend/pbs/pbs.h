@@ -2,6 +2,7 @@
 #ifndef CLUSTERSTAT_PBS_H
 #define CLUSTERSTAT_PBS_H
 
+#include "clusterstat/backend/life_ops.h"
 #include "clusterstat/backend/shared.h"
 
 #define PBS_AVAILABLE "resources_available."
@@ -119,6 +120,7 @@ int pbs_read_hosts(struct cs_collection *collection, struct cs_error *error);
 int pbs_read_jobs(struct cs_collection *collection, struct cs_error *error);
 
 extern const struct cs_job_env pbs_job_env;
+extern const struct cs_life_ops pbs_life_ops;
 
 /* config.c */
 
@@ -140,6 +142,9 @@ int pbs_config_fetch(struct cs_collection *collection, struct pbs_config *config
 /* What the configuration part keeps of it: all that bears on a new job's request. */
 struct pbs_config pbs_config_recall(struct cs_arena *arena, const struct cs_snapshot *snapshot);
 bool pbs_hides_jobs(const struct pbs_config *config);
+int64_t pbs_history_seconds(const struct pbs_config *config); /* 0: it keeps no finished jobs */
+/* Whether the server that an id names, if any, is this one or the job's. */
+bool pbs_is_here(const struct pbs_config *config, const char *asked, const struct pbs_stanza *job);
 /* A queue's attribute, or else the server's. */
 const char *pbs_inherited(const struct pbs_config *config, const struct pbs_stanza *queue,
                           const char *prefix, const char *name);
@@ -187,6 +192,12 @@ struct cs_answer *pbs_ask_about(const struct pbs_config *config, const char *nam
 /* The ids of a user's unfinished jobs, from qselect. */
 int pbs_ask_ids(const struct pbs_config *config, const char *name, const char *user,
                 struct cs_names *ids, struct cs_error *error);
+/* Describes these jobs, finished or not, and each subjob of the arrays among them. */
+struct cs_answer *pbs_ask_with_subjobs(const struct pbs_config *config, const char *name,
+                                       struct cs_names ids);
+/* Those that may have ended from `since` on. For Torque, all that it still has. */
+int pbs_ask_finished_ids(const struct pbs_config *config, const char *user, int64_t since,
+                         struct cs_names *ids, struct cs_error *error);
 struct cs_answer *pbs_ask_reservations(const struct pbs_config *config);
 struct cs_answer *pbs_ask_resources(struct cs_source *source);
 /* From the user database, as lines "NAME:GID": users by their names, and groups by their ids. */
@@ -268,6 +279,8 @@ struct pbs_request pbs_request_read(const struct pbs_config *config, struct cs_a
 
 /* jobs.c */
 
+enum cs_job_state pbs_state_of(const char *letter);
+
 struct pbs_listing;
 /* For single jobs, whose requests are completed for the matcher and shared where they are equal. */
 struct pbs_listing *pbs_listing_new(const struct pbs_config *config, struct cs_arena *arena);
@@ -278,6 +291,35 @@ struct cs_job pbs_job_read(struct pbs_listing *listing, const struct pbs_stanza 
 
 /* Where the site has limits on groups, gives each listed job its `group`, if that can be found. */
 void pbs_find_groups(const struct pbs_config *config);
+
+/* history_ending.c */
+
+/* Whether Pro has no record of this subjob, and so shows its array's attributes in its name, even
+ * the exit status. */
+bool pbs_is_placeholder(const struct pbs_config *config, const struct pbs_stanza *job);
+bool pbs_was_deleted_unstarted(const struct pbs_config *config, const struct pbs_stanza *job);
+/* Sets the ending and what goes with it. The life must have its request and its use. */
+void pbs_read_ending(const struct pbs_config *config, struct cs_arena *arena,
+                     const struct pbs_stanza *job, struct cs_life *life);
+/* For cs_job_detail's `outcome`. */
+const char *pbs_outcome_text(const struct pbs_config *config, struct cs_arena *arena,
+                             const struct pbs_stanza *job);
+
+/* history_job.c */
+
+/* Fills a new life. An array becomes a pending one, which still lacks its `tasks`. */
+void pbs_life_read(const struct pbs_config *config, struct cs_arena *arena,
+                   const struct pbs_stanza *job, struct cs_life *life);
+
+/* history_options.c; see cs_life_ops. */
+
+struct cs_names pbs_format_cancel(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                  const char *id);
+struct cs_option_sets pbs_format_tasks(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                       const struct cs_life *task, const int64_t *indices,
+                                       size_t count);
+struct cs_names pbs_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                  const struct cs_life *like, enum cs_change what, int64_t amount);
 
 /* reasons.c */
 

@@ -1,12 +1,7 @@
-/* What keeps a job back besides its request, and how a finished one ended. */
-#include <stdlib.h>
+/* What keeps a job back besides its request. */
 #include <string.h>
 
 #include "pbs.h"
-
-enum {
-    SIGNALLED = 256 /* plus the signal, in an exit status */
-};
 
 /* The comments that mean what they say. "Insufficient amount of resource" is not among them: it
  * tells why one node was rejected, and not whether any could ever do. The first match counts. */
@@ -112,50 +107,13 @@ static void read_throttle(const struct pbs_stanza *array, struct cs_job_detail *
     detail->array_running = CS_MAX(running, 0);
 }
 
-/* A negative status is PBS's own, and the two families number them differently. */
-static const char *exit_text(struct cs_arena *arena, bool torque, long status)
-{
-    static const struct {
-        long pro, torque;
-        const char *text;
-    } own[] = {
-        {-27, -10, "out of memory"},        {-26, 0, "out of virtual memory"},
-        {-29, -11, "time limit"},           {-28, -12, "CPU time limit"},
-        {-24, 0, "it used too many cores"}, {-25, 0, "it used too many cores"},
-    };
-    for (size_t i = 0; status < 0 && i < CS_COUNT_OF(own); i++)
-        if (status == (torque ? own[i].torque : own[i].pro))
-            return own[i].text;
-    if (status < 0)
-        return cs_format(arena, "PBS could not run it (exit status %ld)", status);
-    if (status > SIGNALLED)
-        return cs_format(arena, "killed by signal %ld", status - SIGNALLED);
-    return cs_format(arena, "exit status %ld", status);
-}
-
-static const char *outcome_of(const struct pbs_config *config, struct cs_arena *arena,
-                              const struct pbs_stanza *job)
-{
-    const char *status = pbs_get(job, config->torque ? "exit_status" : "Exit_status");
-    const char *depend = pbs_get(job, "depend");
-    if (cs_equal(pbs_get(job, "job_state"), "M"))
-        return "moved to another server";
-    if (status)
-        return exit_text(arena, config->torque, strtol(status, NULL, 10));
-    if (pbs_get(job, "exec_host") || strchr(job->name, '['))
-        return "its exit status is not known";
-    if (cs_after(depend, "after"))
-        return cs_format(arena, "deleted before it ran, with the dependency %s unmet", depend);
-    return "deleted before it ran";
-}
-
 void pbs_read_reasons(const struct pbs_config *config, struct cs_arena *arena,
                       const struct pbs_stanza *job, const struct pbs_stanza *array,
                       struct cs_job_detail *detail)
 {
     struct cs_source *source = config->collection->source;
     if (pbs_list_has(PBS_ENDED, detail->job.state_text))
-        detail->outcome = outcome_of(config, arena, job);
+        detail->outcome = pbs_outcome_text(config, arena, job);
     if (detail->job.state != CS_JOB_PENDING)
         return;
     if (!config->torque)
