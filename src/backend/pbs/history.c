@@ -3,7 +3,8 @@
 
 /* A job, or an array with the subjobs that were described. */
 struct family {
-    struct pbs_stanzas stanzas;
+    const struct pbs_stanza *array;
+    struct pbs_stanzas jobs;
     bool is_added;
 };
 
@@ -13,7 +14,7 @@ struct search {
     struct cs_life_reading *reading;
     struct cs_names numbers; /* in the order read */
     struct cs_map families;  /* by number */
-    struct cs_map stanzas;   /* by id, without the server */
+    struct cs_map seen;      /* ids */
 };
 
 static int begin(struct search *search, struct cs_collection *collection, struct cs_arena *arena,
@@ -43,15 +44,17 @@ static int keep(struct search *search, const struct cs_answer *answer, struct cs
         const char *id = cs_before(search->scratch, stanza->name, ".");
         if (!pbs_is_job_id(id) || !pbs_get(stanza, "job_state") || !pbs_get(stanza, "Job_Owner"))
             return cs_fail(error, "%s: cannot read job %s", answer->command, id);
-        if (cs_map_get(&search->stanzas, id))
+        if (!cs_map_mark(search->scratch, &search->seen, id))
             continue;
-        cs_map_put(search->scratch, &search->stanzas, id, stanza);
         const char *number = cs_before(search->scratch, id, "[");
         struct family *family =
             CS_MAP_ITEM(search->scratch, &search->families, number, struct family);
-        if (!family->stanzas.count)
+        if (!family->array && !family->jobs.count)
             cs_names_add(search->scratch, &search->numbers, number);
-        *CS_PUSH(search->scratch, family->stanzas) = *stanza;
+        if (strstr(id, "[]"))
+            family->array = stanza;
+        else
+            *CS_PUSH(search->scratch, family->jobs) = *stanza;
     }
     return 0;
 }
@@ -83,64 +86,67 @@ static struct cs_life *add(struct search *search, const struct pbs_stanza *stanz
     return life;
 }
 
-/* One row for subjobs that never started. */
-static void add_unstarted(struct search *search, const struct pbs_stanza *like, const char *tasks)
+static void add_waiting(struct search *search, const struct pbs_stanza *array)
 {
+    const char *tasks =
+        pbs_get(array, search->config.torque ? "job_array_request" : "array_indices_remaining");
     int64_t count = cs_ranges_count(tasks, NULL);
     if (count <= 0)
         return;
-    struct cs_life *life = add(search, like);
-    life->id = cs_format(search->arena, "%s[]", life->array_id);
+    struct cs_life *life = add(search, array);
     life->tasks = cs_before(search->arena, tasks, "%");
     life->copies = count;
+    if (count == 1)
+        life->id = cs_format(search->arena, "%s[%s]", life->array_id,
+                             cs_before(search->scratch, tasks, "-%"));
+}
+
+/* A capture's job list only counts the subjobs that have started. */
+static void add_counted(struct search *search, const struct pbs_stanza *array, const char *label,
+                        enum cs_ending ending)
+{
+    int64_t count = pbs_labelled_count(pbs_get(array, "array_state_count"), label);
+    if (count <= 0)
+        return;
+    struct cs_life *life = add(search, array);
+    life->copies = count;
+    life->state = ending ? CS_JOB_OTHER : CS_JOB_RUNNING;
+    life->ending = ending;
+}
+
+static bool waits(const struct pbs_stanza *job)
+{
+    return pbs_state_of(pbs_get(job, "job_state")) == CS_JOB_PENDING;
 }
 
 static void add_family(struct search *search, struct family *family)
 {
-    const struct pbs_config *config = &search->config;
-    const struct pbs_stanza *deleted = NULL;
-    struct cs_names indices = {0};
+    const struct pbs_stanza *array = family->array;
+    bool torque = search->config.torque;
     if (family->is_added)
         return;
     family->is_added = true;
-    CS_EACH (job, family->stanzas) {
-        if (strstr(job->name, "[]")) {
-            if (!config->torque || family->stanzas.count == 1)
-                add_unstarted(
-                    search, job,
-                    pbs_get(job, config->torque ? "job_array_request" : "array_indices_remaining"));
-        } else if (!pbs_is_placeholder(config, job)) {
+    CS_EACH (job, family->jobs)
+        if (!array || !waits(job) || !pbs_is_placeholder(&search->config, job))
             add(search, job);
-        } else if (pbs_was_deleted_unstarted(config, job)) {
-            deleted = job;
-            cs_names_add(search->scratch, &indices,
-                         cs_before(search->scratch, strchr(job->name, '[') + 1, "]"));
-        } else if (pbs_list_has(PBS_ENDED, pbs_get(job, "job_state"))) {
-            add(search, job);
-        }
+    if (array && !family->jobs.count) {
+        add_counted(search, array, "Running:", CS_NOT_ENDED);
+        add_counted(search, array, "Exiting:", CS_NOT_ENDED);
+        add_counted(search, array, "Expired:", CS_ENDED_UNKNOWN);
     }
-    if (deleted)
-        add_unstarted(search, deleted, cs_names_join(search->scratch, indices, ","));
+    /* Torque tells only which members were asked for. */
+    if (array && (!torque || (!family->jobs.count && waits(array))))
+        add_waiting(search, array);
 }
 
-static int add_asked(struct search *search, const char *asked, struct cs_error *error)
+static void add_asked(struct search *search, const char *asked)
 {
-    const char *id = cs_before(search->scratch, asked, ".@");
-    struct family *family = cs_map_get(&search->families, cs_before(search->scratch, id, "["));
-    const struct pbs_stanza *first = family ? family->stanzas.at : NULL;
-    if (!first || !pbs_is_here(&search->config, asked, first) ||
-        (strchr(id, '[') && !strchr(first->name, '[')))
-        return 0;
-    bool is_whole = !strchr(id, '[') || strstr(id, "[]");
-    /* A capture's job list has an array without its subjobs. */
-    if (family->stanzas.count == 1 && strstr(first->name, "[]") &&
-        (!is_whole || pbs_state_of(pbs_get(first, "job_state")) != CS_JOB_PENDING))
-        return cs_fail(error, "qstat did not describe the subjobs of %s", first->name);
-    if (is_whole)
+    struct family *family = cs_map_get(&search->families, cs_before(search->scratch, asked, "[.@"));
+    if (!family)
+        return;
+    const struct pbs_stanza *any = family->array ? family->array : family->jobs.at;
+    if (pbs_is_here(&search->config, asked, any) && (!strchr(asked, '[') || strchr(any->name, '[')))
         add_family(search, family);
-    else if (!family->is_added && cs_map_get(&search->stanzas, id))
-        add(search, cs_map_get(&search->stanzas, id));
-    return 0;
 }
 
 static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool with_use,
@@ -167,8 +173,7 @@ static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool
             return -1;
     }
     CS_EACH (id, ids)
-        if (add_asked(&search, *id, error) < 0)
-            return -1;
+        add_asked(&search, *id);
     return 0;
 }
 

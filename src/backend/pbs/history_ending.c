@@ -45,12 +45,11 @@ bool pbs_is_placeholder(const struct pbs_config *config, const struct pbs_stanza
 }
 
 /* While the history is too young to have dropped one, every subjob that ran has a record. */
-bool pbs_was_deleted_unstarted(const struct pbs_config *config, const struct pbs_stanza *job)
+static bool keeps_subjobs(const struct pbs_config *config, const struct pbs_stanza *job)
 {
     struct cs_source *source = config->collection->source;
     const char *version = pbs_get(config->server, "pbs_version");
-    return pbs_is_placeholder(config, job) && pbs_list_has(PBS_ENDED, pbs_get(job, "job_state")) &&
-           version && strtol(version, NULL, 10) >= FIRST_TO_KEEP_SUBJOBS &&
+    return version && strtol(version, NULL, 10) >= FIRST_TO_KEEP_SUBJOBS &&
            pbs_history_seconds(config) &&
            cs_source_now(source) - pbs_date(source, pbs_get(job, "ctime")) <
                pbs_history_seconds(config);
@@ -94,13 +93,16 @@ static void read_placeholder(const struct pbs_config *config, const struct pbs_s
                              struct cs_life *life)
 {
     const char *comment = pbs_get(job, "comment");
-    life->ending_inferred = pbs_was_deleted_unstarted(config, job);
-    if (life->ending_inferred || cs_equal(comment, "Subjob terminated"))
-        life->ending = CS_ENDED_CANCELLED;
-    else if (cs_equal(comment, "Subjob failed"))
+    if (cs_equal(comment, "Subjob failed")) {
         life->ending = CS_ENDED_FAILED;
-    else
+    } else if (cs_equal(comment, "Subjob terminated")) {
+        life->ending = CS_ENDED_CANCELLED;
+    } else if (keeps_subjobs(config, job)) {
+        life->ending = CS_ENDED_CANCELLED;
+        life->ending_inferred = true;
+    } else {
         life->remark = "PBS has kept no record of this subjob.";
+    }
 }
 
 /* The comment ends "and terminated by alice@login" if the job was running. */

@@ -154,6 +154,7 @@ void pbs_life_read(const struct pbs_config *config, struct cs_arena *arena,
     /* An array stands for the subjobs that wait. */
     if (strstr(life->id, "[]")) {
         life->state = CS_JOB_PENDING;
+        life->tasks = NULL;
         return;
     }
     if (!pbs_is_placeholder(config, job)) {

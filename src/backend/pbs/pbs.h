@@ -297,7 +297,6 @@ void pbs_find_groups(const struct pbs_config *config);
 /* Whether Pro has no record of this subjob, and so shows its array's attributes in its name, even
  * the exit status. */
 bool pbs_is_placeholder(const struct pbs_config *config, const struct pbs_stanza *job);
-bool pbs_was_deleted_unstarted(const struct pbs_config *config, const struct pbs_stanza *job);
 /* Sets the ending and what goes with it. The life must have its request and its use. */
 void pbs_read_ending(const struct pbs_config *config, struct cs_arena *arena,
                      const struct pbs_stanza *job, struct cs_life *life);

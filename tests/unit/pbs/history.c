@@ -172,11 +172,15 @@ Test(pbs_history, an_old_capture_answers_from_its_job_list)
 {
     server_set("job_history_enable = True");
     server_job("1", "job_state = R; exec_host = n1/0+n2/0+n1/1");
-    server_job("2[]", "job_state = B; array_indices_remaining = 3");
+    server_job(
+        "2[]",
+        "job_state = B; array_indices_remaining = 3-9; array_state_count = Queued:7 Running:2");
     cr_assert(read_ids("1.head 1.elsewhere 1[] 7") == 0 && reading.lives.count == 1);
     EXPECT_TEXT(reading.lives.at->hosts, "n[1-2]");
     cr_expect(reading.no_accounting);
-    cr_expect(read_ids("2") < 0);
+    cr_assert(read_ids("2 2[4]") == 0 && reading.lives.count == 2);
+    cr_expect(reading.lives.at[0].state == CS_JOB_RUNNING && reading.lives.at[0].copies == 2);
+    cr_expect(reading.lives.at[1].state == CS_JOB_PENDING && reading.lives.at[1].copies == 7);
 }
 
 static const char *options_for(const char *attributes, enum cs_change what, int64_t amount)
