@@ -2,7 +2,7 @@
 # Jobs that really run on OpenPBS, and end in every way. With CLUSTERSTAT_RECORD=DIR, it keeps there
 # the capture that tests/fixtures/pbs/endings holds.
 if [[ -z ${CLUSTERSTAT_OPENPBS-} ]]; then
-    echo '1..0 # SKIP CLUSTERSTAT_OPENPBS names no OpenPBS installation'
+    printf '%s\n' 'ok 1 - OpenPBS # SKIP CLUSTERSTAT_OPENPBS names no installation' 1..1
     exit 0
 fi
 # shellcheck source=../support/live.sh
