@@ -11,7 +11,7 @@ enum {
     LEAST_ROOM = 4096
 };
 
-static void reserve(struct cs_buffer *buffer, size_t room)
+void cs_buffer_reserve(struct cs_buffer *buffer, size_t room)
 {
     if (buffer->bytes && buffer->capacity - buffer->length > room)
         return;
@@ -21,7 +21,7 @@ static void reserve(struct cs_buffer *buffer, size_t room)
 
 ssize_t cs_buffer_read(struct cs_buffer *buffer, int fd)
 {
-    reserve(buffer, LEAST_ROOM);
+    cs_buffer_reserve(buffer, LEAST_ROOM);
     ssize_t got;
     do
         got = read(fd, buffer->bytes + buffer->length, buffer->capacity - buffer->length - 1);
@@ -33,7 +33,7 @@ ssize_t cs_buffer_read(struct cs_buffer *buffer, int fd)
 
 char *cs_buffer_text(struct cs_buffer *buffer)
 {
-    reserve(buffer, 0);
+    cs_buffer_reserve(buffer, 0);
     char *end = buffer->bytes + buffer->length;
     *end = '\0';
     for (char *at = buffer->bytes; (at += strlen(at)) < end;)
@@ -81,7 +81,7 @@ int cs_buffer_load(struct cs_buffer *buffer, int dir, const char *path, int flag
     int fd = cs_open_regular(dir, path, flags, limit, &size);
     if (fd < 0)
         return -1;
-    reserve(buffer, size + LEAST_ROOM);
+    cs_buffer_reserve(buffer, size + LEAST_ROOM);
     ssize_t got;
     while ((got = cs_buffer_read(buffer, fd)) > 0)
         if (buffer->length > limit)

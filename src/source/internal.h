@@ -64,6 +64,7 @@ struct cs_source {
 };
 
 /* buffer.c */
+void cs_buffer_reserve(struct cs_buffer *buffer, size_t room); /* and a byte more */
 /* Reads once, with read()'s result. */
 ssize_t cs_buffer_read(struct cs_buffer *buffer, int fd);
 /* The bytes as a string, with '?' for each NUL. */
@@ -79,6 +80,7 @@ const char *cs_file_problem(int number); /* strerror() for those two */
 /* live.c */
 void cs_live_start(struct cs_source *source, struct cs_call *call, const struct cs_query *query);
 void cs_live_read_file(struct cs_source *source, struct cs_call *call, const char *path);
+void cs_live_end_unread(struct cs_source *source, struct cs_call *call, int problem); /* an errno */
 /* Moves the first `length` bytes of the output to the call's piece. */
 void cs_live_cut_piece(struct cs_call *call, size_t length);
 /* Moves the output, up to its last `ending`, to the call's piece, if there is enough of it. */
@@ -86,6 +88,10 @@ bool cs_live_take_piece(struct cs_call *call, const char *ending);
 void cs_live_time_out(struct cs_call *call);
 /* Waits a moment, at most `seconds`, reads what has come, and ends the calls that are over. */
 void cs_live_step(struct cs_source *source, double seconds);
+
+/* backwards.c */
+void cs_live_read_backwards(struct cs_source *source, struct cs_call *call, const char *path,
+                            struct cs_line_filter *filter);
 
 /* answer.c */
 void cs_call_end(struct cs_call *call, enum cs_outcome outcome, const char *err);

@@ -55,12 +55,17 @@ void cs_live_read_file(struct cs_source *source, struct cs_call *call, const cha
         return;
     }
     call->out.length = 0;
-    if (!path || errno == ENOENT || errno == ENOTDIR)
+    cs_live_end_unread(source, call, path ? errno : ENOENT);
+}
+
+void cs_live_end_unread(struct cs_source *source, struct cs_call *call, int problem)
+{
+    if (problem == ENOENT || problem == ENOTDIR)
         cs_call_end(call, CS_NOT_FOUND, "");
-    else if (errno == EFBIG)
+    else if (problem == EFBIG)
         cs_call_end(call, CS_TOO_LARGE, "");
     else
-        cs_call_end(call, CS_BROKEN, cs_intern(source->arena, cs_file_problem(errno)));
+        cs_call_end(call, CS_BROKEN, cs_intern(source->arena, cs_file_problem(problem)));
 }
 
 /* Keeps no more than `most` bytes in all. True if anything came, the end included. */

@@ -340,17 +340,38 @@ void cs_source_cancel(struct cs_source *source, const char *name)
     call->state = CS_CALL_CANCELLED;
 }
 
+static struct cs_call *add_file(struct cs_source *source, const char *name, const char *path)
+{
+    struct cs_call *call = add_call(source, name, path ? path : name);
+    call->command = call->answer.command;
+    call->answer.is_file = true;
+    return call;
+}
+
 struct cs_answer *cs_source_read_file(struct cs_source *source, const char *name, const char *path)
 {
     if (find(source, name))
         return cs_source_wait(source, name);
-    struct cs_call *call = add_call(source, name, path ? path : name);
-    call->command = call->answer.command;
-    call->answer.is_file = true;
+    struct cs_call *call = add_file(source, name, path);
     if (source->is_replay)
         cs_replay_answer(source, call);
     else
         cs_live_read_file(source, call, path);
+    return deliver(source, call);
+}
+
+struct cs_answer *cs_source_read_backwards(struct cs_source *source, const char *name,
+                                           const char *path, struct cs_line_filter *filter)
+{
+    struct cs_call *call = add_file(source, name, path);
+    if (!source->is_replay) {
+        cs_live_read_backwards(source, call, path, filter);
+        return deliver(source, call);
+    }
+    cs_replay_answer(source, call);
+    char *cursor = cs_copy(source->arena, call->answer.out);
+    for (char *line; !filter->has_enough && (line = cs_next_line(&cursor));)
+        filter->keep(filter, line);
     return deliver(source, call);
 }
 

@@ -113,6 +113,18 @@ void cs_source_cancel(struct cs_source *source, const char *name);
 /* A small regular file, recorded under `name` like a command's output. `path` may be NULL. */
 struct cs_answer *cs_source_read_file(struct cs_source *source, const char *name, const char *path);
 
+struct cs_line_filter {
+    /* Gives what to record of a line, which it may cut up; NULL for nothing. */
+    const char *(*keep)(struct cs_line_filter *filter, char *line);
+    bool has_enough; /* for `keep` to set */
+};
+
+/* Offers the whole lines of a regular file of any size, from the last one up, until the filter has
+ * enough or the time is over. The answer holds only what was kept, and a replay offers that. Each
+ * call reads anew. */
+struct cs_answer *cs_source_read_backwards(struct cs_source *source, const char *name,
+                                           const char *path, struct cs_line_filter *filter);
+
 /* Keeps this program's answers from now on, to be lent on a host that is refused it. */
 void cs_source_keep(struct cs_source *source, const char *program);
 const char *cs_source_kept(const struct cs_source *source, size_t *length);

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "dry_run.h"
-#include "jobs.h"
+#include "history.h"
 
 /* The qstat of PBS and Slurm's imitation of it refuse these options, or print no such document.
  * -q replaces one from a file of defaults, which could match no queue and so fail. */
@@ -83,6 +83,7 @@ const struct cs_backend cs_sge = {
     .privileged_command = "qconf",
     .identify = identify,
     .job_ops = &job_ops,
+    .life_ops = &sge_life_ops,
     .job_env = &sge_job_env,
     .probe = &probe,
     .recognise = recognise,

@@ -248,11 +248,16 @@ void sge_start_access(struct cs_collection *collection)
         sge_start(collection, SGE_QUOTAS, CS_ARGV("qconf", "-srqs"));
 }
 
+bool sge_lists_slots(const char *name)
+{
+    return cs_equal(name, SGE_OWN_JOBS) || cs_equal(name, SGE_ASKED_JOBS);
+}
+
 static void start_list(struct cs_collection *collection, const char *name, const char *users,
                        const char *states, bool with_projects)
 {
     struct sge_defaults defaults = sge_read_defaults(collection);
-    bool by_slot = cs_equal(name, SGE_OWN_JOBS);
+    bool by_slot = sge_lists_slots(name);
     const char *argv[13] = {"qstat", "-xml", "-r", "-u", users, "-s", states};
     size_t count = 7;
     if (with_projects)

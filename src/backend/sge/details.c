@@ -31,11 +31,6 @@ struct detail_reader {
     struct cs_pool requests;
 };
 
-static const char *number_of(struct cs_arena *arena, const char *id)
-{
-    return cs_before(arena, id + strspn(id, "0"), ".");
-}
-
 /* The owners of these jobs, and the caller, whose newest jobs the snapshot may lack. */
 static const char *owners_of(struct detail_reader *reader, const struct cs_map *numbers)
 {
@@ -60,7 +55,7 @@ static bool take_id(struct detail_reader *reader, const struct sge_job_rows *lis
 {
     const char *dot = strchr(id, '.');
     size_t before = reader->chosen.count;
-    struct sge_job_row *row = cs_map_get(&list->by_number, number_of(reader->scratch, id));
+    struct sge_job_row *row = cs_map_get(&list->by_number, sge_number_in(reader->scratch, id));
     for (; row; row = row->next)
         if (sge_tasks_meet(dot ? dot + 1 : NULL, row->tasks ? row->tasks : "1"))
             take(reader, row, cs_intern(reader->arena, id));
@@ -115,7 +110,7 @@ static int find_rows(struct detail_reader *reader, const struct cs_inquiry *inqu
     if (inquiry->ids.count) {
         struct cs_map numbers = {0};
         CS_EACH (id, inquiry->ids)
-            cs_map_put(reader->scratch, &numbers, number_of(reader->scratch, *id), id);
+            cs_map_put(reader->scratch, &numbers, sge_number_in(reader->scratch, *id), id);
         sge_start_job_list(collection, OWNERS_JOBS, owners_of(reader, &numbers), "a");
         /* The records may have been recorded for all of the caller's jobs. */
         const char *caller = cs_source_caller(collection->source)->name;

@@ -8,15 +8,12 @@ struct reading {
     struct cs_map *records;
 };
 
-/* Seconds since the epoch; milliseconds from Univa; a date from Open Cluster Scheduler. */
-static int64_t read_time(struct cs_source *source, const char *text)
+int64_t sge_read_time(struct cs_source *source, const char *text)
 {
     int64_t time;
     if (!cs_parse_integer(text, CS_MAX_SIZE, &time))
         return cs_read_local_time(source, text);
-    while (time > CS_MAX_TIME)
-        time /= 1000;
-    return time;
+    return sge_epoch_seconds(time);
 }
 
 static const char *optional(struct cs_arena *arena, const char *text)
@@ -38,7 +35,7 @@ static void visit_record(void *context, const struct sge_element *element)
     record->checkpointing = optional(arena, sge_child(element, "JB_checkpoint_name"));
     record->reserves = sge_quantity(sge_child(element, "JB_reserve")) == 1;
     record->not_before =
-        read_time(reading->collection->source, sge_child(element, "JB_execution_time"));
+        sge_read_time(reading->collection->source, sge_child(element, "JB_execution_time"));
     cs_parse_count(sge_child(element, "JB_ja_task_concurrency"), &record->task_limit);
     CS_EACH (field, element->fields) {
         if (field->depth == 1)
@@ -59,12 +56,19 @@ static void visit_record(void *context, const struct sge_element *element)
 int sge_read_job_records(struct cs_collection *collection, const char *name, struct cs_map *records,
                          struct cs_error *error)
 {
-    static const struct sge_document document = {"detailed_job_info", "element", visit_record};
+    return sge_visit_job_records(collection, name, visit_record,
+                                 &(struct reading){collection, records}, error);
+}
+
+int sge_visit_job_records(struct cs_collection *collection, const char *name,
+                          void (*visit)(void *context, const struct sge_element *element),
+                          void *context, struct cs_error *error)
+{
+    const struct sge_document document = {"detailed_job_info", "element", visit};
     struct cs_answer *answer = sge_wait_optional(collection, name);
     if (cs_answer_check(answer, error) == 0 && strstr(answer->out, "<unknown_jobs"))
         return 0; /* all have ended meanwhile */
-    return sge_xml_read(collection->source, answer, &document,
-                        &(struct reading){collection, records}, error);
+    return sge_xml_read(collection->source, answer, &document, context, error);
 }
 
 #define DELAYED "sge.delayed-jobs"

@@ -14,8 +14,9 @@ struct reading {
     struct cs_collection *collection;
     struct sge_config config;
     struct cs_answer *answer;
-    struct cs_map ids; /* to struct slot_rows, where there is an `owner` */
-    const char *owner; /* of all jobs in the list that has a row for each slot; else NULL */
+    struct cs_map ids; /* to struct slot_rows, where the list is `by_slot` */
+    bool by_slot;
+    const char *owner; /* the only one whose jobs count, or NULL */
     /* Both NULL for the snapshot's list. See sge_read_job_rows(). */
     struct sge_job_rows *rows;
     const struct cs_map *numbers;
@@ -86,7 +87,7 @@ static int64_t in_all(const struct cs_job *job, int64_t amount, enum cs_per per,
     return cs_product(amount, per == CS_PER_JOB ? 1 : per == CS_PER_NODE ? job->nodes : job->cores);
 }
 
-static void add_up_request(struct cs_job *job, const struct sge_request *asked)
+void sge_add_up_request(struct cs_job *job, const struct sge_request *asked)
 {
     const struct cs_request *request = &asked->request;
     int64_t gpus = in_all(job, request->gpus, request->gpus_per, asked->gpus_per_known);
@@ -131,7 +132,7 @@ static void place_by_slots(struct sge_config *config, const struct slot_rows *ro
     }
     job->nodes = (int64_t)job->shares.count;
     job->hosts_partial = false;
-    add_up_request(job, rows->asked);
+    sge_add_up_request(job, rows->asked);
 }
 
 /* Son of Grid Engine 8.1.9 misspells the entity for < as %lt; */
@@ -196,7 +197,7 @@ static void fill_job(struct reading *reading, const struct sge_element *element,
             job->end = job->start + request->time_limit;
         place(config, row, job);
     }
-    add_up_request(job, asked);
+    sge_add_up_request(job, asked);
     if (reading->rows)
         add_row(reading, element, asked);
 }
@@ -222,13 +223,13 @@ static void visit_job(void *context, const struct sge_element *element)
         row.tasks ? cs_format(arena, "%s.%s", row.number, row.tasks) : cs_copy(arena, row.number);
     /* Options from a file of defaults can give a job a row for each host or slot. */
     void **seen = cs_map_slot(reading->config.scratch, &reading->ids, id);
-    if (*seen && reading->owner)
+    if (*seen && reading->by_slot)
         note_slot(&reading->config, element, &row, *seen);
     if (*seen || part->jobs.count > CS_MAX_JOBS)
         return;
     const struct sge_request *asked = sge_request_of(&reading->config, element);
     *seen = reading;
-    if (reading->owner) {
+    if (reading->by_slot) {
         struct slot_rows *rows = *seen = CS_NEW(reading->config.scratch, struct slot_rows, 1);
         rows->asked = asked;
         note_slot(&reading->config, element, &row, rows);
@@ -266,6 +267,7 @@ static int read_list(struct reading *reading, const char *name, struct cs_error 
     struct cs_collection *collection = reading->collection;
     struct cs_snapshot *snapshot = collection->snapshot;
     sge_config_open(&reading->config, collection, CS_JOB_LIST);
+    reading->by_slot = sge_lists_slots(name);
     reading->answer = reading->numbers
                           ? narrowed(reading, cs_source_wait(collection->source, name))
                           : cs_source_next_piece(collection->source, name, SGE_XML_PIECE_END);
@@ -276,7 +278,7 @@ static int read_list(struct reading *reading, const char *name, struct cs_error 
         return option ? cs_error_prefix(error, "with %s", option) : -1;
     if (snapshot->jobs.jobs.count > CS_MAX_JOBS)
         return cs_fail(error, "%s: more than %d jobs", reading->answer->command, CS_MAX_JOBS);
-    for (size_t i = 0; reading->owner && i < snapshot->jobs.jobs.count; i++) {
+    for (size_t i = 0; reading->by_slot && i < snapshot->jobs.jobs.count; i++) {
         struct cs_job *job = &snapshot->jobs.jobs.at[i];
         const struct slot_rows *rows = cs_map_get(&reading->ids, job->id);
         if (rows->master && job->shares.count)

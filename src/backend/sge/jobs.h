@@ -76,12 +76,24 @@ int sge_read_job_rows(struct cs_collection *collection, const char *name,
                       const struct cs_map *numbers, struct cs_arena *arena,
                       struct sge_job_rows *rows, struct cs_error *error);
 
+/* Sets the job's GPUs and memory, from its cores and nodes. */
+void sge_add_up_request(struct cs_job *job, const struct sge_request *asked);
+
+/* Of an id that has passed sge_is_job_id(). */
+static inline const char *sge_number_in(struct cs_arena *arena, const char *id)
+{
+    return cs_before(arena, id + strspn(id, "0"), ".");
+}
+
 static inline const char *sge_job_number(const struct cs_job *job)
 {
     return job->array_id ? job->array_id : job->id;
 }
 
 /* details_records.c: what only qstat -j tells. */
+
+/* Seconds since the epoch; milliseconds from Univa; a date from Open Cluster Scheduler. */
+int64_t sge_read_time(struct cs_source *source, const char *text);
 
 struct sge_task_error {
     const char *task, *text;
@@ -99,6 +111,11 @@ struct sge_job_record {
  * schedd_job_info on, qstat -j can take half a minute. */
 int sge_read_job_records(struct cs_collection *collection, const char *name, struct cs_map *records,
                          struct cs_error *error);
+
+/* The same for a reader of other fields. */
+int sge_visit_job_records(struct cs_collection *collection, const char *name,
+                          void (*visit)(void *context, const struct sge_element *element),
+                          void *context, struct cs_error *error);
 
 /* qstat -j takes 4 kB a job, and seconds of qmaster's time for thousands. So where a user has many
  * waiting jobs, those that the lists show to be equal form a group, and one record serves it. All

@@ -90,6 +90,13 @@ bool sge_looks_like_fraction(const char *text)
     return point && cs_digits_at(point + 1) == 6 && !point[7];
 }
 
+int64_t sge_epoch_seconds(int64_t time)
+{
+    while (time > CS_MAX_TIME)
+        time /= 1000;
+    return time;
+}
+
 bool sge_is_none(const char *text)
 {
     return !text || !*text || strcasecmp(text, "NONE") == 0;

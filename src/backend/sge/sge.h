@@ -67,7 +67,9 @@ void sge_start_qconf(struct cs_collection *collection, const char *name, struct 
 #define SGE_SCHEDULER_CONFIG "sge.scheduler-config"
 #define SGE_RESERVATION_IDS "sge.reservation-ids"
 #define SGE_ALL_JOBS "sge.jobs"
-#define SGE_OWN_JOBS "sge.own-jobs" /* has a row for each slot */
+#define SGE_OWN_JOBS "sge.own-jobs"
+#define SGE_ASKED_JOBS "sge.asked-jobs"
+bool sge_lists_slots(const char *name); /* whether that list has a row for each slot */
 
 const char *sge_viewer(const struct cs_collection *collection);
 const char *sge_grants_query(const struct cs_collection *collection); /* the name of qselect -U */
@@ -141,6 +143,9 @@ int64_t sge_quantity(const char *text);
 int64_t sge_scaled_quantity(const char *text, bool in_parts);
 bool sge_looks_like_size(const char *text);
 bool sge_looks_like_fraction(const char *text); /* as a DOUBLE is listed: "0.250000" */
+
+/* Univa counts milliseconds since the epoch, and Open Cluster Scheduler microseconds. */
+int64_t sge_epoch_seconds(int64_t time);
 
 bool sge_is_none(const char *text); /* NULL, empty, or NONE in any case */
 /* The items of a list with commas, blanks or both between them. */

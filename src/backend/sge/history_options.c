@@ -1,0 +1,97 @@
+/* The words that cancel a job, run some of its tasks again, or ask for another amount. */
+#include <inttypes.h>
+
+#include "history.h"
+
+struct cs_names sge_format_cancel(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                  const char *id)
+{
+    (void)snapshot;
+    struct cs_names command = {0};
+    const char *dot = strchr(id, '.');
+    cs_names_add(arena, &command, "qdel");
+    if (!dot)
+        cs_names_add(arena, &command, id);
+    /* After a comma, qdel would read a task's number as that of another job. */
+    struct cs_names ranges = cs_names_split(arena, dot ? dot + 1 : NULL, ",");
+    CS_EACH (range, ranges)
+        cs_names_add(arena, &command, cs_format(arena, "%.*s.%s", (int)(dot - id), id, *range));
+    return command;
+}
+
+const char *sge_first_range(struct cs_arena *arena, const int64_t *indices, size_t count,
+                            size_t *taken)
+{
+    int64_t step = count > 1 ? indices[1] - indices[0] : 1;
+    size_t length = 1;
+    while (length < count && indices[length] - indices[length - 1] == step)
+        length++;
+    *taken = step > 1 && length == 2 ? 1 : length;
+    if (*taken == 1)
+        return cs_format(arena, "%" PRId64, indices[0]);
+    const char *range = cs_format(arena, "%" PRId64 "-%" PRId64, indices[0], indices[length - 1]);
+    return step == 1 ? range : cs_format(arena, "%s:%" PRId64, range, step);
+}
+
+/* -t takes only one range. */
+struct cs_option_sets sge_format_tasks(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                       const struct cs_life *task, const int64_t *indices,
+                                       size_t count)
+{
+    (void)snapshot, (void)task;
+    struct cs_option_sets sets = {0};
+    for (size_t done = 0, taken; done < count; done += taken)
+        cs_add_option(arena, CS_PUSH(arena, sets), "-t",
+                      sge_first_range(arena, indices + done, count - done, &taken));
+    return sets;
+}
+
+/* The site's one consumable for this kind of memory, or else the usual request. NULL if it has
+ * several. */
+static const struct sge_complex *memory_complex(struct sge_config *config, bool is_virtual)
+{
+    const struct sge_complex *found = NULL;
+    CS_EACH (record, config->part->records) {
+        if (!cs_equal(record->kind, SGE_COMPLEX) || !sge_memory_rank(record->name) ||
+            sge_is_address_space(record->name) != is_virtual ||
+            !sge_complex(config, record->name)->consumable)
+            continue;
+        if (found)
+            return NULL;
+        found = sge_complex(config, record->name);
+    }
+    return found ? found : sge_complex(config, is_virtual ? "h_vmem" : "mem_free");
+}
+
+static const char *memory_request(struct sge_config *config, const struct cs_life *like,
+                                  int64_t amount)
+{
+    const struct sge_complex *complex = memory_complex(config, like->memory_is_virtual);
+    if (!complex)
+        return NULL;
+    bool is_limit = sge_is_queue_limit(complex->name);
+    enum cs_per per = complex->consumable || is_limit ? complex->per : CS_PER_NODE;
+    int64_t parts = per == CS_PER_CORE   ? like->requested.cores
+                    : per == CS_PER_NODE ? like->requested.nodes
+                                         : 1;
+    if (parts <= 0 || (parts > 1 && !complex->per_known && !is_limit))
+        return NULL;
+    amount = cs_divide_up(cs_divide_up(amount, parts), CS_MIB) * CS_MIB;
+    return cs_format(config->arena, "%s=%s", complex->name,
+                     sge_amount_text(config, complex->name, amount));
+}
+
+/* No option changes the cores alone: -pe needs a name, and memory goes by the slot. */
+struct cs_names sge_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                  const struct cs_life *like, enum cs_change what, int64_t amount)
+{
+    struct cs_names options = {0};
+    struct sge_config config;
+    sge_config_of(&config, arena, snapshot);
+    if (what == CS_CHANGE_TIME)
+        cs_add_option(arena, &options, "-l",
+                      cs_format(arena, "h_rt=%s", sge_amount_text(&config, "h_rt", amount)));
+    else if (what == CS_CHANGE_MEMORY)
+        cs_add_option(arena, &options, "-l", memory_request(&config, like, amount));
+    return options;
+}
