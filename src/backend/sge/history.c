@@ -88,8 +88,7 @@ static struct cs_life *add_row(struct sge_lives_reader *reader, const struct sub
     struct cs_life *life = add_life(reader, job, tasks);
     life->name = cs_intern(reader->arena, row->job->name);
     life->user = cs_intern(reader->arena, row->job->user);
-    if (job->record)
-        life->script = cs_intern(reader->arena, job->record->script);
+    life->script = job->record ? cs_intern(reader->arena, job->record->script) : NULL;
     return life;
 }
 
@@ -275,6 +274,7 @@ static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool
                      struct cs_arena *arena, struct cs_life_reading *reading,
                      struct cs_error *error)
 {
+    (void)with_use; /* qmaster has the last load report, so no node is called */
     struct subjects asked = subjects_of(collection->scratch, ids);
     if (!asked.jobs.count)
         return 0;
@@ -294,7 +294,6 @@ static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool
     sge_lives_reader_open(&reader);
     CS_EACH (job, asked.jobs)
         add_job(&reader, *job);
-    (void)with_use; /* qmaster has the last load report, so no node is called */
     sge_find_logs(&reader);
     return 0;
 }

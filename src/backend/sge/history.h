@@ -82,12 +82,12 @@ struct sge_lives_reader {
 void sge_lives_reader_open(struct sge_lives_reader *reader);
 /* By their short names, to which it changes `hosts`. NULL for none. */
 const char *sge_fold_hosts(struct sge_lives_reader *reader, struct cs_names hosts);
-/* `host` is the master's, or NULL for a job that waits. `life` has its queue already. */
+/* `host` is the master's, or NULL for a job that waits. `life` has its queue already. Its `native`
+ * becomes the memory's complex, a blank and the PE, of which either may be empty. */
 void sge_set_requested(struct sge_lives_reader *reader, struct cs_life *life,
                        const struct sge_request *asked, const struct cs_job *job, const char *host);
 /* After sge_set_requested(). */
 void sge_set_used(struct cs_life *life, struct sge_usage usage);
-bool sge_is_address_space(const char *complex);
 
 /* The records of one job, or of one task of an array, the newest first. */
 struct sge_runs {

@@ -47,11 +47,6 @@ const char *sge_fold_hosts(struct sge_lives_reader *reader, struct cs_names host
     return hosts.count ? cs_intern(reader->arena, cs_hostlist_fold(scratch, hosts)) : NULL;
 }
 
-bool sge_is_address_space(const char *complex)
-{
-    return cs_is_one_of(complex, "h_vmem s_vmem virtual_free h_data");
-}
-
 static int64_t amount_of(const struct sge_request *asked, const char *name)
 {
     CS_EACH (need, asked->request.needs)
@@ -68,14 +63,17 @@ void sge_set_requested(struct sge_lives_reader *reader, struct cs_life *life,
     life->requested.nodes = job->nodes;
     life->requested.gpus = job->gpus;
     life->requested.memory = job->memory;
-    life->memory_is_virtual = request->memory <= 0;
-    CS_EACH (need, request->needs) {
-        if (need->amount != request->memory || !sge_is_address_space(need->name))
-            continue;
-        life->memory_is_virtual = true;
-        if (job->memory < 0 && sge_is_queue_limit(need->name)) /* a limit is for each slot */
-            life->requested.memory = CS_MIN(cs_product(need->amount, job->cores), CS_MAX_SIZE);
-    }
+    const char *memory = NULL;
+    CS_EACH (need, request->needs)
+        if (sge_memory_rank(need->name) && need->amount == request->memory &&
+            (!memory || sge_complex(&reader->config, need->name)->consumable))
+            memory = need->name;
+    life->memory_is_virtual = !memory || cs_is_one_of(memory, "h_vmem s_vmem virtual_free h_data");
+    if (memory && job->memory < 0 && sge_is_queue_limit(memory)) /* a limit is for each slot */
+        life->requested.memory = CS_MIN(cs_product(request->memory, job->cores), CS_MAX_SIZE);
+    const char *pe = job->pe ? job->pe : request->pe;
+    life->native = cs_intern(reader->arena, cs_format(reader->config.scratch, "%s %s",
+                                                      memory ? memory : "", pe ? pe : ""));
     int64_t seconds = request->time_limit > 0 ? request->time_limit : amount_of(asked, "s_rt");
     if (seconds > CS_MAX_TIME && host) {
         const int64_t *limit = cs_map_get(
@@ -289,7 +287,8 @@ void sge_set_ending(struct sge_lives_reader *reader, struct cs_life *life, struc
     const struct sge_run *run = runs.at[place];
     const struct sge_request *asked = request_in(reader, run->category);
     const struct cs_pe *pe = cs_map_get(&reader->config.pes, run->pe);
-    struct cs_job job = {.cores = run->slots ? run->slots : CS_UNKNOWN, .nodes = CS_UNKNOWN};
+    struct cs_job job = {
+        .cores = run->slots ? run->slots : CS_UNKNOWN, .nodes = CS_UNKNOWN, .pe = run->pe};
     if (run->slots == 1 || (pe && pe->rule == CS_ALLOCATE_ONE_HOST))
         job.nodes = 1;
     sge_add_up_request(&job, asked);

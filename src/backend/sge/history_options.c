@@ -46,52 +46,39 @@ struct cs_option_sets sge_format_tasks(struct cs_arena *arena, const struct cs_s
     return sets;
 }
 
-/* The site's one consumable for this kind of memory, or else the usual request. NULL if it has
- * several. */
-static const struct sge_complex *memory_complex(struct sge_config *config, bool is_virtual)
+/* How many times a job is given what it asks for of this complex; CS_UNKNOWN if that is unclear. */
+static int64_t shares_of(const struct sge_complex *complex, const struct cs_life *like)
 {
-    const struct sge_complex *found = NULL;
-    CS_EACH (record, config->part->records) {
-        if (!cs_equal(record->kind, SGE_COMPLEX) || !sge_memory_rank(record->name) ||
-            sge_is_address_space(record->name) != is_virtual ||
-            !sge_complex(config, record->name)->consumable)
-            continue;
-        if (found)
-            return NULL;
-        found = sge_complex(config, record->name);
-    }
-    return found ? found : sge_complex(config, is_virtual ? "h_vmem" : "mem_free");
-}
-
-static const char *memory_request(struct sge_config *config, const struct cs_life *like,
-                                  int64_t amount)
-{
-    const struct sge_complex *complex = memory_complex(config, like->memory_is_virtual);
-    if (!complex)
-        return NULL;
     bool is_limit = sge_is_queue_limit(complex->name);
+    if (!complex->per_known && !is_limit && like->requested.cores != 1)
+        return CS_UNKNOWN;
     enum cs_per per = complex->consumable || is_limit ? complex->per : CS_PER_NODE;
-    int64_t parts = per == CS_PER_CORE   ? like->requested.cores
-                    : per == CS_PER_NODE ? like->requested.nodes
-                                         : 1;
-    if (parts <= 0 || (parts > 1 && !complex->per_known && !is_limit))
-        return NULL;
-    amount = cs_divide_up(cs_divide_up(amount, parts), CS_MIB) * CS_MIB;
-    return cs_format(config->arena, "%s=%s", complex->name,
-                     sge_amount_text(config, complex->name, amount));
+    return per == CS_PER_CORE   ? like->requested.cores
+           : per == CS_PER_NODE ? like->requested.nodes
+                                : 1;
 }
 
-/* No option changes the cores alone: -pe needs a name, and memory goes by the slot. */
 struct cs_names sge_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                   const struct cs_life *like, enum cs_change what, int64_t amount)
 {
     struct cs_names options = {0};
     struct sge_config config;
     sge_config_of(&config, arena, snapshot);
-    if (what == CS_CHANGE_TIME)
+    const char *native = like->native ? like->native : "", *pe = strchr(native, ' ');
+    const char *memory = cs_before(arena, native, " ");
+    int64_t shares = *memory ? shares_of(sge_complex(&config, memory), like) : 1;
+    if (what == CS_CHANGE_TIME) {
         cs_add_option(arena, &options, "-l",
                       cs_format(arena, "h_rt=%s", sge_amount_text(&config, "h_rt", amount)));
-    else if (what == CS_CHANGE_MEMORY)
-        cs_add_option(arena, &options, "-l", memory_request(&config, like, amount));
+    } else if (what == CS_CHANGE_MEMORY && *memory && shares > 0) {
+        amount = cs_product(cs_divide_up(cs_divide_up(amount, shares), CS_MIB), CS_MIB);
+        cs_add_option(arena, &options, "-l",
+                      cs_format(arena, "%s=%s", memory, sge_amount_text(&config, memory, amount)));
+    } else if (what == CS_CHANGE_CORES && pe && pe[1] && like->requested.nodes == 1 &&
+               shares == 1) {
+        /* Where memory goes by the slot, fewer slots would take that away too. */
+        cs_add_option(arena, &options, "-pe", pe + 1);
+        cs_names_add(arena, &options, cs_count_text(arena, amount));
+    }
     return options;
 }

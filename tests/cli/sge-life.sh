@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Running and finished Grid Engine jobs, replayed. tests/live/sge-life.sh records the captures.
+source "$(dirname "$0")/../support/check.sh"
+source "$SRCDIR/tests/support/sge-lives.sh"
+
+setup() { tar -xJf "$SRCDIR/tests/fixtures/sge/lives.tar.xz"; }
+
+test_each_job_gets_its_outcome() {
+    run --from jobs --json --job {1..23}
+    assert_recorded_endings
+    assert_listed_jobs
+    job_is withdrawn .outcome '"unknown"'
+    job_is sweep .resubmit '[["-t", "2-3"], ["-t", "7"]]'
+}
+
+test_the_history_from_a_submit_host() {
+    run --from history --json --show-history
+    assert_recorded_endings
+}
+
+test_one_task_is_told_apart_from_its_array() {
+    run --from jobs --json --job 14.2 14.4
+    assert_json '[.jobs[] | [.id, .outcome]]' '[["14.2", "failed"], ["14.4", "completed"]]'
+}
+
+test_a_task_whose_record_has_yet_to_come_is_not_left_out() {
+    sed -i '/:sweep:.*:NONE:1:7:/d' jobs/sge.job-accounting.out
+    sed -i '/^  size /d' jobs/index.txt
+    run --from jobs --json --job 14
+    assert_json .jobs[0].tasks '{"completed": 5, "failed": 2, "unknown": 1}'
+}
+
+test_the_sample_has_finished_jobs() {
+    run --demo=sge --json --job 209 214 218
+    assert_json '[.jobs[].outcome]' '["out_of_memory", "failed", "completed"]'
+    run --demo=sge --json --show-history
+    assert_json '[.jobs[] | select(.name == "align")] | length' 6
+}
+
+test_a_capture_without_accounting_answers_from_its_lists() {
+    run --demo=sge-submit-host --json --job 4
+    assert_json '.jobs[0] | [.state, .name]' '["running", "resume"]'
+}
+
+run_tests
