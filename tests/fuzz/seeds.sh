@@ -80,6 +80,11 @@ section() {
     cat "$2"
 }
 
+# A bundle less PBS's finished jobs, which get small seeds of their own.
+without_lives() {
+    awk '/^@@/ { is_kept = $2 !~ /^pbs.(lives|finished)/ } is_kept'
+}
+
 # What only --why reads, and no sample has.
 slurm_details() {
     echo '@@0 slurm.details'
@@ -139,7 +144,7 @@ for site in chip-design routed university; do bundle "../tests/fixtures/lsf/$sit
     sed 's/^@@0 lsf.limits$/@@0 lsf.unused/' "$out/lsf/ibm-1"
 } >"$out/lsf/rules"
 {
-    bundle pbs
+    bundle pbs | without_lives
     section pbs.details samples/pbs/pbs.jobs.out
     printf '%s\n' '@@0 pbs.user-jobs' 34.head 35.head
     printf '%s\n' '@@0 pbs.resources' 'Resource Qlist' '    type = string_array' '    flag = h' '' \
@@ -162,6 +167,22 @@ printf '%s\n' '@@0 pbs.version' 'Version: 6.1.2' '@@0 why' 1 >>"$out/pbs/torque"
     section pbs.jobs-plain tests/fixtures/pbs/wrapped-jobs.txt
     cat "$out/pbs/pro-1"
 } >"$out/pbs/wrapped"
+{
+    printf '%s\n' '@@0 pbs.users' 'alice:x:1:100:A:/h:/bin/sh' 'bob:x:2:101::/:' 'carol:x:3:100::/:' \
+        '@@0 pbs.groups' 'physics:x:100:alice,bob' 'chemistry:x:101:'
+    sed 's/^Server: .*/&\n    max_run = [g:physics=2]/' "$out/pbs/pro-2"
+} >"$out/pbs/groups"
+for ids in '0 1 2' '6 7 9' '10 12' '13 18' '14 15'; do
+    {
+        printf '%s\n' '@@0 why' "$ids" '@@0 pbs.finished-ids' "$ids"
+        for part in lives finished; do
+            echo "@@0 pbs.$part"
+            awk -v RS= -v ORS='\n\n' -v ids=" $ids " 'index(ids, " " ($3 + 0) " ")' \
+                tests/fixtures/pbs/endings/pbs.lives.out
+        done
+        bundle ../tests/fixtures/pbs/endings | without_lives
+    } >"$out/pbs/lives-${ids%% *}"
+done
 cp "$out/slurm/lab-1" "$out/sites/slurm"
 cp "$out/sge/master-1" "$out/sites/sge"
 cp "$out/lsf/ibm-1" "$out/sites/lsf"
