@@ -20,8 +20,8 @@ TZ=UTC "$labs_scripts/pbs-lab" up "$LAB" c01 c02 c03 && "$labs_scripts/pbs-endin
 
 test_each_job_has_its_true_outcome() {
     assert_pages
-    in_lab alice qstat -x -f "$(id_of success)" >success
-    assert_efficiency success
+    in_lab alice qstat -x -f "$(id_of success)" >figures
+    assert_efficiency figures
 }
 
 test_the_history_has_them_in_any_time_zone() {

@@ -156,7 +156,6 @@ static void read_ending(const struct pbs_config *config, struct cs_arena *arena,
                     : cs_format(arena, "PBS could not run it: its exit status is %ld.", status);
     } else if (!has_run) {
         life->ending = CS_ENDED_CANCELLED;
-        life->ending_inferred = true;
         if (cs_after(depend, "after"))
             life->remark = cs_format(arena, "Its dependency %s was not met.", depend);
     } else if (has_status) {

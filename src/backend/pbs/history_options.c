@@ -8,9 +8,13 @@ enum {
 struct cs_names pbs_format_cancel(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                   const char *id)
 {
-    (void)snapshot;
     struct cs_names command = {0};
-    cs_add_option(arena, &command, "qdel", id);
+    const char *own = cs_before(arena, id, ".@");
+    /* qdel knows an array only with its brackets. */
+    CS_EACH (job, snapshot->jobs.jobs)
+        if (cs_equal(job->array_id, own))
+            own = cs_format(arena, "%s[]", own);
+    cs_add_option(arena, &command, "qdel", own);
     return command;
 }
 

@@ -75,7 +75,7 @@ Test(pbs_history, the_families_number_their_own_statuses_differently)
     EXPECT_ENDING(DONE "exit_status = -11", "timeout", false);
     EXPECT_ENDING(DONE "exit_status = 271", "failed", false);
     cr_expect(reading.lives.at->signal == 15 && reading.lives.at->exit_code == CS_UNKNOWN);
-    EXPECT_ENDING("job_state = C; exit_status = 271", "cancelled", true);
+    EXPECT_ENDING("job_state = C; exit_status = 271", "cancelled", false);
 }
 
 Test(pbs_history, a_kill_at_a_limit_is_put_down_to_it)
