@@ -108,6 +108,67 @@ EOF
 
 echo 'No resource usage found.' >blimits.out
 
+# alice's finished jobs, which bjobs has forgotten. The status is an exit status, or "-" for a job
+# that never started.
+#   id day minutes limit slots MB-reserved MB-used CPU-seconds status reason name
+awk '
+function date(minute) {
+    return sprintf("%s Dec %d %02d:%02d:00", substr("SunMonTueWedThuFri", 3 * ($2 - 20) + 1, 3), $2,
+        2 + int(minute / 60), minute % 60)
+}
+function wrap(text) {
+    print substr(text, 1, 79)
+    for (text = substr(text, 80); text != ""; text = substr(text, 59))
+        printf "%21s%s\n", "", substr(text, 1, 58)
+}
+{
+    stem = $11
+    sub(/\[.*/, "", stem)
+    request = "span[hosts=1] rusage[mem=" $6 "]"
+    hosts = "<" ($5 > 1 ? $5 "*" : "") "cpu0" (2 + NR % 3) ">"
+    if (NR > 1) print "------------------------------------------------------------------------------"
+    print ""
+    wrap("Job <" $1 ">, Job Name <" $11 ">, User <alice>, Project <default>, Command <./" stem ".sh>")
+    wrap(date(0) ": Submitted from host <login01>, to Queue <normal>, CWD <$HOME/work>, Output File <" \
+        stem (stem == $11 ? ".%J" : ".%J.%I") ".out>" ($5 > 1 ? ", " $5 " Task(s)" : "") \
+        ", Requested Resources <" request ">;")
+    print "\n RUNLIMIT\n " $4 ".0 min\n\n MEMLIMIT\n " $6 " M"
+    if ($9 != "-") {
+        wrap(date(4) ": Dispatched " $5 " Task(s) on Host(s) " hosts ", Allocated " $5 \
+            " Slot(s) on Host(s) " hosts ", Effective RES_REQ <select[type == local] order[r15s:pg] " \
+            request " >;")
+        wrap(date(4) ": Running with execution home </home/alice>, Execution CWD </home/alice/work>, " \
+            "Execution Pid <" (4000 + NR) ">;")
+    }
+    end = date(4 + $3)
+    if ($10 == "OWNER") wrap(end ": Signal <KILL> requested by user or administrator <alice>;")
+    wrap(end ": " ($9 == "-" ? "Exited" : ($9 ? "Exited with exit code " $9 : "Done successfully") \
+        ". The CPU time used is " ($8 ? $8 ".0 seconds" : "unknown")) ";")
+    if ($10 != "-") wrap(end ": Completed <exit>; TERM_" $10 ";")
+    if ($7) print "\nMEMORY USAGE:\nMAX MEM: " $7 " Mbytes;  AVG MEM: " int($7 * 0.8) " Mbytes"
+}' >'bhist -l -n 0 -a -u alice.out' <<'EOF'
+471010    20 41  1440 8  32768 2900  2410  0   -        align
+471544    20 47  1440 8  32768 3150  2790  0   -        align
+472302    21 38  1440 8  32768 2710  2230  0   -        align
+473118    21 52  1440 8  32768 3420  3080  0   -        align
+474007    22 44  1440 8  32768 3010  2600  0   -        align
+474861    22 49  1440 8  32768 3280  2900  0   -        align
+475590    23 45  1440 8  32768 3090  2660  0   -        align
+476233    23 73  480  16 16384 16384 61200 130 MEMLIMIT scaffold
+476901    23 120 120  32 8192  6100  221000 140 RUNLIMIT relax
+477415    24 1   60   1  2048  12    1     127 -        plot
+477630    24 18  240  4  4096  1900  4100  139 -        solve
+478052    24 95  480  8  8192  5200  44800 130 PREEMPT  anneal
+478377    24 12  480  4  4096  800   2700  130 OWNER    tune
+478380    24 3   480  4  4096  0     0     -   OWNER    tune
+478912    24 210 480  16 8192  0     0     143 ZOMBIE   fold
+479140[1] 24 22  60   1  4096  2400  1290  0   -        sweep[1]
+479140[2] 24 3   60   1  4096  900   170   1   -        sweep[2]
+479140[3] 24 25  60   1  4096  2600  1470  0   -        sweep[3]
+479140[4] 24 9   60   1  4096  4096  530   130 MEMLIMIT sweep[4]
+479140[5] 24 21  60   1  4096  2300  1240  0   -        sweep[5]
+EOF
+
 describe | awk '
 function rest(from,    text) {
     for (; from <= NF; from++) text = text $from " "

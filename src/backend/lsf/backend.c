@@ -39,6 +39,7 @@ const struct cs_backend cs_lsf = {
     .title = "LSF",
     .identify = identify,
     .job_ops = &job_ops,
+    .life_ops = &lsf_life_ops,
     .job_env = &lsf_job_env,
     .probe = &lsf_queries[LSF_ID],
     .recognise = recognise,

@@ -98,6 +98,51 @@ struct cs_answer *lsf_ask_jobs(struct cs_collection *collection)
     return cs_source_ask(collection->source, &query);
 }
 
+/* The exit status for a job that is not found varies by release and by site. */
+static bool finds_no_job(const struct cs_answer *answer)
+{
+    const char *streams[] = {answer->out, answer->err};
+    for (size_t i = 0; answer->outcome == CS_EXITED && i < CS_COUNT_OF(streams); i++)
+        if (strstr(streams[i], "> is not found") || strstr(streams[i], " job found"))
+            return true;
+    return false;
+}
+
+int lsf_ask_long(struct cs_collection *collection, const char *name, size_t (*redact)(char *),
+                 const char **form, struct cs_names arguments, struct cs_arena *arena,
+                 struct lsf_job_texts *texts, struct cs_error *error)
+{
+    struct cs_query query = {.name = name,
+                             .argv =
+                                 cs_argv(collection->scratch, CS_ARGV("bjobs", *form), arguments),
+                             .environment = environment,
+                             .redact = redact};
+    const struct cs_answer *answer = cs_source_ask(collection->source, &query);
+    if (answer->outcome == CS_EXITED && answer->status && strcasestr(answer->err, "usage")) {
+        *form = "-l";
+        query.name = cs_format(collection->scratch, "%s-wrapped", name);
+        query.argv = cs_argv(collection->scratch, CS_ARGV("bjobs", *form), arguments);
+        answer = cs_source_ask(collection->source, &query);
+    }
+    if (!finds_no_job(answer) && cs_check_whole(answer, error) < 0)
+        return -1;
+    lsf_split_jobs(arena, cs_copy_n(arena, answer->out, answer->out_length), texts);
+    if (!texts->count && !finds_no_job(answer))
+        return cs_fail(error, "%s: it describes no job", answer->command);
+    return 0;
+}
+
+struct cs_answer *lsf_ask_events(struct cs_collection *collection, const char *name,
+                                 const char *logs, struct cs_names arguments)
+{
+    struct cs_query query = {
+        .name = name,
+        .argv = cs_argv(collection->scratch, CS_ARGV("bhist", "-l", "-n", logs), arguments),
+        .environment = environment,
+        .redact = lsf_redact_history};
+    return cs_source_ask(collection->source, &query);
+}
+
 /* With or without -X, as this LSF takes it. */
 static struct cs_answer *ask_hosts(struct cs_collection *collection)
 {

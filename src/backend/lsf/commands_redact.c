@@ -1,5 +1,5 @@
-/* Takes jobs' commands and scripts out of bjobs. Nothing in its output is escaped, so the end of a
- * command cannot be found. What is read is kept instead, and the rest goes. */
+/* Takes jobs' commands and scripts out of bjobs and bhist. Nothing in their output is escaped, so
+ * the end of a command cannot be found. What is read is kept instead, and the rest goes. */
 #include <ctype.h>
 #include <string.h>
 
@@ -173,15 +173,18 @@ static char *field_end(char *field, char *end)
     return end;
 }
 
-/* The command and the description follow the queue. The command's first word names a job that has
- * no other name. */
+/* The command and the description follow the queue or, as bhist names none, the project. The
+ * command's first word names a job that has no other name. */
 static void keep_head(struct output *output, char *line)
 {
     static const char label[] = ", Command <";
     char *end = strchrnul(line, '\n'), *next = cs_line_after(line);
-    char *queue = find(line, end, ", Queue <");
-    char *command = find(queue ? queue : line, end, label);
-    keep(output, line, queue ? field_end(queue, command ? command : end) : command ? command : end);
+    char *user = find(line, end, ", User <");
+    char *command = find(user ? user : line, end, label), *limit = command ? command : end;
+    char *last = find(line, limit, ", Queue <");
+    if (!last)
+        last = find(line, limit, ", Project <");
+    keep(output, line, last ? field_end(last, limit) : limit);
     char *cut = command ? program_end(command + strlen(label)) : end;
     if (cut < end) {
         keep(output, command, cut);
@@ -191,8 +194,10 @@ static void keep_head(struct output *output, char *line)
 }
 
 /* The end of the field that starts here, if it is one that is read; else NULL. */
-static char *request_field_end(char *field, char *end)
+static char *request_field_end(char *field, char *end, bool with_paths)
 {
+    static const char *const places[] = {"to Queue <",   "CWD <",       "Specified CWD <",
+                                         "Output File ", "Error File ", "Output Directory <"};
     static const char *const labels[] = {"Requested Resources <",  "Requested GPU <",
                                          "Specified Hosts <",      "Specified Start Time <",
                                          "Dependency Condition <", "Reservation <"};
@@ -202,6 +207,9 @@ static char *request_field_end(char *field, char *end)
     for (size_t i = 0; i < CS_COUNT_OF(phrases); i++)
         if (cs_starts_with(words, phrases[i]))
             return words + strlen(phrases[i]);
+    for (size_t i = 0; with_paths && i < CS_COUNT_OF(places); i++)
+        if (cs_starts_with(field, places[i]))
+            return field_end(field, end);
     for (size_t i = 0; i < CS_COUNT_OF(labels); i++) {
         if (!cs_starts_with(field, labels[i]))
             continue;
@@ -215,7 +223,8 @@ static char *request_field_end(char *field, char *end)
 }
 
 /* "Tue May 10 21:09:22: Submitted from host <h>, CWD <d>, Pre-execute Command <c>, 4 Task(s);" */
-static char *keep_submission(struct output *output, char *line, const char *job_end)
+static char *keep_submission(struct output *output, char *line, const char *job_end,
+                             bool with_paths)
 {
     char *end = strchrnul(line, '\n');
     /* It ends in a semicolon, unless a command in it has more lines. */
@@ -230,7 +239,7 @@ static char *keep_submission(struct output *output, char *line, const char *job_
     char *at = find(line, end, ", ");
     keep(output, line, at ? at : end - is_closed);
     while (at) {
-        char *last = request_field_end(at + 2, end);
+        char *last = request_field_end(at + 2, end, with_paths);
         if (last)
             keep(output, at, last);
         at = find(last ? last : at + 2, end, ", ");
@@ -268,7 +277,46 @@ static void keep_history(struct output *output, char *line, const char *job_end)
     }
 }
 
-size_t lsf_redact_details(char *text)
+/* The end of what is read of an event, or NULL. The text of a bmod or a bpost is not. */
+static const char *event_end(const char *words, const char *end)
+{
+    static const char modified[] = "Parameters";
+    static const char *const known[] = {
+        "Dispatched ",    "Started ",   "The batch job ", "The pre-exec ",    "Running",
+        "Suspended",      "Pending:",   "Unknown;",       "Signal <",         "Delete requested",
+        "Done success",   "Exited",     "Completed <",    "Terminated:",      "Resource usage",
+        "Execution host", "RUNLIMIT t", "MEMLIMIT t",     "Switched to Queue"};
+    for (size_t i = 0; i < CS_COUNT_OF(known); i++)
+        if (strncasecmp(words, known[i], strlen(known[i])) == 0)
+            return end;
+    return cs_starts_with(words, modified) ? words + strlen(modified) : NULL;
+}
+
+static void keep_events(struct output *output, char *line, const char *job_end)
+{
+    bool follows_limits = false;
+    for (char *next; line < job_end; line = next) {
+        next = cs_line_after(line);
+        char *event = event_in(line), *end = strchrnul(line, '\n');
+        char *words = line + strspn(line, " ");
+        const char *last = event ? event_end(lsf_event_words(event), end) : NULL;
+        bool names_limits =
+            line + strspn(line, " ABCDEFGHIJKLMNOPQRSTUVWXYZ") == end && find(line, end, "LIMIT");
+        if (names_limits || (follows_limits && isdigit((unsigned char)*words)) ||
+            cs_starts_with(words, "MAX MEM:") || cs_starts_with(words, "Combined:") ||
+            cs_starts_with(words, "GPU REQUIREMENT DETAILS"))
+            last = end;
+        follows_limits = names_limits;
+        if (last) {
+            keep(output, line, last);
+            keep_newline(output, next);
+        } else if (next[-1] != '\n') {
+            *output->to++ = '?';
+        }
+    }
+}
+
+static size_t redact_jobs(char *text, bool with_paths)
 {
     struct output output = {text};
     lsf_unwrap(text);
@@ -290,12 +338,23 @@ size_t lsf_redact_details(char *text)
         bool is_cut_off = job_end[-1] != '\n';
         keep_head(&output, line);
         if (submission)
-            keep_history(&output, keep_submission(&output, submission, job_end), job_end);
+            (with_paths ? keep_events : keep_history)(
+                &output, keep_submission(&output, submission, job_end, with_paths), job_end);
         else if (is_cut_off && output.to[-1] == '\n')
             output.to--;
     }
     *output.to = '\0';
     return (size_t)(output.to - text);
+}
+
+size_t lsf_redact_details(char *text)
+{
+    return redact_jobs(text, false);
+}
+
+size_t lsf_redact_history(char *text)
+{
+    return redact_jobs(text, true);
 }
 
 size_t lsf_redact_loads(char *text)

@@ -161,6 +161,8 @@ static void read_conf(struct cs_collection *collection, struct cs_record *record
     const char *gpus = conf_value(scratch, answer->out, "LSB_GPU_REQ");
     if (gpus)
         cs_record_set(arena, record, "LSB_GPU_REQ", gpus);
+    if (cs_is_one_of(conf_value(scratch, answer->out, "LSB_STDOUT_DIRECT"), "y Y"))
+        cs_record_set(arena, record, "direct_logs", "yes");
     if (conf_value(scratch, answer->out, "LSB_ESUB_METHOD"))
         collection->snapshot->config.unseen_filter = cs_intern(arena, "the site's esub");
 }

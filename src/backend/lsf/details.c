@@ -1,5 +1,4 @@
 /* Single jobs, from the long form of bjobs. */
-#include <ctype.h>
 #include <string.h>
 
 #include "lsf.h"
@@ -23,18 +22,6 @@ struct reader {
     struct cs_walk walk;
     const char *form; /* -UF, or -l where bjobs lacks that */
 };
-
-/* "..., 4 Task(s), ..." or "..., 2-4 Processors Requested, ..."; absent for one slot. */
-static const char *slots_in(struct cs_arena *arena, const char *line)
-{
-    const char *end = strstr(line, " Task(s)");
-    if (!end && !(end = strstr(line, " Processors Requested")))
-        return "1";
-    const char *start = end;
-    while (start > line && (isdigit((unsigned char)start[-1]) || start[-1] == '-'))
-        start--;
-    return cs_copy_n(arena, start, (size_t)(end - start));
-}
 
 /* "Specified Hosts <a>, <b>, Next Field <c>" */
 static struct cs_names hosts_in(struct cs_arena *arena, const char *line)
@@ -78,7 +65,7 @@ static void read_request(struct lsf_draft *draft, const struct lsf_job_text *tex
     const char *resources =
         is_combined ? text->resources : lsf_field(arena, line, "Requested Resources");
     const char *gpus = text->gpus ? text->gpus : lsf_field(arena, line, "Requested GPU");
-    if (!lsf_read_slots(draft, slots_in(arena, line)))
+    if (!lsf_read_slots(draft, lsf_slots_in(arena, line)))
         lsf_leave_unevaluated(draft, "its number of slots");
     if (resources && !lsf_read_resources(draft, resources))
         lsf_leave_unevaluated(draft, resources);
@@ -140,50 +127,13 @@ static int64_t time_of_event(struct reader *reader, const char *line)
     return lsf_take_date(source, date, cs_source_now(source) + CS_HOUR);
 }
 
-static const char *outcome_of(struct cs_arena *arena, const char *state, const char *ending)
-{
-    static const char *const known[][2] = {
-        {"TERM_MEMLIMIT", "out of memory"},       {"TERM_RUNLIMIT", "time limit"},
-        {"TERM_CPULIMIT", "CPU time limit"},      {"TERM_PREEMPT", "preempted"},
-        {"TERM_OWNER", "cancelled by its owner"}, {"TERM_ADMIN", "cancelled by an administrator"}};
-    if (!cs_equal(state, "EXIT"))
-        return cs_equal(state, "DONE") ? "exit status 0" : NULL;
-    ending = or_empty(ending);
-    for (size_t i = 0; i < CS_COUNT_OF(known); i++)
-        if (strstr(ending, known[i][0]))
-            return known[i][1];
-    const char *part = strstr(ending, "TERM_");
-    if (part)
-        return cs_copy_n(arena, part, strcspn(part, ".;"));
-    if ((part = strstr(ending, "exit code "))) {
-        part += strlen("exit code ");
-        return cs_format(arena, "exit status %.*s", (int)strcspn(part, ". "), part);
-    }
-    if ((part = strstr(ending, "signal ")))
-        return cs_format(arena, "killed by %.*s", (int)strcspn(part, "."), part);
-    return "failed or cancelled";
-}
-
 /* "Started 3 Task(s) on Host(s) <2*a> <b>, Allocated ..." */
 static void read_placement(struct reader *reader, struct cs_job *job, const char *line)
 {
-    struct cs_arena *arena = reader->arena;
-    const char *list = line + strcspn(line, "<");
-    struct cs_names words =
-        cs_names_split(arena, cs_copy_n(arena, list, strcspn(list, ",;")), "<> ");
     job->start = time_of_event(reader, line);
     if (job->start && job->request->time_limit > 0)
         job->end = job->start + job->request->time_limit;
-    CS_EACH (word, words) {
-        const char *star = strchr(*word, '*'), *host = star ? star + 1 : *word;
-        int64_t slots = 1;
-        if (star)
-            cs_parse_count(cs_copy_n(arena, *word, (size_t)(star - *word)), &slots);
-        if (!job->shares.count || !cs_equal(job->shares.at[job->shares.count - 1].host, host))
-            CS_PUSH(arena, job->shares)->host = host;
-        job->shares.at[job->shares.count - 1].cores += slots;
-    }
-    job->nodes = (int64_t)job->shares.count;
+    lsf_read_placement(reader->arena, line, job);
 }
 
 struct sizes {
@@ -277,7 +227,7 @@ static bool read_job(struct reader *reader, const struct lsf_job_text *text)
     native->gpus_lossy = draft->gpus_lossy;
     struct cs_job_detail *detail = CS_PUSH(arena, reader->details->jobs);
     *detail = (struct cs_job_detail){.job = *job, .native = native, .may_become = lsf_may_become};
-    detail->outcome = outcome_of(arena, job->state_text, text->ending);
+    detail->outcome = lsf_outcome_text(arena, job->state_text, text->ending);
     if (job->state == CS_JOB_PENDING)
         read_wait(reader, text, detail, native);
     else if (text->start)
@@ -289,43 +239,16 @@ static bool read_job(struct reader *reader, const struct lsf_job_text *text)
     return true;
 }
 
-static struct cs_answer *ask(struct reader *reader, const char *name, struct cs_names arguments)
-{
-    struct cs_query query = lsf_queries[LSF_JOBS];
-    query.name = name;
-    query.argv = cs_argv(reader->collection->scratch, CS_ARGV("bjobs", reader->form), arguments);
-    query.redact = lsf_redact_details;
-    return cs_source_ask(reader->collection->source, &query);
-}
-
-/* The exit status for a job that is not found varies by release and by site. */
-static bool is_answer(const struct cs_answer *answer)
-{
-    const char *streams[] = {answer->out, answer->err};
-    for (size_t i = 0; answer->outcome == CS_EXITED && i < CS_COUNT_OF(streams); i++)
-        if (strstr(streams[i], "> is not found") || strstr(streams[i], " job found"))
-            return true;
-    return false;
-}
-
 static int read_round(struct reader *reader, const char *name, struct cs_names arguments,
                       struct cs_error *error)
 {
-    const struct cs_answer *answer = ask(reader, name, arguments);
-    if (answer->outcome == CS_EXITED && answer->status && strcasestr(answer->err, "usage")) {
-        reader->form = "-l";
-        answer = ask(reader, cs_format(reader->arena, "%s-wrapped", name), arguments);
-    }
-    if (!is_answer(answer) && cs_check_whole(answer, error) < 0)
-        return -1;
     struct lsf_job_texts texts = {0};
-    lsf_split_jobs(reader->arena, cs_copy_n(reader->arena, answer->out, answer->out_length),
-                   &texts);
-    if (!texts.count && !is_answer(answer))
-        return cs_fail(error, "%s: it describes no job", answer->command);
+    if (lsf_ask_long(reader->collection, name, lsf_redact_details, &reader->form, arguments,
+                     reader->arena, &texts, error) < 0)
+        return -1;
     CS_EACH (text, texts)
         if (!cs_map_get(&reader->read, text->id) && !read_job(reader, text))
-            return cs_fail(error, "%s: job %s cannot be read", answer->command, text->id);
+            return cs_fail(error, "bjobs %s: job %s cannot be read", reader->form, text->id);
     return 0;
 }
 

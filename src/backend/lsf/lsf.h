@@ -2,6 +2,7 @@
 #ifndef CLUSTERSTAT_LSF_H
 #define CLUSTERSTAT_LSF_H
 
+#include "clusterstat/backend/life_ops.h"
 #include "clusterstat/backend/shared.h"
 
 /* The parts of a snapshot, and what a running job is told. */
@@ -69,13 +70,16 @@ int64_t lsf_rounded_size(const char *text, int64_t *rounding);
 /* Joins the lines that bjobs -l broke. */
 void lsf_unwrap(char *text);
 
-/* One job of bjobs -UF or -l, with its lines unwrapped. A part that is absent is NULL. */
+/* One job of bjobs -UF or -l, or of bhist -l, with its lines unwrapped. A part that is absent is
+ * NULL. */
 struct lsf_job_text {
     const char *id, *head, *submission, *start, *ending;
     const char *run_limit; /* minutes */
     const char *memory_limit;
     const char *resources, *gpus; /* combined with those of the queue */
+    const char *peak;             /* what follows "MAX MEM:" */
     struct cs_names reasons;
+    struct cs_names events; /* the dated lines behind the submission */
 };
 
 struct lsf_job_texts {
@@ -87,6 +91,15 @@ struct lsf_job_texts {
 void lsf_split_jobs(struct cs_arena *arena, char *output, struct lsf_job_texts *texts);
 /* The value of `label <value>` in `line` (which may be NULL), or NULL. */
 char *lsf_field(struct cs_arena *arena, const char *line, const char *label);
+/* The time of an event: "Tue May 10 21:09:22: ...". Its weekday tells the year. 0 if it has none.
+ */
+int64_t lsf_event_time(struct cs_source *source, const char *line);
+/* What an event says, behind its ": " and any array index. */
+const char *lsf_event_words(const char *colon);
+/* As for -n, from "..., 4 Task(s), ..." or "..., 2-4 Processors Requested, ...". */
+const char *lsf_slots_in(struct cs_arena *arena, const char *submission);
+/* Adds to the job's shares the first list in `text` like "<2*a> <b>". */
+void lsf_read_placement(struct cs_arena *arena, const char *text, struct cs_job *job);
 
 /* commands.c and commands_redact.c */
 
@@ -121,6 +134,14 @@ void lsf_start(struct cs_collection *collection, unsigned parts);
 struct cs_answer *lsf_ask(struct cs_collection *collection, enum lsf_command command);
 /* Everybody's, or those of options.jobs_of. */
 struct cs_answer *lsf_ask_jobs(struct cs_collection *collection);
+/* Appends the jobs of bjobs in the long `*form`, which is "-UF", and becomes "-l" where bjobs lacks
+ * that. Those that it does not find are no failure. */
+int lsf_ask_long(struct cs_collection *collection, const char *name, size_t (*redact)(char *),
+                 const char **form, struct cs_names arguments, struct cs_arena *arena,
+                 struct lsf_job_texts *texts, struct cs_error *error);
+/* bhist -l over that many of the newest event logs, or over all for "0". */
+struct cs_answer *lsf_ask_events(struct cs_collection *collection, const char *name,
+                                 const char *logs, struct cs_names arguments);
 /* For a command that its part can do without. */
 struct cs_answer *lsf_ask_optional(struct cs_collection *collection, enum lsf_command command);
 /* bparams -a, or OpenLava's bparams -l. */
@@ -144,6 +165,8 @@ size_t lsf_redact_table(char *text);
 /* Captures are sent to other people, so in them every name of several words counts as a command. */
 size_t lsf_redact_table_for_capture(char *text);
 size_t lsf_redact_details(char *text);
+/* For bjobs and bhist. It also keeps a job's paths, but of its events only those that are read. */
+size_t lsf_redact_history(char *text);
 /* Keeps only the hosts' names and totals of bhosts -l, so none of the administrators' comments. */
 size_t lsf_redact_loads(char *text);
 #define LSF_TOTALS " Total "
@@ -151,7 +174,7 @@ size_t lsf_redact_loads(char *text);
 /* config.c, config_queues.c and config_index.c */
 
 /* The kinds of CS_CONFIG record, with their settings. Those in capitals have LSF's own names. */
-/* Also its name. family, job_secrecy, memory_unit, limit_unit, per_task */
+/* Also its name. family, job_secrecy, memory_unit, limit_unit, per_task, direct_logs */
 #define LSF_CLUSTER "site"
 /* status, default, [default_]run_limit, memory_limit, task_limit, thresholds, doubts */
 #define LSF_QUEUE "queue"
@@ -313,6 +336,62 @@ void lsf_read_reasons(struct cs_arena *arena, struct cs_names reasons, struct cs
 void lsf_read_dependencies(struct cs_arena *arena, struct cs_job_details *details);
 /* Adds the ids that a dependency condition names. */
 void lsf_add_awaited(struct cs_arena *arena, const char *condition, struct cs_walk *walk);
+
+/* history.c, history_events.c and history_job.c */
+
+extern const struct cs_life_ops lsf_life_ops;
+
+/* A reason for which LSF ends a job. */
+struct lsf_termination {
+    const char *pattern;
+    enum cs_ending ending;
+    const char *words;
+};
+
+/* What a job's events tell, of its last run unless said otherwise. A time is 0 if not known. */
+struct lsf_run {
+    enum cs_job_state state;
+    int64_t started, ended;
+    int64_t last_event;         /* of any run */
+    int64_t suspended;          /* seconds */
+    const char *start, *launch; /* the events that name its hosts, and its directory */
+    const char *end;            /* the event that tells its exit status */
+    const struct lsf_termination *termination;
+    const char *killed_by, *interrupted_by; /* who sent it KILL; INT or TERM */
+    double cpu_seconds;                     /* negative: not known */
+    bool lost_host, is_being_requeued;
+    bool was_modified;           /* at any time, so the submission may be out of date */
+    int64_t requeues;            /* so far */
+    enum cs_ending requeued_for; /* the last time */
+};
+
+struct lsf_run lsf_read_events(struct cs_source *source, struct cs_arena *arena,
+                               const struct lsf_job_text *text);
+/* Sets the ending, exit status and signal of a run that has ended, as far as LSF records them. */
+void lsf_read_ending(struct cs_arena *arena, const struct lsf_run *run, struct cs_life *life);
+/* See cs_job_detail. `ending` is the job's last event, or NULL. */
+const char *lsf_outcome_text(struct cs_arena *arena, const char *state, const char *ending);
+
+/* A life's `native` is the job's own -R, behind this if the job has a memory limit. */
+#define LSF_HAS_LIMIT "-M "
+
+struct lsf_life_reader {
+    struct cs_collection *collection;
+    struct cs_arena *arena;
+    struct cs_pool requests;
+};
+
+/* From what bjobs and bhist say of one job; either may be NULL. `run` is what bhist's events tell,
+ * or else those of bjobs. */
+void lsf_read_life(struct lsf_life_reader *reader, const struct lsf_job_text *listed,
+                   const struct lsf_job_text *logged, struct lsf_run run, struct cs_life *life);
+
+/* In submit.c; see cs_life_ops. */
+struct cs_option_sets lsf_format_tasks(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                       const struct cs_life *task, const int64_t *indices,
+                                       size_t count);
+struct cs_names lsf_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                  const struct cs_life *like, enum cs_change what, int64_t amount);
 
 /* details.c, directives.c, submit.c and alter.c; see cs_job_ops. */
 

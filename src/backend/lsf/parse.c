@@ -1,6 +1,7 @@
 /* LSF's tables, its ids, dates and states, and the long form of bjobs. */
 #include <ctype.h>
 #include <string.h>
+#include <time.h>
 
 #include "lsf.h"
 
@@ -122,7 +123,16 @@ bool lsf_is_job_id(const char *text)
 
 static const int64_t mean_year = 31556952; /* seconds */
 
-static int64_t parse_date(struct cs_source *source, const char *text, int month, int64_t latest)
+/* `weekday` starts with the name of one, or is NULL for any. */
+static bool falls_on(const char *weekday, int year, int month, int day)
+{
+    static const char *const names[] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
+    struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
+    return !weekday || (timegm(&date) != -1 && cs_starts_with(weekday, names[date.tm_wday]));
+}
+
+static int64_t parse_date(struct cs_source *source, const char *text, int month,
+                          const char *weekday, int64_t latest)
 {
     int64_t fields[5] = {0}; /* day, hour, minute, second, year */
     size_t count = 0;
@@ -144,7 +154,7 @@ static int64_t parse_date(struct cs_source *source, const char *text, int month,
     for (int year = last_year; year >= last_year - 5; year--) {
         int64_t time = cs_source_local_time(source, year, month, (int)fields[0], (int)fields[1],
                                             (int)fields[2], (int)fields[3]);
-        if (fields[4] || (time && time <= latest))
+        if (fields[4] || (time && time <= latest && falls_on(weekday, year, month, (int)fields[0])))
             return time;
     }
     return 0;
@@ -156,10 +166,27 @@ int64_t lsf_take_date(struct cs_source *source, char *text, int64_t latest)
     while (end && !isalpha((unsigned char)text[end - 1]))
         end--;
     int month = end >= 3 ? cs_month_number(text + end - 3) : 0;
-    int64_t time = month ? parse_date(source, text + end, month, latest) : 0;
+    int64_t time = month ? parse_date(source, text + end, month, NULL, latest) : 0;
     if (time)
         text[end - 3] = '\0';
     return time;
+}
+
+int64_t lsf_event_time(struct cs_source *source, const char *line)
+{
+    char date[sizeof "Tue May 10 21:09:22 2026"] = "";
+    const char *colon = strstr(line, ": ");
+    if (!colon || (size_t)(colon - line) >= sizeof date)
+        return 0;
+    memcpy(date, line, (size_t)(colon - line));
+    int month = cs_month_number(date + strlen("Tue "));
+    int64_t latest = cs_source_now(source) + CS_HOUR;
+    return month ? parse_date(source, date + strlen("Tue May"), month, date, latest) : 0;
+}
+
+const char *lsf_event_words(const char *colon)
+{
+    return colon + strspn(colon, ": ,[]" CS_DIGITS);
 }
 
 /* strspn() with so many letters would take a tenth of the job list's time. */
@@ -252,6 +279,34 @@ char *lsf_field(struct cs_arena *arena, const char *line, const char *label)
     return NULL;
 }
 
+const char *lsf_slots_in(struct cs_arena *arena, const char *submission)
+{
+    const char *end = strstr(submission, " Task(s)");
+    if (!end && !(end = strstr(submission, " Processors Requested")))
+        return "1";
+    const char *start = end;
+    while (start > submission && (isdigit((unsigned char)start[-1]) || start[-1] == '-'))
+        start--;
+    return cs_copy_n(arena, start, (size_t)(end - start));
+}
+
+void lsf_read_placement(struct cs_arena *arena, const char *text, struct cs_job *job)
+{
+    const char *list = text + strcspn(text, "<");
+    struct cs_names words =
+        cs_names_split(arena, cs_copy_n(arena, list, strcspn(list, ",;")), "<> ");
+    CS_EACH (word, words) {
+        const char *star = strchr(*word, '*'), *host = star ? star + 1 : *word;
+        int64_t slots = 1;
+        if (star)
+            cs_parse_count(cs_copy_n(arena, *word, (size_t)(star - *word)), &slots);
+        if (!job->shares.count || !cs_equal(job->shares.at[job->shares.count - 1].host, host))
+            CS_PUSH(arena, job->shares)->host = host;
+        job->shares.at[job->shares.count - 1].cores += slots;
+    }
+    job->nodes = (int64_t)job->shares.count;
+}
+
 static void add_reasons(struct cs_arena *arena, struct lsf_job_text *job, char *line)
 {
     for (char *reason; (reason = strsep(&line, ";"));)
@@ -260,11 +315,13 @@ static void add_reasons(struct cs_arena *arena, struct lsf_job_text *job, char *
 }
 
 /* "Tue May 10 21:09:22: what happened" */
-static void read_event(struct lsf_job_text *job, const char *line)
+static void read_event(struct cs_arena *arena, struct lsf_job_text *job, const char *line)
 {
     const char *event = strstr(line, ": ");
     if (!event)
         return;
+    if (job->submission)
+        cs_names_add(arena, &job->events, line);
     if (!job->submission && strstr(event, "ubmitted from host"))
         job->submission = line;
     else if (cs_starts_with(event, ": Done") || cs_starts_with(event, ": Exited") ||
@@ -294,8 +351,10 @@ static enum section read_job_line(struct cs_arena *arena, struct lsf_job_text *j
         const char *value = cs_trim(line + strlen("Combined:"));
         if (*value && !cs_equal(value, "-"))
             *(section == GPU_DETAILS ? &job->gpus : &job->resources) = value;
+    } else if (cs_starts_with(line, "MAX MEM:")) {
+        job->peak = line + strlen("MAX MEM:");
     } else if (is_event) {
-        read_event(job, line);
+        read_event(arena, job, line);
     } else if (cs_starts_with(line, "GPU REQUIREMENT DETAILS")) {
         return GPU_DETAILS;
     } else if (strstr(line, "LIMIT") && !strchr(line, ':')) {

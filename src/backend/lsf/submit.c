@@ -227,3 +227,91 @@ struct cs_names lsf_shape(struct cs_arena *arena, const struct cs_snapshot *snap
     lsf_enter_queue(&draft, queue);
     return words;
 }
+
+enum {
+    LONGEST_INDICES = 200 /* bytes; older releases take 255 for a whole name */
+};
+
+struct cs_option_sets lsf_format_tasks(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                       const struct cs_life *task, const int64_t *indices,
+                                       size_t count)
+{
+    struct cs_option_sets sets = {0};
+    (void)snapshot;
+    for (size_t i = 0; i < count;) {
+        const char *list = "";
+        for (; i < count && strlen(list) < LONGEST_INDICES; i++) {
+            int64_t first = indices[i];
+            while (i + 1 < count && indices[i + 1] == indices[i] + 1)
+                i++;
+            list = cs_format(arena, "%s%s%" PRId64, list, *list ? "," : "", first);
+            if (indices[i] > first)
+                list = cs_format(arena, "%s-%" PRId64, list, indices[i]);
+        }
+        cs_add_option(arena, CS_PUSH(arena, sets), "-J",
+                      cs_format(arena, "%s[%s]", task->name ? task->name : "array", list));
+    }
+    return sets;
+}
+
+/* A new -R replaces the old one, so it repeats the rest of that. NULL if it cannot. */
+static const char *reservation_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                    const struct cs_life *like, int64_t memory, int64_t cores)
+{
+    struct cs_request *request = cs_request_new(arena);
+    struct lsf_draft draft = {.arena = arena, .snapshot = snapshot, .request = request};
+    const char *own = cs_starts_with(like->native, LSF_HAS_LIMIT)
+                          ? cs_after(like->native, LSF_HAS_LIMIT)
+                          : like->native;
+    request->tasks = cores;
+    request->memory_per = lsf_reserved_per(snapshot, "mem", NULL, CS_PER_NODE);
+    if (memory <= 0 || cores <= 0 || (own && !lsf_read_resources(&draft, own)))
+        return NULL;
+    lsf_finish_request(&draft);
+    int64_t parts = request->memory_per == CS_PER_TASK   ? cores / request->cores_per_task
+                    : request->memory_per == CS_PER_NODE ? like->requested.nodes
+                                                         : 1;
+    int64_t unit = lsf_memory_unit(snapshot);
+    if (draft.resources_lossy || parts <= 0 || (lsf_is_openlava(snapshot) && !unit))
+        return NULL;
+    request->memory = cs_divide_up(memory, parts);
+    return lsf_resources_text(arena, snapshot, request);
+}
+
+static const char *memory_limit_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                     int64_t memory)
+{
+    int64_t unit;
+    return lsf_parse_memory_limit(snapshot, "1", &unit)
+               ? cs_count_text(arena, cs_divide_up(memory, unit))
+               : cs_format(arena, "%" PRId64 "MB", cs_divide_up(memory, CS_MIB));
+}
+
+struct cs_names lsf_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                  const struct cs_life *like, enum cs_change what, int64_t amount)
+{
+    struct cs_names words = {0};
+    int64_t memory = like->requested.memory;
+    const char *own = like->native ? like->native : "";
+    if (what == CS_CHANGE_TIME) {
+        cs_add_option(arena, &words, "-W",
+                      lsf_time_text(arena, &(struct cs_request){.time_limit = amount}));
+    } else if (what == CS_CHANGE_MEMORY) {
+        cs_add_option(arena, &words, "-R",
+                      reservation_text(arena, snapshot, like, amount, like->requested.cores));
+        /* It is the limit that kills a job, and many sites want the two to be equal. */
+        if (words.count && cs_starts_with(own, LSF_HAS_LIMIT))
+            cs_add_option(arena, &words, "-M", memory_limit_text(arena, snapshot, amount));
+    } else if (like->requested.nodes == 1 && !strstr(own, "affinity[")) {
+        /* Fewer tasks must not mean less memory. */
+        bool is_per_task =
+            memory > 0 && (strstr(own, "/task") ||
+                           lsf_reserved_per(snapshot, "mem", NULL, CS_PER_NODE) == CS_PER_TASK);
+        const char *resources = reservation_text(arena, snapshot, like, memory, amount);
+        if (is_per_task && (!resources || cs_starts_with(own, LSF_HAS_LIMIT)))
+            return words;
+        cs_add_option(arena, &words, "-n", cs_count_text(arena, amount));
+        cs_add_option(arena, &words, "-R", is_per_task ? resources : NULL);
+    }
+    return words;
+}

@@ -53,6 +53,23 @@ Test(lsf_redact, the_request_stays_and_other_commands_and_messages_go)
                 "Specified Hosts <a>, <b>, Exclusive Execution;\n" REASONS "\n\n");
 }
 
+#define LOGGED "Job <7>, User <u>, Project <p>"
+#define AT "Fri Dec 25 08:01:00: "
+
+Test(lsf_redact, a_history_keeps_paths_and_no_command_however_it_was_given)
+{
+    expect(lsf_redact_history,
+           LOGGED ", Job Description <SECRET>, Command <run x>, Queue <SECRET>\n" SUBMITTED
+                  ", to Queue <q>, CWD </w>, Output File (overwrite) <o.%J>, Pre-execute Command "
+                  "<SECRET>;\n\n RUNLIMIT\n 1.0 min\n" AT "Parameters of Job are changed:\n"
+                  "\t\t\t Job command changes to : SECRET\n SECRET\n1 SECRET;\n" AT
+                  "Message <SECRET> requested;\n" AT "Exited;\n\nMAX MEM: 3 Mbytes\n",
+           LOGGED
+           ", Command <run>\n" SUBMITTED
+           ", to Queue <q>, CWD </w>, Output File (overwrite) <o.%J>;\n RUNLIMIT\n 1.0 min\n" AT
+           "Parameters\n" AT "Exited;\nMAX MEM: 3 Mbytes\n");
+}
+
 Test(lsf_redact, a_capture_keeps_only_the_first_of_plain_words)
 {
     expect(lsf_redact_table_for_capture, JOBS_HEADER "1 u RUN cpu h c1 login SECRET Dec 25 09:00\n",
@@ -95,13 +112,15 @@ Test(lsf_redact, no_text_grows_and_one_that_is_cut_off_still_looks_it)
                                          "--------",
                                          ", "};
     unsigned seed = 1;
-    for (int round = 0; round < 20000; round++) {
+    for (int round = 0; round < 30000; round++) {
         char whole[1024] = "";
         for (int count = 1 + rand_r(&seed) % 12; count; count--)
             strcat(whole, pieces[(size_t)rand_r(&seed) % CS_COUNT_OF(pieces)]);
         char *text = strdup(whole);
         size_t before = strlen(text);
-        size_t after = (round % 2 ? lsf_redact_table : lsf_redact_details)(text);
+        size_t after = (round % 3 == 0   ? lsf_redact_table
+                        : round % 3 == 1 ? lsf_redact_details
+                                         : lsf_redact_history)(text);
         if (!after || after > before || after != strlen(text) ||
             (whole[before - 1] != '\n' && whole[before - 1] != ' ' && text[after - 1] == '\n'))
             cr_assert_fail("%s\nbecame\n%s", whole, text);
