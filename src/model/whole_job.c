@@ -93,6 +93,7 @@ struct cs_whole_job cs_whole_array(const char *id, struct cs_lives tasks)
                           .signal = CS_UNKNOWN,
                           .requeues = CS_UNKNOWN,
                           .requested = first->requested,
+                          .native = first->native,
                           .least_cores = first->least_cores,
                           .used = first->used};
     CS_EACH (task, tasks)

@@ -13,7 +13,6 @@ enum {
     LOG_CELLS = 200,
     /* Seconds. */
     LEAST_MEASURED = 10, /* run times are whole seconds, so a shorter one gives no useful ratio */
-    SHORT_JOB = 120,
     LOG_DELIVERY = 600
 };
 
@@ -38,7 +37,7 @@ static void print_times(struct cs_page *page, const struct cs_life *life, int64_
     }
     start(page, life->ended ? "Ran" : "Started");
     cs_page_text(page, CS_ROLE_PLAIN, cs_time_text(arena, life->started, now));
-    if (life->ended)
+    if (life->ended / CS_MINUTE > life->started / CS_MINUTE)
         cs_page_add(page, CS_ROLE_PLAIN, " to %s", cs_time_text(arena, life->ended, life->started));
     if (life->ending && life->hosts)
         cs_page_add(page, CS_ROLE_PLAIN, " on %.200s", life->hosts);
@@ -123,12 +122,13 @@ static void print_use(struct cs_page *page, const struct cs_whole_job *job, bool
     }
     if (job->efficiency.cpu >= 0 && life->used.seconds >= LEAST_MEASURED) {
         start_bar(page, "Cores", job->efficiency.cpu, ascii);
-        cs_page_line(page, CS_ROLE_PLAIN, "%.1f of %" PRId64 " busy, on average",
-                     job->efficiency.cpu * (double)life->requested.cores, life->requested.cores);
+        double busy = job->efficiency.cpu * (double)life->requested.cores;
+        cs_page_line(page, CS_ROLE_PLAIN, "%.*f of %" PRId64 " busy, on average", busy < 1 ? 2 : 1,
+                     busy, life->requested.cores);
     } else {
         cs_names_add(arena, &unknown, "cores");
     }
-    if (job->efficiency.time >= 0) {
+    if (job->efficiency.time > 0) {
         start_bar(page, "Time", job->efficiency.time, ascii);
         cs_page_line(page, CS_ROLE_PLAIN, "%s%s",
                      out_of(arena, cs_duration_text(arena, life->used.seconds),
@@ -137,11 +137,10 @@ static void print_use(struct cs_page *page, const struct cs_whole_job *job, bool
     }
     if (!unknown.count)
         return;
-    bool is_short = life->used.seconds >= 0 && life->used.seconds < SHORT_JOB;
     start(page, "Use");
-    cs_page_line(page, CS_ROLE_QUIET, "of %s is not known%s",
-                 cs_names_join(arena, unknown, " and "),
-                 is_short && life->ending ? "; so short a run may not be measured" : "");
+    cs_page_line(
+        page, CS_ROLE_QUIET, "of %s is not known%s", cs_names_join(arena, unknown, " and "),
+        life->used.seconds >= 0 && life->used.seconds < CS_MINUTE ? " for so short a run" : "");
 }
 
 /* "3,7-9" */

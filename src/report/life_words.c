@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
 #include "clusterstat/report/life.h"
 
@@ -81,7 +82,10 @@ static const char *ending_words(struct cs_arena *arena, const struct cs_life *li
         return cs_format(arena, "%s with exit status %" PRId64, words, life->exit_code);
     if (life->ending == CS_ENDED_CANCELLED && life->cancelled_by)
         words = cs_format(arena, "%s by %s", words, life->cancelled_by);
-    return life->ending_inferred ? cs_format(arena, "probably %s", words) : words;
+    if (!life->ending_inferred)
+        return words;
+    const char *passive = cs_after(words, "was ");
+    return cs_format(arena, "%sprobably %s", passive ? "was " : "", passive ? passive : words);
 }
 
 static const char *task_counts(struct cs_arena *arena, const struct cs_whole_job *job)
@@ -142,7 +146,7 @@ static const char *post_mortem(struct cs_arena *arena, const struct cs_life *lif
         when = " before it started";
     return cs_format(arena, "%s%s%s%s.%s", ending_words(arena, life), when, explanation ? ": " : "",
                      explanation ? explanation : "",
-                     life->ending_inferred ? " That is inferred from its figures." : "");
+                     life->ending_inferred ? " That is inferred." : "");
 }
 
 static const char *progress(struct cs_arena *arena, const struct cs_life *life, int64_t now)

@@ -35,12 +35,14 @@ static const char *list_in(const char *id)
     return is_list ? list : NULL;
 }
 
-static bool id_names(const char *asked, const char *id)
+/* Whether `asked` names the job or row with this id and these tasks. */
+static bool id_names(const char *asked, const char *id, const char *tasks)
 {
+    asked += strspn(asked, "0");
     size_t digits = cs_digits_at(asked);
     if (digits != cs_digits_at(id) || strncmp(asked, id, digits) != 0)
         return false;
-    return !list_in(asked) || cs_ranges_meet(list_in(asked), list_in(id));
+    return !list_in(asked) || cs_ranges_meet(list_in(asked), tasks ? tasks : list_in(id));
 }
 
 struct cs_lives cs_lives_named(struct cs_arena *arena, struct cs_lives lives, const char *id)
@@ -48,16 +50,11 @@ struct cs_lives cs_lives_named(struct cs_arena *arena, struct cs_lives lives, co
     struct cs_lives named = {0};
     const char *tasks = list_in(id);
     CS_EACH (life, lives) {
-        /* The id of a row of waiting tasks may not list them. */
-        bool is_task = life->array_id && tasks && life->tasks;
-        if (is_task ? !cs_starts_with(id, life->array_id) ||
-                          cs_digits_at(id) != strlen(life->array_id) ||
-                          !cs_ranges_meet(tasks, life->tasks)
-                    : !id_names(id, life->id))
+        if (!id_names(id, life->id, life->tasks))
             continue;
         struct cs_life *copy = CS_PUSH(arena, named);
         *copy = *life;
-        if (is_task && life->copies > 1 && cs_ranges_count(tasks, NULL) == 1) {
+        if (life->copies > 1 && cs_ranges_count(tasks, NULL) == 1) {
             copy->id = id;
             copy->tasks = tasks;
             copy->copies = 1;
@@ -160,7 +157,7 @@ static const char *doubt_about(struct cs_arena *arena, const struct cs_occupancy
         return cs_format(arena, "%s does not know it, or no longer does, and %s", title,
                          reading->no_accounting);
     CS_EACH (job, occupancy->snapshot->jobs.jobs)
-        if (id_names(id, job->id))
+        if (id_names(id, job->id, NULL))
             return cs_format(arena, "it has just left %s's list, and accounting has no record yet",
                              title);
     return NULL;

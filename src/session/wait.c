@@ -1,4 +1,5 @@
 /* Waiting for jobs to end. */
+#include <time.h>
 #include <unistd.h>
 
 #include "clusterstat/base/text.h"
@@ -10,6 +11,7 @@ enum {
     LONGEST_PAUSE = 30,
     PAUSE_FOR_RECORD = 4, /* while a job has gone and its record is due */
     LEAST_LAG = 5,        /* a job that was just submitted may not be listed yet, either */
+    SHORTEST_MEMORY = 60, /* of a scheduler, for a task that has ended */
     LONGEST_OUTAGE = 3600
 };
 
@@ -20,8 +22,10 @@ struct watch {
     struct cs_lives ended;
     struct cs_map is_kept;
     int64_t most_copies; /* that any poll has shown */
+    int64_t since;       /* when the watch began */
     bool has_started;
-    double doubted_since; /* by cs_monotonic_seconds(); 0: the last poll left no doubt */
+    bool lacked_accounting; /* at the last poll, through an outage */
+    double doubted_since;   /* by cs_monotonic_seconds(); 0: the last poll left no doubt */
 };
 
 /* One round of questions, which is freed unless it settles something. */
@@ -36,10 +40,11 @@ static void keep(struct cs_arena *arena, struct watch *watch, const struct cs_li
 {
     struct cs_life *copy = CS_PUSH(arena, watch->ended);
     *copy = *life;
-    const char **texts[] = {
-        &copy->id,          &copy->array_id,     &copy->tasks, &copy->name,      &copy->user,
-        &copy->queue,       &copy->script,       &copy->hosts, &copy->directory, &copy->stdout_path,
-        &copy->stderr_path, &copy->cancelled_by, &copy->remark};
+    const char **texts[] = {&copy->id,          &copy->array_id,    &copy->tasks,
+                            &copy->name,        &copy->user,        &copy->queue,
+                            &copy->script,      &copy->hosts,       &copy->directory,
+                            &copy->stdout_path, &copy->stderr_path, &copy->cancelled_by,
+                            &copy->remark,      &copy->native};
     for (size_t i = 0; i < CS_COUNT_OF(texts); i++)
         *texts[i] = cs_intern(arena, *texts[i]);
     cs_map_mark(arena, &watch->is_kept, copy->id);
@@ -109,14 +114,21 @@ static void review(struct cs_arena *arena, const struct cs_session *session, str
                       ? LONGEST_OUTAGE
                       : CS_MAX(life_ops ? life_ops->accounting_lag : 0, LEAST_LAG);
     struct cs_lives lives = all_lives(arena, poll, watch);
+    /* Records that piled up during an outage take their time to arrive. */
+    if (watch->lacked_accounting && !poll->reading.accounting_may_return)
+        watch->doubted_since = 0;
+    watch->lacked_accounting = poll->reading.accounting_may_return;
     bool is_whole;
     if (!settles(watch, lives, (double)lag, &is_whole) && !poll->is_last)
         return;
     watch->is_settled = true;
     cs_add_job_pages(arena, session, watch->id, lives, (struct cs_explanations){0}, pages);
+    /* Such an array may have had tasks that were forgotten before the first poll. */
+    if (is_whole && poll->reading.no_accounting && pages->at->job.tasks.count)
+        is_whole = pages->at->job.life.submitted >= watch->since - SHORTEST_MEMORY;
     if (!is_whole)
         *CS_PUSH(arena, answer->missing) = (struct cs_missing_job){
-            watch->id, lives.count && !poll->failure ? "some of its tasks have left no record"
+            watch->id, lives.count && !poll->failure ? "some of its tasks may have left no record"
                                                      : doubt_about(poll, watch)};
     CS_EACH (warning, poll->reading.warnings)
         cs_names_add_once(arena, &answer->warnings, *warning);
@@ -142,7 +154,7 @@ int cs_session_wait(struct cs_arena *arena, const struct cs_session *session, st
     struct watch *watches = CS_NEW(arena, struct watch, ids.count);
     struct cs_job_pages *pages = CS_NEW(arena, struct cs_job_pages, ids.count);
     for (size_t i = 0; i < ids.count; i++)
-        watches[i].id = ids.at[i];
+        watches[i] = (struct watch){.id = ids.at[i], .since = time(NULL)};
 
     double answered_at = cs_monotonic_seconds();
     size_t left = ids.count;
