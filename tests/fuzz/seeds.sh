@@ -54,7 +54,7 @@ slices() {
             flush()
             query = $2
             dealt = query ~ /\.(nodes|jobs|details|job-rec|owners-|host-config|host-names)/ ||
-                query ~ /^sge\.(hosts|queues)$/
+                query ~ /^(sge\.(hosts|queues)|slurm\.(records|finished))$/
         }
         query ~ /^sge/ && /"(s_[a-z]+|h_(core|cpu|data|fsize|rss|stack)|tmpdir|rerun)"/ { next }
         query ~ /^sge/ && /<(CE_(pj|dom|tag|req|rel)|PN_|JB_(ver|check|mail|[gu]id))/ { next }
@@ -98,6 +98,18 @@ slurm_details() {
     seq -f '%g|12|5|4|3|0|0|0|0|0|' 30 70
 }
 
+# What a job's page reads of the controller and the nodes.
+slurm_lives() {
+    local query first
+    first=$(printf '%s~XXXXXX~' 1/768 /w/a.sh 9:05 1 c001 /w '%x-%4j-%N.%a' '/w/slurm-1.out')
+    for query in lives recent; do
+        echo "@@0 slurm.$query"
+        sed -n "s/LCZAiz/XXXXXX/g; /~alice~/s|^|$first|p" samples/slurm/slurm.jobs.out | sed -n 1,3p
+    done
+    printf '%s\n' '@@0 slurm.use' '1.batch|cpu=00:00:01,mem=917|mem=9K' '1.0|cpu=1-00:00:00|' \
+        '@@0 slurm.host-names' 'c001 a.b' '@@0 slurm.default-logs' /run/home/slurm-8808.out
+}
+
 # The sample's configuration as qconf gives it in one command.
 sge_joint() {
     local part
@@ -116,7 +128,7 @@ sge_host_lists() {
     printf '%s\n' '@@0 sge.host-twins' 'a b' 'a b'{,,}$'\n'"$(printf 'h%s\n' {1..100})" 'a b'
 }
 
-{ bundle slurm && slurm_details; } | slices "$out/slurm/lab-" 12
+{ bundle slurm && slurm_details && slurm_lives; } | slices "$out/slurm/lab-" 12
 bundle slurm-26.05 | slices "$out/slurm/new-" 8
 bundle sge | slices "$out/sge/master-" 40
 { sge_joint && cat "$out/sge/master-2"; } >"$out/sge/joint"

@@ -1,7 +1,7 @@
 /* Slurm's table of operations: how it is recognised, and when its commands start. */
 #include <stdlib.h>
 
-#include "jobs.h"
+#include "history.h"
 
 static void identify(struct cs_identity *identity)
 {
@@ -95,6 +95,7 @@ const struct cs_backend cs_slurm = {
     .identify = identify,
     .choose_cluster = slurm_choose_cluster,
     .job_ops = &job_ops,
+    .life_ops = &slurm_life_ops,
     .job_env = &slurm_job_env,
     .probe = &slurm_config_query,
     .recognise = recognise,

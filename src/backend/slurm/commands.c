@@ -1,7 +1,7 @@
 /* Every command that is run. */
 #include <string.h>
 
-#include "jobs.h"
+#include "history.h"
 
 /* Only what finds the controller and proves who we are is passed on: SQUEUE_USERS and its kin
  * filter silently. The _LOCAL ones keep a federation's other clusters out. */
@@ -27,6 +27,8 @@ const struct cs_query slurm_topology_query =
     QUERY("slurm.topology", "scontrol", "show", "topology");
 const struct cs_query slurm_node_names_query =
     QUERY("slurm.node-names", "sinfo", "-a", "-h", "-o", "%N");
+const struct cs_query slurm_host_names_query =
+    QUERY("slurm.host-names", "sinfo", "-a", "-h", "-N", "-o", "%N %n");
 const struct cs_query slurm_cloud_nodes_query =
     QUERY("slurm.cloud-nodes", "sinfo", "-a", "-h", "-o", "%N", "-t", "cloud");
 const struct cs_query slurm_associations_query =
@@ -154,7 +156,35 @@ const struct cs_query *slurm_one_job_query(struct cs_collection *collection, con
 }
 
 static const char *row_format(struct cs_collection *collection, const struct slurm_config *config,
-                              bool with_extras)
+                              const char *const *extras, size_t count)
+{
+    struct cs_arena *arena = collection->scratch;
+    const char *token = cs_source_token(collection->source);
+    struct cs_names fields = {0};
+    for (size_t extra = 0; extra < count; extra++)
+        cs_names_add(arena, &fields, extras[extra]);
+    for (int column = 0; column < COLUMN_COUNT; column++)
+        if (column != COLUMN_EXCLUSIVE || config->release >= SLURM_EXCLUSIVE_COLUMN_RELEASE)
+            cs_names_add(arena, &fields, slurm_column_names[column]);
+    const char *between = cs_format(arena, ":" SLURM_FIELD_END ",", token);
+    return cs_format(arena, "%s%s:" SLURM_ROW_END,
+                     count ? "RestartCnt:" SLURM_RESTARTS_END "," : "",
+                     cs_names_join(arena, fields, between), token);
+}
+
+const struct cs_query *slurm_jobs_query(struct cs_collection *collection,
+                                        const struct slurm_config *config)
+{
+    const char *user = collection->options.jobs_of;
+    return new_query(collection, user ? "slurm.own-jobs" : "slurm.jobs",
+                     CS_ARGV("squeue", "-a", "-h", "--noconvert", "-S", "i", "-O",
+                             row_format(collection, config, NULL, 0),
+                             user ? cs_format(collection->scratch, "--user=%s", user) : NULL));
+}
+
+const struct cs_query *slurm_details_query(struct cs_collection *collection,
+                                           const struct slurm_config *config, const char *name,
+                                           const char *filter)
 {
     static const char *const extras[EXTRA_COUNT] = {
         [EXTRA_EXIT_CODE] = "exit_code",      [EXTRA_TASKS_PER_NODE] = "NTPerNode",
@@ -165,37 +195,53 @@ static const char *row_format(struct cs_collection *collection, const struct slu
         [EXTRA_CONTIGUOUS] = "Contiguous",    [EXTRA_SWITCHES] = "ReqSwitch",
         [EXTRA_BURST_BUFFER] = "BurstBuffer",
     };
-    struct cs_arena *arena = collection->scratch;
-    const char *token = cs_source_token(collection->source);
-    struct cs_names fields = {0};
-    for (int extra = 0; with_extras && extra < EXTRA_COUNT; extra++)
-        cs_names_add(arena, &fields, extras[extra]);
-    for (int column = 0; column < COLUMN_COUNT; column++)
-        if (column != COLUMN_EXCLUSIVE || config->release >= SLURM_EXCLUSIVE_COLUMN_RELEASE)
-            cs_names_add(arena, &fields, slurm_column_names[column]);
-    const char *between = cs_format(arena, ":" SLURM_FIELD_END ",", token);
-    return cs_format(arena, "%s%s:" SLURM_ROW_END,
-                     with_extras ? "RestartCnt:" SLURM_RESTARTS_END "," : "",
-                     cs_names_join(arena, fields, between), token);
-}
-
-const struct cs_query *slurm_jobs_query(struct cs_collection *collection,
-                                        const struct slurm_config *config)
-{
-    const char *user = collection->options.jobs_of;
-    return new_query(collection, user ? "slurm.own-jobs" : "slurm.jobs",
-                     CS_ARGV("squeue", "-a", "-h", "--noconvert", "-S", "i", "-O",
-                             row_format(collection, config, false),
-                             user ? cs_format(collection->scratch, "--user=%s", user) : NULL));
-}
-
-const struct cs_query *slurm_details_query(struct cs_collection *collection,
-                                           const struct slurm_config *config, const char *name,
-                                           const char *filter)
-{
     return new_query(collection, name,
                      CS_ARGV("squeue", "-a", "-h", "--noconvert", "-t", "all", "-S", "i", "-O",
-                             row_format(collection, config, true), filter));
+                             row_format(collection, config, extras, EXTRA_COUNT), filter));
+}
+
+/* Older releases add a script's arguments to its path. A Command with a blank is left out whole. */
+static size_t drop_command_lines(char *out)
+{
+    char *end = out, separator[] = "~XXXXXX~", row_end[] = "~XXXXXX.";
+    const char *at = out, *mark = strchr(out, '~');
+    size_t length = strlen(separator);
+    while (mark && (strnlen(mark, length) < length || mark[length - 1] != '~'))
+        mark = strchr(mark + 1, '~');
+    if (mark) {
+        memcpy(separator, mark, length);
+        memcpy(row_end, mark, length - 1);
+    }
+    while (mark && (mark = strstr(mark, separator))) {
+        const char *command = mark + length, *after = strstr(command, separator);
+        after = after ? after : command + strlen(command);
+        if (memchr(command, ' ', (size_t)(after - command))) {
+            end = (char *)memmove(end, at, (size_t)(command - at)) + (command - at);
+            at = after;
+        }
+        mark = strstr(after, row_end);
+    }
+    length = strlen(at);
+    memmove(end, at, length + 1);
+    return (size_t)(end - out) + length;
+}
+
+const struct cs_query *slurm_lives_query(struct cs_collection *collection,
+                                         const struct slurm_config *config, const char *name,
+                                         const char *filter)
+{
+    static const char *const extras[LIFE_COUNT] = {
+        [EXTRA_EXIT_CODE] = "exit_code", [LIFE_COMMAND] = "Command",
+        [LIFE_TIME_USED] = "TimeUsed",   [LIFE_IS_BATCH] = "BatchFlag",
+        [LIFE_BATCH_HOST] = "BatchHost", [LIFE_DIRECTORY] = "WorkDir",
+        [LIFE_STDOUT] = "StdOut",        [LIFE_STDERR] = "StdErr",
+    };
+    struct cs_query *query =
+        new_query(collection, name,
+                  CS_ARGV("squeue", "-a", "-h", "--noconvert", "-t", "all", "-S", "i", "-O",
+                          row_format(collection, config, extras, LIFE_COUNT), filter));
+    query->redact = drop_command_lines;
+    return query;
 }
 
 /* 22.05 has no -O name for this column. */
@@ -211,21 +257,79 @@ const struct cs_query *slurm_priorities_query(struct cs_collection *collection, 
                      CS_ARGV("sprio", "-h", "-o", "%i|%Y|%F|%A|%Q|%P|%J|%B|%S|%N|%T", filter));
 }
 
+const char *slurm_privacy_filter(struct cs_collection *collection,
+                                 const struct slurm_config *config)
+{
+    const char *caller = cs_source_caller(collection->source)->name;
+    return config->hides_jobs && !cs_equal(caller, "root")
+               ? cs_format(collection->scratch, "--user=%s", caller)
+               : NULL;
+}
+
 /* sacct does not read SLURM_CLUSTERS. */
-const struct cs_query *slurm_history_query(struct cs_collection *collection, const char *filter)
+static const struct cs_query *sacct_query(struct cs_collection *collection, const char *name,
+                                          const char *const *argv, struct cs_names more)
 {
     const char *cluster = slurm_cluster_option(collection->scratch, &collection->snapshot->config);
-    return new_query(collection, "slurm.history",
-                     CS_ARGV("sacct", "-X", "-n", "-P", "-o",
-                             "JobIDRaw,JobID,User,State,ExitCode,End", filter, cluster));
+    argv = cs_argv(collection->scratch, argv, more);
+    return new_query(
+        collection, name,
+        cs_argv(collection->scratch, argv, (struct cs_names){&cluster, cluster != NULL}));
+}
+
+const struct cs_query *slurm_history_query(struct cs_collection *collection,
+                                           const struct slurm_config *config, const char *filter)
+{
+    return sacct_query(collection, "slurm.history",
+                       CS_ARGV("sacct", "-X", "-n", "-P", "-o",
+                               "JobIDRaw,JobID,User,State,ExitCode,End", filter,
+                               slurm_privacy_filter(collection, config)),
+                       (struct cs_names){0});
 }
 
 const struct cs_query *slurm_runs_query(struct cs_collection *collection, const char *filter)
 {
-    const char *cluster = slurm_cluster_option(collection->scratch, &collection->snapshot->config);
-    return new_query(
-        collection, "slurm.runs",
-        CS_ARGV("sacct", "-D", "-X", "-n", "-P", "-o", "JobIDRaw,State", filter, cluster));
+    return sacct_query(collection, "slurm.runs",
+                       CS_ARGV("sacct", "-D", "-X", "-n", "-P", "-o", "JobIDRaw,State", filter),
+                       (struct cs_names){0});
+}
+
+/* In the order of enum slurm_acct_field. */
+#define RECORD_FIELDS                                                                              \
+    "JobIDRaw,JobID,User,UID,Partition,State,ExitCode,DerivedExitCode,Submit,Eligible,Start,End,"  \
+    "ElapsedRaw,TimelimitRaw,ReqTRES,AllocTRES,TotalCPU,TRESUsageInTot,NodeList,WorkDir,JobName"
+
+const struct cs_query *slurm_records_query(struct cs_collection *collection,
+                                           const struct slurm_config *config, const char *name,
+                                           struct cs_names filters)
+{
+    const char *delimiter = cs_format(collection->scratch, "--delimiter=" SLURM_FIELD_END,
+                                      cs_source_token(collection->source));
+    const char *fields = config->release >= SLURM_ACCOUNTS_LOGS_RELEASE ? RECORD_FIELDS
+                             ",StdOut,StdErr"
+                                                                        : RECORD_FIELDS;
+    return sacct_query(collection, name,
+                       CS_ARGV("sacct", "-D", "-n", "-p", delimiter, "--noconvert", "-o", fields),
+                       filters);
+}
+
+const struct cs_query *slurm_use_query(struct cs_collection *collection, const char *filter)
+{
+    return new_query(collection, "slurm.use",
+                     CS_ARGV("sstat", "-a", "-n", "-P", "--noconvert", "-o",
+                             "JobID,TRESUsageInTot,TRESUsageInMax", filter));
+}
+
+const struct cs_query *slurm_user_name_query(struct cs_collection *collection, const char *uid)
+{
+    return new_query(collection, cs_format(collection->scratch, "slurm.user-%s", uid),
+                     CS_ARGV("id", "-nu", uid));
+}
+
+const struct cs_query *slurm_files_query(struct cs_collection *collection, struct cs_names paths)
+{
+    return new_query(collection, "slurm.default-logs",
+                     cs_argv(collection->scratch, CS_ARGV("ls", "-d", "--"), paths));
 }
 
 #define MOST_LISTED 2000

@@ -60,7 +60,7 @@ static int read_rows(struct slurm_details *details, const struct cs_query *query
     struct slurm_row row;
     if (slurm_open_rows(&rows, details->collection, query, false, error) < 0)
         return -1;
-    rows.has_extras = has_extras;
+    rows.extras = has_extras ? EXTRA_COUNT : 0;
     int found;
     bool has_warned = !has_extras; /* the job list has its own warnings */
     while ((found = slurm_next_row(&rows, &row, error)) > 0) {
@@ -164,7 +164,7 @@ static void read_history(struct slurm_details *details, struct cs_names numbers)
     if (!numbers.count || !filter || !details->config.has_accounting)
         return;
     struct cs_answer *answer =
-        cs_source_ask(source, slurm_history_query(details->collection, filter));
+        cs_source_ask(source, slurm_history_query(details->collection, &details->config, filter));
     struct cs_error error;
     if (cs_answer_check(answer, &error) < 0) {
         if (answer->outcome != CS_NOT_FOUND)

@@ -2,6 +2,7 @@
 #ifndef CLUSTERSTAT_SLURM_JOBS_H
 #define CLUSTERSTAT_SLURM_JOBS_H
 
+#include "clusterstat/model/life.h"
 #include "slurm.h"
 
 /* The columns that squeue is asked for, in commands.c. */
@@ -74,6 +75,18 @@ enum slurm_extra {
     EXTRA_COUNT
 };
 
+/* A row of a job's life has these in their place, after the same EXTRA_EXIT_CODE. */
+enum slurm_life_extra {
+    LIFE_COMMAND = EXTRA_EXIT_CODE + 1,
+    LIFE_TIME_USED,
+    LIFE_IS_BATCH,
+    LIFE_BATCH_HOST,
+    LIFE_DIRECTORY,
+    LIFE_STDOUT,
+    LIFE_STDERR,
+    LIFE_COUNT
+};
+
 /* Ends the count of restarts, with which a row of details starts. Older captures lack it. */
 #define SLURM_RESTARTS_END "/"
 
@@ -93,7 +106,7 @@ struct slurm_row {
 struct slurm_rows {
     const char *command;
     size_t line_number; /* of what was found last */
-    bool has_extras;
+    size_t extras;      /* how many a row has: 0, EXTRA_COUNT or LIFE_COUNT */
 
     struct cs_source *source;
     const char *running; /* the query, while more of its output is to come */
@@ -175,6 +188,18 @@ const struct cs_query *slurm_runs_query(struct cs_collection *collection, const 
 const struct cs_reason *slurm_reason(const char *text);
 /* Whether Slurm gives this reason only for the one cause that it names. */
 bool slurm_reason_is_specific(const struct cs_reason *reason);
+
+/* A state in which a job has ended. */
+struct slurm_end {
+    const char *state;
+    enum cs_ending ending;
+    const char *text;   /* for --why */
+    const char *remark; /* what the ending leaves unsaid, or NULL */
+};
+
+const struct slurm_end *slurm_end_of(const char *state); /* NULL for any other */
+/* sacct writes STATUS:SIGNAL, and squeue either that or what wait() gave. Takes NULL. */
+bool slurm_parse_exit_code(const char *text, int64_t *status, int64_t *signal);
 /* NULL unless the state is a final one. `exit_code` may be NULL. */
 const char *slurm_outcome(struct cs_arena *arena, const char *state, const char *exit_code);
 

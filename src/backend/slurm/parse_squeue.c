@@ -44,13 +44,13 @@ static char *find_mark(char *at, const char *end, const char *mark, size_t lengt
 static bool split_row(const struct slurm_rows *rows, char *text, char *end, struct slurm_row *row)
 {
     *row = (struct slurm_row){0};
-    size_t digits = rows->has_extras ? cs_digits_at(text) : 0;
+    size_t digits = rows->extras ? cs_digits_at(text) : 0;
     if (digits && text[digits] == *SLURM_RESTARTS_END) {
         row->restarts = text;
         text[digits] = '\0';
         text += digits + 1;
     }
-    size_t length = strlen(rows->separator), extras = rows->has_extras ? EXTRA_COUNT : 0, count = 0;
+    size_t length = strlen(rows->separator), extras = rows->extras, count = 0;
     for (char *mark; (mark = find_mark(text, end, rows->separator, length)); text = mark + length) {
         *mark = '\0';
         if (count < extras + COLUMN_NAME && !slurm_is_nothing(text))

@@ -75,39 +75,46 @@ bool slurm_reason_is_specific(const struct cs_reason *reason)
                                            "ReqNodeNotAvail* ReqNodeNotAvail*reserved*"));
 }
 
-/* sacct writes STATUS:SIGNAL, and squeue either that or what wait() gave. */
-static const char *exit_text(struct cs_arena *arena, const char *code)
+bool slurm_parse_exit_code(const char *text, int64_t *status, int64_t *signal)
 {
-    struct cs_names parts = cs_names_split(arena, code, ":");
-    int64_t status, signal;
-    if (!parts.count || !cs_parse_count(parts.at[0], &status))
-        return NULL;
-    if (parts.count == 1 || !cs_parse_count(parts.at[1], &signal)) {
-        signal = status & 0x7f;
-        status = status >> 8 & 0xff;
-    }
-    return signal ? cs_format(arena, "killed by signal %d", (int)signal)
-                  : cs_format(arena, "exit status %d", (int)status);
+    if (!cs_scan_integer(&text, CS_MAX_COUNT, status))
+        return false;
+    if (cs_scan_char(&text, ':'))
+        return cs_parse_count(text, signal);
+    *signal = *status & 0x7f;
+    *status = *status >> 8 & 0xff;
+    return !*text;
+}
+
+const struct slurm_end *slurm_end_of(const char *state)
+{
+    static const struct slurm_end ends[] = {
+        {"COMPLETED", CS_ENDED_COMPLETED, "completed", NULL},
+        {"FAILED", CS_ENDED_FAILED, "failed", NULL},
+        {"CANCELLED", CS_ENDED_CANCELLED, "cancelled", NULL},
+        {"TIMEOUT", CS_ENDED_TIMEOUT, "time limit reached", NULL},
+        {"OUT_OF_MEMORY", CS_ENDED_OUT_OF_MEMORY, "out of memory", NULL},
+        {"PREEMPTED", CS_ENDED_PREEMPTED, "preempted", NULL},
+        {"NODE_FAIL", CS_ENDED_NODE_FAILURE, "a node failed", NULL},
+        {"BOOT_FAIL", CS_ENDED_NODE_FAILURE, "a node did not boot", "The node did not boot."},
+        {"DEADLINE", CS_ENDED_CANCELLED, "deadline missed", "It could not meet its --deadline."},
+    };
+    for (size_t i = 0; i < CS_COUNT_OF(ends); i++)
+        if (cs_starts_with(state, ends[i].state))
+            return &ends[i];
+    return NULL;
 }
 
 const char *slurm_outcome(struct cs_arena *arena, const char *state, const char *exit_code)
 {
-    static const struct {
-        const char *state, *text;
-        bool by_itself;
-    } ends[] = {
-        {"COMPLETED", "completed", true},          {"FAILED", "failed", true},
-        {"CANCELLED", "cancelled", false},         {"TIMEOUT", "time limit reached", false},
-        {"OUT_OF_MEMORY", "out of memory", false}, {"PREEMPTED", "preempted", false},
-        {"NODE_FAIL", "a node failed", false},     {"BOOT_FAIL", "a node did not boot", false},
-        {"DEADLINE", "deadline missed", false},
-    };
-    for (size_t i = 0; i < CS_COUNT_OF(ends); i++) {
-        if (!cs_starts_with(state, ends[i].state))
-            continue;
-        const char *text = ends[i].by_itself ? exit_text(arena, exit_code) : NULL;
-        bool hides_failure = cs_equal(state, "FAILED") && cs_equal(text, "exit status 0");
-        return text && !hides_failure ? text : ends[i].text;
-    }
-    return NULL;
+    const struct slurm_end *end = slurm_end_of(state);
+    int64_t status, signal;
+    if (!end)
+        return NULL;
+    bool failed = end->ending == CS_ENDED_FAILED;
+    if ((!failed && end->ending != CS_ENDED_COMPLETED) ||
+        !slurm_parse_exit_code(exit_code, &status, &signal) || (failed && !status && !signal))
+        return end->text;
+    return signal ? cs_format(arena, "killed by signal %d", (int)signal)
+                  : cs_format(arena, "exit status %d", (int)status);
 }

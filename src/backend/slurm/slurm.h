@@ -104,7 +104,11 @@ const struct cs_query *slurm_details_query(struct cs_collection *collection,
                                            const char *filter);
 const struct cs_query *slurm_excluded_query(struct cs_collection *collection, const char *filter);
 const struct cs_query *slurm_priorities_query(struct cs_collection *collection, const char *filter);
-const struct cs_query *slurm_history_query(struct cs_collection *collection, const char *filter);
+const struct cs_query *slurm_history_query(struct cs_collection *collection,
+                                           const struct slurm_config *config, const char *filter);
+/* "--user=CALLER" where slurm.conf hides other users' jobs, which slurmdbd may not; else NULL. */
+const char *slurm_privacy_filter(struct cs_collection *collection,
+                                 const struct slurm_config *config);
 /* "--jobs=1,2", or NULL for more numbers than one argument should hold. */
 const char *slurm_jobs_filter(struct cs_arena *arena, struct cs_names numbers);
 

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "clusterstat/base/hostlist.h"
-#include "jobs.h"
+#include "history.h"
 
 struct formatter {
     struct cs_arena *arena;
@@ -428,4 +428,46 @@ struct cs_names slurm_shape(struct cs_arena *arena, const struct cs_snapshot *sn
     request->priority += slurm_request_priority(snapshot, queue, request);
     slurm_apply_settings(arena, snapshot, queue, named, request);
     return options;
+}
+
+struct cs_option_sets slurm_format_tasks(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                         const struct cs_life *task, const int64_t *indices,
+                                         size_t count)
+{
+    (void)task;
+    struct cs_names ranges = {0};
+    for (size_t first = 0, last = 0; first < count; first = ++last) {
+        while (last + 1 < count && indices[last + 1] <= indices[last] + 1)
+            last++;
+        cs_names_add(arena, &ranges,
+                     indices[first] == indices[last]
+                         ? cs_format(arena, "%" PRId64, indices[first])
+                         : cs_format(arena, "%" PRId64 "-%" PRId64, indices[first], indices[last]));
+    }
+    struct formatter formatter = {
+        .arena = arena, .options = format_destination(arena, snapshot, cs_request_new(arena))};
+    add(&formatter, "array", cs_names_join(arena, ranges, ","));
+    struct cs_option_sets sets = {0};
+    *CS_PUSH(arena, sets) = formatter.options;
+    return sets;
+}
+
+/* Accounting does not keep how a job's cores were split into tasks, so both are given. */
+struct cs_names slurm_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                    const struct cs_life *like, enum cs_change what, int64_t amount)
+{
+    static const char *const units[] = {"", "K", "M", "G", "T", NULL};
+    (void)snapshot;
+    struct formatter formatter = {.arena = arena};
+    int64_t nodes = like->requested.nodes;
+    if (what == CS_CHANGE_TIME) {
+        add(&formatter, "time", time_text(arena, amount));
+    } else if (what == CS_CHANGE_MEMORY && nodes > 0) {
+        int64_t each = cs_divide_up(cs_divide_up(amount, nodes), CS_MIB) * CS_MIB;
+        add(&formatter, "mem", cs_exact_size_text(arena, each, units));
+    } else if (what == CS_CHANGE_CORES && nodes == 1) {
+        add(&formatter, "ntasks", "1");
+        add_count(&formatter, "cpus-per-task", amount, 0);
+    }
+    return formatter.options;
 }
