@@ -1,5 +1,5 @@
 /* Makes the wall clock run SPEED times as fast from ORIGIN on, for every process that loads it.
- * Monotonic clocks, sleeps and socket time-outs stay real. busy-lab builds and installs it. */
+ * Monotonic clocks, sleeps and socket time-outs stay real. private_slurm.py installs it. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdint.h>

@@ -3,6 +3,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import time
 from pathlib import Path
 from typing import Optional, Sequence
 
@@ -70,6 +71,15 @@ def prepare(users: list[str], program: Path, files: dict[str, str], tables: Opti
         must("mariadb-install-db", *DATABASE, "--skip-test-db")
     launch("mariadbd", "mariadbd", *DATABASE, "--socket=/run/db.sock", "--bind-address=127.0.0.1", "--skip-grant-tables",
            port=3306)
+
+
+def speed_up_clock(speed: int) -> int:
+    """For every process that starts from now on. Returns the time from which it runs fast."""
+    origin = int(time.time())
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-DORIGIN={origin}LL", f"-DSPEED={speed}",
+                    "-o", "/run/clock.so", str(Path(__file__).with_name("fast-clock.c"))], check=True)
+    Path("/etc/ld.so.preload").write_text("/run/clock.so\n")
+    return origin
 
 
 def start_accounting(users: list[str]) -> None:
