@@ -5,19 +5,13 @@
 
 #include "lsf.h"
 
-struct entry {
-    const struct lsf_job_text *listed, *logged; /* by bjobs and by bhist; one may be NULL */
-    struct lsf_run run;
-    int64_t submitted;
-};
-
 struct history {
     struct cs_collection *collection;
     struct cs_arena *arena;
     struct cs_life_reading *reading;
     struct lsf_job_texts listed, logged;
     struct {
-        struct entry *at;
+        struct lsf_entry *at;
         size_t count;
     } entries;
 };
@@ -86,27 +80,23 @@ static void pair_up(struct history *history)
             cs_map_put(scratch, &unpaired, text->id, text);
     }
     CS_EACH (text, history->logged) {
-        struct entry *entry = CS_PUSH(scratch, history->entries);
+        struct lsf_entry *entry = CS_PUSH(scratch, history->entries);
         const struct lsf_job_text *listed = cs_map_get(&unpaired, text->id);
-        *entry = (struct entry){.logged = text,
-                                .run = lsf_read_events(source, scratch, text),
-                                .submitted = lsf_event_time(source, text->submission)};
+        *entry = (struct lsf_entry){.text = text,
+                                    .logged = text,
+                                    .run = lsf_read_events(source, scratch, text),
+                                    .submitted = lsf_event_time(source, text->submission)};
         if (listed && entry->run.last_event >= lsf_event_time(source, listed->submission)) {
-            entry->listed = listed;
+            entry->text = listed;
             cs_map_put(scratch, &unpaired, text->id, NULL);
         }
     }
     CS_EACH (text, history->listed)
         if (cs_map_get(&unpaired, text->id) == text)
             *CS_PUSH(scratch, history->entries) =
-                (struct entry){.listed = text,
-                               .run = lsf_read_events(source, scratch, text),
-                               .submitted = lsf_event_time(source, text->submission)};
-}
-
-static const char *id_of(const struct entry *entry)
-{
-    return (entry->listed ? entry->listed : entry->logged)->id;
+                (struct lsf_entry){.text = text,
+                                   .run = lsf_read_events(source, scratch, text),
+                                   .submitted = lsf_event_time(source, text->submission)};
 }
 
 /* What bjobs has under an id, which may be an array's. */
@@ -164,18 +154,17 @@ static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool
     pair_up(&history);
     CS_EACH (entry, history.entries) {
         int64_t *time =
-            CS_MAP_ITEM(scratch, &newest, cs_before(scratch, id_of(entry), "["), int64_t);
+            CS_MAP_ITEM(scratch, &newest, cs_before(scratch, entry->text->id, "["), int64_t);
         *time = CS_MAX(*time, entry->submitted);
     }
     struct lsf_life_reader reader = {collection, arena, {.arena = scratch}};
     CS_EACH (entry, history.entries) {
         /* The answers may hold more than was asked for, as a recording does. */
-        const char *number = cs_before(scratch, id_of(entry), "[");
-        bool is_asked = cs_map_get(&asked, id_of(entry)) || cs_map_get(&asked, number);
-        if (is_asked &&
-            (entry->listed || entry->run.last_event >= *(int64_t *)cs_map_get(&newest, number)))
-            lsf_read_life(&reader, entry->listed, entry->logged, entry->run,
-                          cs_life_add(arena, &reading->lives));
+        const char *number = cs_before(scratch, entry->text->id, "[");
+        bool is_asked = cs_map_get(&asked, entry->text->id) || cs_map_get(&asked, number);
+        if (is_asked && (entry->text != entry->logged ||
+                         entry->run.last_event >= *(int64_t *)cs_map_get(&newest, number)))
+            lsf_read_life(&reader, entry, cs_life_add(arena, &reading->lives));
     }
     return 0;
 }
@@ -211,7 +200,7 @@ static int read_finished(struct cs_collection *collection, const char *user, int
     struct lsf_life_reader reader = {collection, arena, {.arena = scratch}};
     CS_EACH (entry, history.entries) {
         struct cs_life *life = cs_life_add(arena, &reading->lives);
-        lsf_read_life(&reader, entry->listed, entry->logged, entry->run, life);
+        lsf_read_life(&reader, entry, life);
         /* -u also takes the name of a user group. */
         if (!life->ending || life->ended < since || !cs_equal(life->user, user))
             reading->lives.count--;

@@ -137,7 +137,7 @@ static void read_request(struct job *job, const struct cs_request *request)
 static int64_t peak_of(struct cs_arena *scratch, const struct lsf_job_text *text)
 {
     int64_t peak = 0;
-    if (text && text->peak)
+    if (text->peak)
         cs_parse_size(cs_trim(cs_copy_n(scratch, text->peak, strcspn(text->peak, "b;"))), 1, &peak);
     return peak ? peak : CS_UNKNOWN;
 }
@@ -247,7 +247,7 @@ static void read_course(struct job *job, int64_t now)
         life->requeues = run->requeues;
         life->requeued_for = run->requeued_for;
     }
-    if (run->started) {
+    if (run->started && (run->ended || !run->end)) {
         life->used.seconds =
             CS_MAX((run->end ? run->ended : now) - run->started - run->suspended, 0);
         life->used.cpu_seconds = run->cpu_seconds;
@@ -302,29 +302,29 @@ static void believe_bjobs(struct job *job, struct cs_source *source)
         job->life->remark = "LSF has lost touch with its host.";
 }
 
-void lsf_read_life(struct lsf_life_reader *reader, const struct lsf_job_text *listed,
-                   const struct lsf_job_text *logged, struct lsf_run run, struct cs_life *life)
+void lsf_read_life(struct lsf_life_reader *reader, const struct lsf_entry *entry,
+                   struct cs_life *life)
 {
     struct cs_collection *collection = reader->collection;
+    const char *submission = entry->text->submission;
     struct job job = {.arena = reader->arena,
                       .scratch = collection->scratch,
                       .snapshot = collection->snapshot,
-                      .text = listed ? listed : logged,
-                      .is_listed = listed != NULL,
-                      .is_logged = logged != NULL,
-                      .run = run,
-                      .peak = peak_of(collection->scratch, listed),
+                      .text = entry->text,
+                      .is_listed = entry->text != entry->logged,
+                      .is_logged = entry->logged != NULL,
+                      .run = entry->run,
+                      .peak = peak_of(collection->scratch, entry->text),
                       .life = life};
-    if (job.peak < 0)
-        job.peak = peak_of(job.scratch, logged);
-    if (listed)
+    if (job.peak < 0 && entry->logged)
+        job.peak = peak_of(job.scratch, entry->logged);
+    if (job.is_listed)
         believe_bjobs(&job, collection->source);
-    const char *submission = (logged ? logged : job.text)->submission;
-    life->submitted = lsf_event_time(collection->source, submission);
+    life->submitted = entry->submitted;
     read_names(&job);
     if (!life->tasks && !strstr(submission, " with hold") &&
         !strstr(submission, "Dependency Condition <") && !strstr(submission, "Start Time <"))
-        life->eligible = run.requeues ? 0 : life->submitted;
+        life->eligible = job.run.requeues ? 0 : life->submitted;
     read_request(&job, request_of(reader, &job));
     read_paths(&job);
     read_course(&job, cs_source_now(collection->source));

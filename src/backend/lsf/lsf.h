@@ -381,10 +381,16 @@ struct lsf_life_reader {
     struct cs_pool requests;
 };
 
-/* From what bjobs and bhist say of one job; either may be NULL. `run` is what bhist's events tell,
- * or else those of bjobs. */
-void lsf_read_life(struct lsf_life_reader *reader, const struct lsf_job_text *listed,
-                   const struct lsf_job_text *logged, struct lsf_run run, struct cs_life *life);
+/* What bjobs and bhist say of one job. */
+struct lsf_entry {
+    const struct lsf_job_text *text;   /* from bjobs if that has it, else from bhist */
+    const struct lsf_job_text *logged; /* from bhist, or NULL */
+    struct lsf_run run;                /* by bhist's events if there are any */
+    int64_t submitted;
+};
+
+void lsf_read_life(struct lsf_life_reader *reader, const struct lsf_entry *entry,
+                   struct cs_life *life);
 
 /* In submit.c; see cs_life_ops. */
 struct cs_option_sets lsf_format_tasks(struct cs_arena *arena, const struct cs_snapshot *snapshot,
