@@ -72,6 +72,11 @@ static void read_request(const struct pbs_config *config, struct cs_arena *arena
     life->requested.gpus = asked.gpus;
     life->requested.memory = asked.memory;
     life->requested.seconds = asked.request->time_limit;
+    /* Pro's own totals have the defaults of the job's day, which may have changed since. */
+    if (!config->torque) {
+        life->requested.cores = pbs_count(pbs_requested(job, "ncpus"), asked.cores);
+        life->requested.memory = pbs_size(pbs_requested(job, "mem"), asked.memory);
+    }
     if (!config->torque && !pbs_requested(job, "walltime") && !asked.request->least_time)
         life->requested.seconds = CS_UNLIMITED;
     if (asked.request->nodes || asked.request->tasks == 1)

@@ -104,6 +104,13 @@ Test(pbs_history, what_was_not_sampled_is_unknown)
     cr_expect(life->used.memory < 0 && life->used.cpu_seconds < 0);
 }
 
+Test(pbs_history, todays_defaults_do_not_change_what_a_job_was_given)
+{
+    server_set("default_chunk.mem = 2gb");
+    cr_expect(life_of("1", RAN "Resource_List.select = 1:ncpus=1; Resource_List.mem = 1gb")
+                  ->requested.memory == 1024 * MIB);
+}
+
 Test(pbs_history, a_job_that_waits_again_has_no_run)
 {
     const struct cs_life *life = life_of(
