@@ -20,4 +20,15 @@ test_a_subjob_has_a_page_of_its_own() {
     assert_json '[.jobs[] | .outcome // .state]' '["timeout", "pending", "cancelled"]'
 }
 
+test_an_array_is_cancelled_by_the_id_that_qdel_takes() {
+    ask "$(id_of partial)"
+    assert_stdout_has "qdel '$(id_of partial)[]'"
+}
+
+test_the_sample_has_finished_jobs() {
+    run --demo=pbs --json --job 100 101 103 107 108 109 112 134
+    assert_json '[.jobs[].outcome]' \
+        '["node_failure", "preempted", "failed", "out_of_memory", "timeout", "cancelled", "failed", "completed"]'
+}
+
 run_tests
