@@ -142,6 +142,16 @@ bundle sge | slices "$out/sge/master-" 40
         "limit hosts {*} pes !* to slots=\$num_proc*0.5+1" '}'
     sed 's/^calendar .*/calendar closed/' "$out/sge/master-2"
 } >"$out/sge/rules"
+{
+    echo '@@0 sge.user-accounting' # with Univa's times and further fields
+    sed -E 's/:(179[0-9]{7})/:\1000/g; s|$|:NONE:bob@login:9000:0:login:/work:qsub a|' \
+        samples/sge/sge.accounting.out
+    echo '@@0 sge.user-accounting.jsonl'
+    printf '%s' '{"job_number":9,"task_number":2,"start_time":1798228000000000,"owner":"alice",' \
+        '"end_time":1798228100000000,"slots":2,"category":"-l h_rt=99","failed":37,"exit_status":137,' \
+        '"usage":{"rusage":{"ru_wallclock":100},"eusage":{"cpu":4.5,"maxrss":5000.0}}}' $'\n'
+    cat "$out/sge/master-2"
+} >"$out/sge/accounting"
 bundle sge-submit-host | slices "$out/sge/submit-" 20
 bundle lsf | slices "$out/lsf/ibm-" 2
 bundle lsf-volclava | slices "$out/lsf/volclava-" 6

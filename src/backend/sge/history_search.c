@@ -121,9 +121,7 @@ static const struct cs_answer *scan_file(struct sge_search *search, const char *
                      cs_format(arena, "%s: %s could not be read", answer->command,
                                cs_counted(arena, (long long)scan.unreadable, "line")));
     if (scan.unfound && scan.filter.has_enough)
-        cs_names_add(arena, warnings,
-                     cs_format(arena, "accounting was searched back to %.10s; qacct -j reads on",
-                               cs_iso_time(arena, scan.position)));
+        search->given_up_at = scan.position;
     return answer;
 }
 
@@ -146,7 +144,12 @@ void sge_search_accounting(struct sge_search *search, struct cs_arena *arena,
         reading->no_accounting = cs_source_is_replay(search->collection->source)
                                      ? "the capture has no accounting records"
                                      : "this host has no accounting file";
-    if (reading->no_accounting)
-        CS_EACH (trail, search->trails)
+    bool is_unread = reading->no_accounting != NULL;
+    CS_EACH (trail, search->trails)
+        if (is_unread)
             (*trail)->runs.count = 0;
+        else if (search->given_up_at && !(*trail)->owner)
+            reading->no_accounting =
+                cs_format(arena, "accounting was searched only back to %.10s (qacct -j reads on)",
+                          cs_iso_time(arena, search->given_up_at));
 }
