@@ -38,6 +38,7 @@ include src/backend/lsf/module.am
 include src/backend/sge/module.am
 include src/backend/pbs/module.am
 include src/cache/module.am
+include src/history/module.am
 include src/allocation/module.am
 include src/config/module.am
 include src/access/module.am

@@ -1,4 +1,4 @@
-#include "cache_dir.h"
+#include "clusterstat/cache/cache_dir.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -246,6 +246,13 @@ enum cs_lock_result cs_lock_take(int fd, int byte)
         return errno == EACCES || errno == EAGAIN ? CS_LOCK_BUSY : CS_LOCK_BROKEN;
     futimens(fd, NULL); /* in use, so not to be pruned */
     return CS_LOCK_TAKEN;
+}
+
+void cs_lock_wait(int fd, int byte, double seconds)
+{
+    double deadline = cs_monotonic_seconds() + seconds;
+    while (cs_lock_take(fd, byte) == CS_LOCK_BUSY && cs_monotonic_seconds() < deadline)
+        nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
 }
 
 void cs_lock_release(int fd, int byte)

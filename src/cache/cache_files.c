@@ -116,6 +116,16 @@ const char *cs_cache_user_file_name(const struct cs_cache_files *files, const ch
                      hash_text(files->arena, user));
 }
 
+const char *cs_cache_viewer_file(const struct cs_cache_options *options,
+                                 const struct cs_backend *backend, struct cs_arena *arena,
+                                 const char *what)
+{
+    struct cs_cache_files files = cs_cache_files_open(arena, options);
+    cs_cache_files_select(&files, backend);
+    cs_cache_files_close(&files);
+    return cs_cache_user_file_name(&files, what, options->collect.viewer);
+}
+
 const char *cs_cache_part_name(const struct cs_cache_files *files, enum cs_side side,
                                enum cs_part part, const char *note)
 {

@@ -8,7 +8,7 @@
 #ifndef CLUSTERSTAT_CACHE_FILES_H
 #define CLUSTERSTAT_CACHE_FILES_H
 
-#include "cache_dir.h"
+#include "clusterstat/cache/cache_dir.h"
 
 enum cs_side {
     CS_SHARED,

@@ -1,5 +1,4 @@
 /* The viewer's own jobs, by which a cached snapshot is corrected. */
-#include <poll.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -7,8 +6,7 @@
 #include "clusterstat/model/own_jobs.h"
 
 enum {
-    OWN_JOBS_SECONDS = 5, /* between two queries for one user */
-    POLL_MILLISECONDS = 20
+    OWN_JOBS_SECONDS = 5 /* between two queries for one user */
 };
 
 struct own_list {
@@ -87,10 +85,7 @@ static const char *ask_and_store(struct own_list *list, const struct cs_snapshot
 static const char *renew(struct own_list *list, const struct cs_snapshot *cached)
 {
     int lock_file = cs_lock_file_open(list->dir, cs_cache_file_name(list->files, CS_OWN, "lock"));
-    double deadline = cs_monotonic_seconds() + patience_of(list->files);
-    while (cs_lock_take(lock_file, CS_LOCK_OWN_JOBS) == CS_LOCK_BUSY &&
-           cs_monotonic_seconds() < deadline)
-        poll(NULL, 0, POLL_MILLISECONDS);
+    cs_lock_wait(lock_file, CS_LOCK_OWN_JOBS, patience_of(list->files));
     const char *failure = NULL;
     if (!load(list) && !(failure = recent_failure(list)))
         failure = ask_and_store(list, cached);

@@ -2,6 +2,7 @@
 #include "clusterstat/backend/script.h"
 #include "clusterstat/base/text.h"
 #include "clusterstat/model/spec.h"
+#include "clusterstat/session/history.h"
 #include "modes.h"
 
 static int print_answer(struct cs_cli *cli, struct cs_fit_answer answer)
@@ -43,8 +44,9 @@ int cs_mode_check(struct cs_cli *cli)
     if (status != CS_EXIT_ANSWERED)
         return status;
     struct cs_fit_answer answer;
-    if (cs_session_check(cli->arena, cli->session, text, &answer, &error) == 0)
-        return print_answer(cli, answer);
-    return cs_complain(CS_EXIT_USAGE, "%s: %s\n%s", name, error.text,
-                       cs_names_join(cli->arena, answer.notes, "\n"));
+    if (cs_session_check(cli->arena, cli->session, text, &answer, &error) < 0)
+        return cs_complain(CS_EXIT_USAGE, "%s: %s\n%s", name, error.text,
+                           cs_names_join(cli->arena, answer.notes, "\n"));
+    cs_session_advise_script(cli->arena, cli->session, name == path ? path : NULL, &answer);
+    return print_answer(cli, answer);
 }

@@ -1,6 +1,7 @@
 /* --job and --wait. */
 #include "clusterstat/session/jobs.h"
 #include "clusterstat/report/life.h"
+#include "clusterstat/session/history.h"
 #include "modes.h"
 
 enum {
@@ -44,6 +45,7 @@ static int print(struct cs_cli *cli, const struct cs_jobs_answer *answer)
 {
     CS_EACH (warning, answer->warnings)
         cs_session_warn(cli->session, "%s", *warning);
+    cs_session_advise_jobs(cli->arena, cli->session, answer->pages);
     if (cli->options.json)
         print_json(cli, answer);
     else

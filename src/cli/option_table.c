@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "clusterstat/base/text.h"
+#include "clusterstat/report/life.h"
 #include "modes.h"
 
 enum {
@@ -25,6 +26,9 @@ static const struct cs_option options[] = {
     {"show-queues", NULL, "each queue's state, your access, room and backlog", TABLE(cs_queues_table, CS_ALL_PARTS)},
     {"show-gpus", NULL, "GPUs by node and type: free, used or blocked", TABLE(cs_gpus_table, HOSTS)},
     {"show-jobs", NULL, "running and waiting jobs", TABLE(cs_jobs_table, CS_ALL_PARTS)},
+    {"show-history", NULL, "your finished jobs: how they ended, and what they used",
+     .run = cs_mode_history, .table = &cs_history_table, .parts = CS_PART_BIT(CS_CONFIG) | CS_PART_BIT(CS_HOSTS)},
+    {"since", "DURATION", "how far back that goes (7d)", VALUE(since), .only_with = "show-history"},
     {"show-users", NULL, "what each user holds and waits for", TABLE(cs_users_table, CS_ALL_PARTS)},
     {"show-reservations", NULL, "reservations and maintenance", TABLE(cs_reservations_table, HOSTS)},
     {"show-limits", NULL, "your quotas with the room left, and your fair share",

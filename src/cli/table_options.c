@@ -1,5 +1,6 @@
 /* The options that choose and order the rows and columns of a table. */
 #include "clusterstat/base/text.h"
+#include "clusterstat/report/life.h"
 #include "modes.h"
 
 static struct cs_names words_of(struct cs_arena *arena, struct cs_names values)
@@ -115,7 +116,8 @@ int cs_cli_load_filtered(struct cs_cli *cli, struct cs_filter *filter)
         (struct cs_filter){.users = users, .statuses = words_of(cli->arena, cli->options.statuses)};
     struct cs_cache_request request = {0};
     request.needs_jobs = kind == &cs_jobs_table || kind == &cs_users_table;
-    if (users.count) {
+    bool by_jobs = users.count && kind != &cs_history_table;
+    if (by_jobs) {
         bool is_own = cs_names_has(users, cli->session->viewer.name);
         request.parts = CS_ALL_PARTS;
         request.needs_jobs = !is_own || users.count > 1;
@@ -124,7 +126,7 @@ int cs_cli_load_filtered(struct cs_cli *cli, struct cs_filter *filter)
     int status = cs_cli_load(cli, request);
     if (status != CS_EXIT_ANSWERED)
         return status;
-    if (users.count && !cs_snapshot_has(cli->session->snapshot, CS_JOB_LIST)) {
+    if (by_jobs && !cs_snapshot_has(cli->session->snapshot, CS_JOB_LIST)) {
         cs_print_warnings(cli);
         return cs_complain(CS_EXIT_NO_DATA, "the scheduler did not list the jobs");
     }

@@ -17,6 +17,7 @@ union cs_value cs_cell_value(const struct cs_table *table, const struct cs_colum
     case CS_TYPE_TRISTATE:
         return (union cs_value){.number = *(const enum cs_tristate *)field};
     case CS_TYPE_REAL:
+    case CS_TYPE_SHARE:
         return (union cs_value){.real = *(const double *)field};
     case CS_TYPE_NAMES:
     case CS_TYPE_HOSTS:
@@ -73,6 +74,8 @@ const char *cs_cell_text(const struct cs_table *table, const struct cs_column *c
         return answers[value.number];
     case CS_TYPE_REAL:
         return value.real < 0 ? "-" : cs_format(arena, "%.10g", value.real);
+    case CS_TYPE_SHARE:
+        return value.real < 0 ? "-" : cs_format(arena, "%.0f%%", 100 * value.real);
     case CS_TYPE_NAMES:
         return cs_names_join(arena, value.names, ",");
     case CS_TYPE_HOSTS:
@@ -89,5 +92,6 @@ const char *cs_cell_text(const struct cs_table *table, const struct cs_column *c
 bool cs_column_is_numeric(const struct cs_column *column)
 {
     return column->type == CS_TYPE_COUNT || column->type == CS_TYPE_SIZE ||
-           column->type == CS_TYPE_DURATION || column->type == CS_TYPE_REAL;
+           column->type == CS_TYPE_DURATION || column->type == CS_TYPE_REAL ||
+           column->type == CS_TYPE_SHARE;
 }

@@ -122,13 +122,14 @@ static void print_fit(struct cs_page *page, const struct cs_fit *fit, size_t ver
 static void print_advice(struct cs_page *page, const struct cs_fit_answer *answer)
 {
     const char *label = "Try";
-    if (answer->advice.count)
+    if (answer->advice.count || answer->from_history.count)
         cs_page_end_line(page);
     CS_EACH (advice, answer->advice) {
         cs_start_item(page, &label);
         cs_page_add(page, CS_ROLE_PLAIN, "%s: submit with ", advice->text);
         cs_page_line(page, CS_ROLE_COMMAND, "%s", cs_shell_command(page->arena, advice->submit));
     }
+    cs_print_life_advice(page, label, answer->from_history);
 }
 
 void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,

@@ -87,6 +87,7 @@ static json_t *cell_json(const struct cs_table *table, const struct cs_column *c
     case CS_TYPE_TRISTATE:
         return value.number == CS_MAYBE ? json_null() : json_boolean(value.number == CS_YES);
     case CS_TYPE_REAL:
+    case CS_TYPE_SHARE:
         return value.real >= 0 && value.real < 1e300 ? json_real(value.real) : json_null();
     case CS_TYPE_NAMES:
     case CS_TYPE_HOSTS:
@@ -102,6 +103,8 @@ static json_t *cell_json(const struct cs_table *table, const struct cs_column *c
 
 json_t *cs_json_row(const struct cs_table *table, const void *row)
 {
+    if (table->kind->json && !table->columns_chosen)
+        return table->kind->json(&table->context, row);
     json_t *object = json_object();
     size_t count = table->columns_chosen ? table->columns.count : table->kind->column_count;
     for (size_t i = 0; i < count; i++) {

@@ -181,13 +181,19 @@ static void print_tasks(struct cs_page *page, const struct cs_job_page *about)
     }
 }
 
-static void print_log(struct cs_page *page, const struct cs_life *life, const struct cs_log *log)
+const char *cs_log_note(const struct cs_life *life, const struct cs_log *log)
 {
     const char *note = log->problem;
     if (!note && !log->lines.count)
         note = "it is empty";
     else if (!note && life->ended && log->modified > life->ended + LOG_DELIVERY)
         note = "it was written to after the job ended, so this may be another job's";
+    return note;
+}
+
+static void print_log(struct cs_page *page, const struct cs_life *life, const struct cs_log *log)
+{
+    const char *note = cs_log_note(life, log);
     start(page, log->is_errors ? "Errors" : "Log");
     cs_page_text(page, CS_ROLE_PLAIN, log->path);
     cs_page_line(page, CS_ROLE_QUIET, "%s", note ? cs_format(page->arena, " (%s)", note) : "");
@@ -211,16 +217,6 @@ static void print_files(struct cs_page *page, const struct cs_job_page *about)
     print_item(page, "Log", life->stdout_path);
     if (!cs_equal(life->stderr_path, life->stdout_path))
         print_item(page, "Errors", life->stderr_path);
-}
-
-static void print_advice(struct cs_page *page, struct cs_life_advices advices)
-{
-    const char *label = "Try";
-    CS_EACH (advice, advices) {
-        cs_start_item(page, &label);
-        cs_page_text(page, CS_ROLE_COMMAND, cs_shell_command(page->arena, advice->options));
-        cs_page_line(page, CS_ROLE_PLAIN, "%s%s", advice->options.count ? "; " : "", advice->text);
-    }
 }
 
 static void print_cancel(struct cs_page *page, struct cs_names command)
@@ -251,7 +247,7 @@ void cs_job_page_report(struct cs_page *page, const struct cs_occupancy *occupan
     if (life->started)
         print_use(page, job, ascii || !cs_equal(nl_langinfo(CODESET), "UTF-8"));
     print_files(page, about);
-    print_advice(page, about->advice);
+    cs_print_life_advice(page, "Try", about->advice);
     print_cancel(page, about->cancel);
     if (about->why.count) {
         cs_page_end_line(page);

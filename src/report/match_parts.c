@@ -61,3 +61,12 @@ struct cs_names cs_match_host_names(struct cs_arena *arena, const struct cs_matc
         cs_names_add(arena, &names, (*use)->host->short_name);
     return names;
 }
+
+void cs_print_life_advice(struct cs_page *page, const char *label, struct cs_life_advices advices)
+{
+    CS_EACH (advice, advices) {
+        cs_start_item(page, &label);
+        cs_page_text(page, CS_ROLE_COMMAND, cs_shell_command(page->arena, advice->options));
+        cs_page_line(page, CS_ROLE_PLAIN, "%s%s", advice->options.count ? "; " : "", advice->text);
+    }
+}

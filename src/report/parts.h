@@ -30,6 +30,7 @@ enum {
 /* Starts a line of a labelled list, and empties *label so that it stands on the first only. */
 void cs_start_item(struct cs_page *page, const char **label);
 void cs_print_items(struct cs_page *page, const char *label, struct cs_names items);
+void cs_print_life_advice(struct cs_page *page, const char *label, struct cs_life_advices advices);
 /* With the mark of an inference. Ends the line. */
 void cs_print_blocker(struct cs_page *page, const struct cs_blocker *blocker);
 /* "on n02 it would cancel 1 job (50), and that is enough" */

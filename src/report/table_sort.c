@@ -40,6 +40,7 @@ static struct sortable sortable_of(const struct cs_table *table, const struct cs
             cell.number += (double)value.causes[cause];
         break;
     case CS_TYPE_REAL:
+    case CS_TYPE_SHARE:
         cell.number = value.real;
         break;
     case CS_TYPE_TIME:

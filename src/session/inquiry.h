@@ -15,6 +15,12 @@ int cs_inquiry_begin(const struct cs_session *session, bool patient,
                      struct cs_collection *collection, struct cs_error *error);
 void cs_inquiry_end(const struct cs_session *session, struct cs_collection *collection);
 
+/* history.c */
+
+/* The viewer's jobs of the last so many seconds. An optional reading takes two seconds at most. */
+int cs_read_history(struct cs_arena *arena, const struct cs_session *session, int64_t seconds,
+                    bool is_optional, struct cs_life_reading *reading, struct cs_error *error);
+
 /* jobs.c */
 
 /* `with_use` is for a user who is looking, so it is not patient. On failure `reading` is empty. */

@@ -151,14 +151,13 @@ static char *join(struct cs_arena *arena, const struct flattener *flattener,
     return body;
 }
 
-char *cs_image_flatten(struct cs_arena *arena, const struct cs_snapshot *snapshot,
-                       enum cs_part part, struct cs_image_head *head)
+char *cs_image_flatten(struct cs_arena *arena, const struct cs_part_info *info,
+                       enum cs_stored_type root_type, const void *root, struct cs_image_head *head)
 {
     struct flattener flattener = {.scratch = cs_arena_new()};
-    add_list(&flattener, CS_STORED_part_info,
-             (struct cs_live_list){(const char *)&snapshot->info[part], 1});
-    add_list(&flattener, cs_stored_type_of(part),
-             (struct cs_live_list){(const char *)snapshot + cs_part_offset(part), 1});
+    if (info)
+        add_list(&flattener, CS_STORED_part_info, (struct cs_live_list){(const char *)info, 1});
+    add_list(&flattener, root_type, (struct cs_live_list){root, 1});
     cs_arena_free(flattener.scratch);
     char *body = flattener.too_large ? NULL : join(arena, &flattener, head);
     for (int type = 0; type < CS_STORED_TYPE_COUNT; type++)

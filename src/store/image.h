@@ -10,6 +10,8 @@
 #define CS_IMAGE_LAYOUT 3                /* of all that the schema does not describe */
 #define CS_MAX_IMAGE (UINT64_C(1) << 31) /* bytes */
 
+#define CS_HISTORY_IMAGE CS_PART_COUNT /* in place of a part */
+
 struct cs_image_head {
     uint64_t checksum; /* of the rest of the head */
     uint64_t version, part;
@@ -49,10 +51,10 @@ static inline uint64_t cs_image_body_length(const struct cs_image_head *head)
     return length;
 }
 
-/* Fills in the head's counts, and gives the body with room for the head before it.
- * NULL if that would be more than CS_MAX_IMAGE. */
-char *cs_image_flatten(struct cs_arena *arena, const struct cs_snapshot *snapshot,
-                       enum cs_part part, struct cs_image_head *head);
+/* Fills in the head's counts, and gives the body with room for the head before it. `root` is of
+ * `root_type`, and `info` may be NULL. NULL if that would be more than CS_MAX_IMAGE. */
+char *cs_image_flatten(struct cs_arena *arena, const struct cs_part_info *info,
+                       enum cs_stored_type root_type, const void *root, struct cs_image_head *head);
 
 /* Checks a body of the length that the head states, and turns it into the model in place.
  * `sections` receives the start of each. */

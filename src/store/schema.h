@@ -3,6 +3,7 @@
 #ifndef CLUSTERSTAT_STORE_SCHEMA_H
 #define CLUSTERSTAT_STORE_SCHEMA_H
 
+#include "clusterstat/model/history.h"
 #include "clusterstat/model/snapshot.h"
 
 /* Each refers only to those before it, so an image can hold no cycle. */
@@ -35,6 +36,8 @@
     X(share, struct cs_share)                                                                      \
     X(job, struct cs_job)                                                                          \
     X(jobs_part, struct cs_jobs_part)                                                              \
+    X(life, struct cs_life)                                                                        \
+    X(history, struct cs_history)                                                                  \
     X(part_info, struct cs_part_info)
 
 #define CS_STORED_ENUMERATOR(name, type) CS_STORED_##name,

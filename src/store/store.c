@@ -104,27 +104,41 @@ static struct cs_store_header header_of(const struct cs_part_info *info, const c
     return header;
 }
 
+/* `part` may be CS_HISTORY_IMAGE. */
 static int check_head(const struct cs_image_head *head, enum cs_part part, struct cs_error *error)
 {
+    bool is_history = part == CS_HISTORY_IMAGE;
     if (check_version(head->version, error) < 0)
         return -1;
     if (head->checksum != checksum_after_first_word(head, sizeof *head))
         return damaged(error);
     if (head->part != part)
-        return cs_fail(error, "the stored part is not the %s part", cs_part_name(part));
+        return cs_fail(error, "the stored part is not the %s part",
+                       is_history ? "history" : cs_part_name(part));
     for (int type = 0; type < CS_STORED_TYPE_COUNT; type++)
         if (head->counts[type] > CS_MAX_IMAGE)
             return damaged(error);
     const struct cs_store_header *header = &head->header;
     bool sound = head->text_length <= CS_MAX_IMAGE && head->string_count <= head->text_length &&
                  cs_image_body_length(head) <= CS_MAX_IMAGE &&
-                 head->counts[CS_STORED_part_info] == 1 &&
-                 head->counts[cs_stored_type_of(part)] == 1 && header->taken_at >= 0 &&
-                 header->taken_at <= CS_MAX_TIME && header->stored_at <= CS_MAX_TIME &&
+                 head->counts[CS_STORED_part_info] == !is_history &&
+                 head->counts[is_history ? CS_STORED_history : cs_stored_type_of(part)] == 1 &&
+                 header->taken_at >= 0 && header->taken_at <= CS_MAX_TIME &&
+                 header->stored_at <= CS_MAX_TIME &&
                  !header->scheduler[sizeof header->scheduler - 1] &&
                  !header->collector[sizeof header->collector - 1] &&
                  !header->restricted[sizeof header->restricted - 1];
     return sound ? 0 : damaged(error);
+}
+
+static int link_body(const struct cs_image_head *head, char *body,
+                     char *sections[CS_STORED_TYPE_COUNT], struct cs_error *error)
+{
+    if (cs_hash(body, cs_image_body_length(head)) != head->body_checksum)
+        return damaged(error);
+    if (cs_image_link(head, body, sections, error) < 0)
+        return cs_error_prefix(error, "the stored snapshot is not valid");
+    return 0;
 }
 
 /* On success the snapshot owns `arena`, which holds the body. */
@@ -133,11 +147,9 @@ static int install(const struct cs_image_head *head, struct cs_arena *arena, cha
 {
     if (snapshot->scheduler && strcmp(snapshot->scheduler, head->header.scheduler) != 0)
         return cs_fail(error, "the stored snapshot is another scheduler's");
-    if (cs_hash(body, cs_image_body_length(head)) != head->body_checksum)
-        return damaged(error);
-    char *sections[CS_STORED_TYPE_COUNT];
-    if (cs_image_link(head, body, sections, error) < 0)
-        return cs_error_prefix(error, "the stored snapshot is not valid");
+    char *sections[CS_STORED_TYPE_COUNT] = {0};
+    if (link_body(head, body, sections, error) < 0)
+        return -1;
     struct cs_part_info info;
     memcpy(&info, sections[CS_STORED_part_info], sizeof info);
     struct cs_store_header header = header_of(&info, head->header.scheduler);
@@ -179,23 +191,44 @@ int cs_store_decode(struct cs_image image, struct cs_snapshot *snapshot, enum cs
     return -1;
 }
 
+/* Gives the body, or NULL with *error set. */
+static char *read_image(int fd, enum cs_part part, struct cs_arena *arena,
+                        struct cs_image_head *head, struct cs_error *error)
+{
+    if (cs_read_all(fd, head, sizeof *head, error) < 0 || check_head(head, part, error) < 0)
+        return NULL;
+    size_t length = cs_image_body_length(head);
+    struct stat file;
+    if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode) && (uint64_t)file.st_size < length) {
+        cut_short(error); /* before asking for that much memory */
+        return NULL;
+    }
+    char *body = cs_alloc(arena, length, 1);
+    return cs_read_all(fd, body, length, error) == 0 ? body : NULL;
+}
+
 int cs_store_read_part(int fd, struct cs_snapshot *snapshot, enum cs_part part,
                        struct cs_error *error)
 {
     struct cs_image_head head;
-    if (cs_read_all(fd, &head, sizeof head, error) < 0 || check_head(&head, part, error) < 0)
-        return -1;
-    size_t length = cs_image_body_length(&head);
-    struct stat file;
-    if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode) && (uint64_t)file.st_size < length)
-        return cut_short(error); /* before asking for that much memory */
     struct cs_arena *arena = cs_arena_new();
-    char *body = cs_alloc(arena, length, 1);
-    if (cs_read_all(fd, body, length, error) == 0 &&
-        install(&head, arena, body, snapshot, error) == 0)
+    char *body = read_image(fd, part, arena, &head, error);
+    if (body && install(&head, arena, body, snapshot, error) == 0)
         return 0;
     cs_arena_free(arena);
     return -1;
+}
+
+int cs_store_read_history(int fd, struct cs_arena *arena, struct cs_history *history,
+                          struct cs_error *error)
+{
+    struct cs_image_head head;
+    char *sections[CS_STORED_TYPE_COUNT] = {0};
+    char *body = read_image(fd, CS_HISTORY_IMAGE, arena, &head, error);
+    if (!body || link_body(&head, body, sections, error) < 0)
+        return -1;
+    memcpy(history, sections[CS_STORED_history], sizeof *history);
+    return 0;
 }
 
 int cs_store_read_header(int fd, enum cs_part part, struct cs_store_header *header,
@@ -213,6 +246,27 @@ int cs_store_read_header(int fd, enum cs_part part, struct cs_store_header *head
     return 0;
 }
 
+/* Puts the head, with its checksums, into the room before the body. */
+static struct cs_image seal(struct cs_image_head *head, char *body)
+{
+    size_t length = cs_image_body_length(head);
+    head->body_checksum = cs_hash(body, length);
+    head->checksum = checksum_after_first_word(head, sizeof *head);
+    return (struct cs_image){memcpy(body - sizeof *head, head, sizeof *head),
+                             sizeof *head + length};
+}
+
+int cs_store_encode_history(struct cs_arena *arena, const struct cs_history *history,
+                            struct cs_image *image, struct cs_error *error)
+{
+    struct cs_image_head head = {.version = cs_store_version(), .part = CS_HISTORY_IMAGE};
+    char *body = cs_image_flatten(arena, NULL, CS_STORED_history, history, &head);
+    if (!body)
+        return cs_fail(error, "the history is too large to store");
+    *image = seal(&head, body);
+    return 0;
+}
+
 int cs_store_encode(struct cs_arena *arena, const struct cs_snapshot *snapshot, enum cs_part part,
                     struct cs_image *image, struct cs_error *error)
 {
@@ -221,14 +275,11 @@ int cs_store_encode(struct cs_arena *arena, const struct cs_snapshot *snapshot, 
         .part = part,
         .header = header_of(&snapshot->info[part], snapshot->scheduler),
     };
-    char *body = cs_image_flatten(arena, snapshot, part, &head);
+    char *body = cs_image_flatten(arena, &snapshot->info[part], cs_stored_type_of(part),
+                                  (const char *)snapshot + cs_part_offset(part), &head);
     if (!body)
         return cs_fail(error, "the %s part is too large to store", cs_part_name(part));
-    size_t length = cs_image_body_length(&head);
-    head.body_checksum = cs_hash(body, length);
-    head.checksum = checksum_after_first_word(&head, sizeof head);
-    *image =
-        (struct cs_image){memcpy(body - sizeof head, &head, sizeof head), sizeof head + length};
+    *image = seal(&head, body);
 
     /* Better to fail here, with the reason, than to leave a file that every reader rebuilds. */
     struct cs_snapshot *trial = cs_snapshot_new();

@@ -123,7 +123,7 @@ static const struct column table[] = {
 /* Widths in cells; 0: not shown. All but the name have a gap before them, which these leave out. */
 struct layout {
     size_t name, meter, column[COLUMNS];
-    const struct cs_history *trends; /* NULL: not shown */
+    const struct cs_trends *trends; /* NULL: not shown */
 };
 
 static size_t column_width(struct cs_arena *arena, const struct column *column,
@@ -159,7 +159,7 @@ static size_t figures_width(const struct layout *layout)
 
 /* Drops minor columns until a meter fits, then the meter, and last the end of the name. */
 static struct layout lay_out(const struct cs_canvas *canvas, const struct cs_occupancy *occupancy,
-                             const struct cs_history *history)
+                             const struct cs_trends *trends)
 {
     size_t width = cs_less(canvas->width, CS_MARGIN + CS_MARGIN);
     size_t longest_name = name_width(canvas->arena, occupancy);
@@ -175,9 +175,9 @@ static struct layout lay_out(const struct cs_canvas *canvas, const struct cs_occ
                 layout.column[at] = 0;
 
     size_t room = cs_less(width, figures_width(&layout));
-    if (cs_history_has_trend(history) &&
+    if (cs_trends_exist(trends) &&
         room >= longest_name + GAP + LEAST_METER_WITH_TRENDS + CS_TREND_COUNT * TREND_WIDTH) {
-        layout.trends = history;
+        layout.trends = trends;
         room -= CS_TREND_COUNT * TREND_WIDTH;
     }
     layout.name = CS_MIN(longest_name, CS_MAX(least_name, cs_less(room, GAP + LEAST_METER)));
@@ -212,8 +212,8 @@ static void draw_figures(struct cs_canvas *canvas, size_t row, const struct layo
         struct cs_span cell = {.text = trend == CS_TREND_FREE ? "FREE TREND" : "WAITING TREND",
                                .role = CS_ROLE_HEADING};
         if (environment)
-            cell = cs_history_line(canvas->arena, layout->trends, canvas->glyphs, environment->name,
-                                   trend);
+            cell = cs_trends_line(canvas->arena, layout->trends, canvas->glyphs, environment->name,
+                                  trend);
         cs_canvas_tab(canvas, row, end + GAP);
         cs_canvas_add(canvas, row, cell.role, cell.text);
     }
@@ -252,9 +252,9 @@ static void draw_legend(struct cs_canvas *canvas, const struct layout *layout,
 }
 
 void cs_environments_draw(struct cs_canvas *canvas, const struct cs_occupancy *occupancy,
-                          const struct cs_history *history, struct cs_scroll *window)
+                          const struct cs_trends *trends, struct cs_scroll *window)
 {
-    struct layout layout = lay_out(canvas, occupancy, history);
+    struct layout layout = lay_out(canvas, occupancy, trends);
     struct cs_canvas heading = cs_canvas_take_top(canvas, canvas->height > 1);
     struct cs_canvas legend = cs_canvas_take_bottom(canvas, canvas->height > 1);
     cs_scroll_fit(window, occupancy->environments.count, canvas->height);

@@ -2,15 +2,15 @@
 #ifndef CLUSTERSTAT_TUI_ENVIRONMENTS_H
 #define CLUSTERSTAT_TUI_ENVIRONMENTS_H
 
-#include "history.h"
 #include "scroll.h"
+#include "trends.h"
 
 /* The rows that the table takes beyond one an environment: its heading and its legend. */
 #define CS_ENVIRONMENTS_TRIM 2
 
-/* `history` may be NULL. */
+/* `trends` may be NULL. */
 void cs_environments_draw(struct cs_canvas *canvas, const struct cs_occupancy *occupancy,
-                          const struct cs_history *history, struct cs_scroll *window);
+                          const struct cs_trends *trends, struct cs_scroll *window);
 /* A line for each column, starting its explanation at `cell`. */
 void cs_environments_help(struct cs_page *page, size_t cell);
 

@@ -47,27 +47,27 @@ static void draw_for_you(struct cs_canvas *canvas, const struct cs_occupancy *oc
 }
 
 static void add_trends(struct cs_page *page, const struct cs_glyphs *glyphs,
-                       const struct cs_history *history, const char *environment)
+                       const struct cs_trends *trends, const char *environment)
 {
-    if (!cs_history_has_trend(history))
+    if (!cs_trends_exist(trends))
         return;
     cs_page_label(page, "", "Trend", DETAIL_CELL);
     for (int trend = 0; trend < CS_TREND_COUNT; trend++) {
-        struct cs_span line = cs_history_line(page->arena, history, glyphs, environment, trend);
+        struct cs_span line = cs_trends_line(page->arena, trends, glyphs, environment, trend);
         if (!line.text[strspn(line.text, " ")])
             continue;
         cs_page_text(page, CS_ROLE_PLAIN, trend == CS_TREND_FREE ? "free " : "waiting ");
         cs_page_add(page, line.role, "%s   ", line.text);
     }
     cs_page_line(page, CS_ROLE_QUIET, "over %s",
-                 cs_duration_text(page->arena, CS_MAX(history->last_at - history->first_at, 0)));
+                 cs_duration_text(page->arena, CS_MAX(trends->last_at - trends->first_at, 0)));
 }
 
-static void draw_detail(struct cs_canvas *canvas, const struct cs_history *history,
+static void draw_detail(struct cs_canvas *canvas, const struct cs_trends *trends,
                         const struct cs_environment *environment, struct cs_scroll *window)
 {
     struct cs_page page = {.arena = canvas->arena};
-    add_trends(&page, canvas->glyphs, history, environment->name);
+    add_trends(&page, canvas->glyphs, trends, environment->name);
     cs_summary_environment(&page, environment, "");
     cs_summary_matrix(&page, environment);
     page = cs_view_fold(canvas, &page);
@@ -96,8 +96,8 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
         return;
     }
     struct cs_canvas table = cs_canvas_take_top(canvas, table_height(count, canvas->height));
-    cs_environments_draw(&table, occupancy, scene->history, &view->main);
-    draw_detail(canvas, scene->history, &occupancy->environments.at[view->main.cursor],
+    cs_environments_draw(&table, occupancy, scene->trends, &view->main);
+    draw_detail(canvas, scene->trends, &occupancy->environments.at[view->main.cursor],
                 &view->detail);
 }
 

@@ -18,7 +18,7 @@ struct dashboard {
     struct cs_session *session; /* holds the last good snapshot */
     bool ascii;
     struct cs_refresh refresh;
-    struct cs_history history;
+    struct cs_trends trends;
     bool failed; /* the last load did, with `failure` */
     struct cs_error failure;
     uint64_t generation;
@@ -40,7 +40,7 @@ static struct cs_scene scene_of(const struct dashboard *board)
 {
     return (struct cs_scene){.session = board->session,
                              .occupancy = board->session->occupancy,
-                             .history = &board->history,
+                             .trends = &board->trends,
                              .generation = board->generation,
                              .paused = board->paused,
                              .failure = failure_of(board),
@@ -61,7 +61,7 @@ static void start_load(struct dashboard *board)
 static void hold_snapshot(struct dashboard *board, struct cs_snapshot *snapshot)
 {
     cs_session_adopt(board->session, snapshot);
-    cs_history_add(&board->history, board->session->occupancy);
+    cs_trends_add(&board->trends, board->session->occupancy);
     board->generation++;
 }
 
@@ -241,7 +241,7 @@ int cs_tui_run(struct cs_session *session, bool colour, bool ascii, struct cs_er
     cs_child_cancel(&board.refresh.child);
     int fatal_signal = cs_terminal_close();
     cs_stack_close(&board.stack);
-    cs_history_free(&board.history);
+    cs_trends_free(&board.trends);
     if (fatal_signal)
         raise(fatal_signal);
     return result;

@@ -4,9 +4,9 @@
 #define CLUSTERSTAT_TUI_VIEW_H
 
 #include "clusterstat/session/session.h"
-#include "history.h"
 #include "prompt.h"
 #include "scroll.h"
+#include "trends.h"
 
 /* What the status line says of the viewer's jobs. */
 struct cs_news {
@@ -19,7 +19,7 @@ struct cs_scene {
     const struct cs_session *session;
     const struct cs_occupancy *occupancy; /* the session's; NULL until the first load ends */
     uint64_t generation;                  /* changes with the occupancy */
-    const struct cs_history *history;     /* may be NULL */
+    const struct cs_trends *trends;       /* may be NULL */
     const char *failure;                  /* of the last load, or NULL */
     const struct cs_news *news;           /* may be NULL */
     bool recording, loading, paused;

@@ -9,12 +9,12 @@
 #include <unistd.h>
 
 #include "backend/sge/dry_run.h"
-#include "cache/cache_dir.h"
 #include "clusterstat/backend/identity.h"
 #include "clusterstat/backend/script.h"
 #include "clusterstat/base/hostlist.h"
 #include "clusterstat/base/ranges.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/cache/cache_dir.h"
 #include "clusterstat/model/spec.h"
 #include "fuzz.h"
 #include "source/index.h"

@@ -59,6 +59,11 @@ int cs_cache_do_without(struct cs_cache_request request, enum cs_part part, cons
 void cs_cache_lend(const struct cs_cache_options *options, const struct cs_backend *backend,
                    struct cs_arena *arena, struct cs_source *source);
 
+/* The name, in the private directory, of this cluster's file about the viewer. */
+const char *cs_cache_viewer_file(const struct cs_cache_options *options,
+                                 const struct cs_backend *backend, struct cs_arena *arena,
+                                 const char *what);
+
 enum cs_cache_mode {
     CS_CACHE_UNUSABLE,
     CS_CACHE_PRIVATE,

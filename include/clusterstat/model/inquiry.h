@@ -88,6 +88,7 @@ struct cs_submitter {
 struct cs_script {
     struct cs_submitter submitter;
     struct cs_request *request;
+    const char *name;        /* of its job; NULL where it gives none */
     struct cs_names notes;   /* sentences on what will surprise its author */
     struct cs_names options; /* for a dry run, rebuilt from what was parsed */
     const char *obstacle;    /* why none may be made for it, as a clause; or NULL */

@@ -19,5 +19,13 @@ json_t *cs_job_page_json(struct cs_arena *arena, const struct cs_job_page *page,
 /* With `ascii`, or in a locale that is not UTF-8, the bars are of ASCII characters. */
 void cs_job_page_report(struct cs_page *page, const struct cs_occupancy *occupancy,
                         const struct cs_job_page *about, bool ascii);
+/* What to say beside a log's path, as a clause; or NULL. */
+const char *cs_log_note(const struct cs_life *life, const struct cs_log *log);
+
+/* For cs_table_of_rows() only, with these rows: in the order of `lives`, but an array's tasks as
+ * one. Each starts with a cs_life. The filter's queues and statuses count. */
+extern const struct cs_table_kind cs_history_table;
+struct cs_rows cs_history_rows(struct cs_arena *arena, struct cs_lives lives,
+                               const struct cs_filter *filter);
 
 #endif

@@ -14,6 +14,7 @@ enum cs_type {
     CS_TYPE_TIME,
     CS_TYPE_TRISTATE, /* enum cs_tristate */
     CS_TYPE_REAL,     /* double; negative is unknown */
+    CS_TYPE_SHARE,    /* the same, as a percentage in text */
     CS_TYPE_NAMES,    /* struct cs_names */
     CS_TYPE_HOSTS,    /* the same, folded in text */
     CS_TYPE_CAUSES,   /* int64_t[CS_CAUSE_COUNT] */
@@ -79,6 +80,8 @@ struct cs_table_kind {
     unsigned filters;     /* those that it knows */
     const char *statuses; /* with CS_FILTER_STATUS: all of them, between commas */
     struct cs_rows (*rows)(const struct cs_cell_context *context, const struct cs_filter *filter);
+    /* A row's JSON unless columns are chosen. NULL: it is that of all the columns. */
+    struct json_t *(*json)(const struct cs_cell_context *context, const void *row);
 };
 
 /* Their rows are cs_host_use, cs_queue_use, cs_gpu_row, cs_job, cs_user_use and cs_reservation. */

@@ -4,6 +4,7 @@
 #define CLUSTERSTAT_STORE_STORE_H
 
 #include "clusterstat/base/error.h"
+#include "clusterstat/model/history.h"
 #include "clusterstat/model/snapshot.h"
 
 /* Follows from the model's layout, the byte order and the program's version. An image of another
@@ -42,6 +43,12 @@ int cs_store_decode(struct cs_image image, struct cs_snapshot *snapshot, enum cs
                     struct cs_error *error);
 int cs_store_read_part(int fd, struct cs_snapshot *snapshot, enum cs_part part,
                        struct cs_error *error);
+
+/* The same for a history, which is no part of a snapshot, and is read into `arena`. */
+int cs_store_encode_history(struct cs_arena *arena, const struct cs_history *history,
+                            struct cs_image *image, struct cs_error *error);
+int cs_store_read_history(int fd, struct cs_arena *arena, struct cs_history *history,
+                          struct cs_error *error);
 
 /* Reads the start of a file and leaves its position alone. Damage further on goes unnoticed. */
 int cs_store_read_header(int fd, enum cs_part part, struct cs_store_header *header,

@@ -251,6 +251,8 @@ int lsf_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
     lsf_finish_request(&parser.draft);
     choose_queue(&parser);
     check_array(&parser);
+    if (parser.job_name)
+        script->name = cs_before(arena, parser.job_name, "[");
     note_surprises(&parser);
     return 0;
 }

@@ -201,6 +201,8 @@ static int read_option(struct reading *reading, char letter, const char *value,
         return cs_fail(error, "-N %s: a name may have only letters, digits and +-_.", value);
     if (letter == 'q')
         set(reading, "queue", cs_before(arena, value, "@"));
+    else if (letter == 'N')
+        reading->script->name = value;
     else if (letter == 'A')
         set(reading, "Account_Name", value);
     else if (letter == 'P' && !torque)

@@ -444,6 +444,7 @@ int sge_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
     if (options->has_scope && !options->is_parallel)
         sge_submit_refuse(&submit, "it has requests for its master or slave tasks, and no -pe");
     sge_judge_start(&submit, &options->start, snapshot, script);
+    script->name = options->start.name;
     *script->request = sge_submit_request(&submit);
     check_reservation(snapshot, script);
     note_multiplied(&submit.config, script);

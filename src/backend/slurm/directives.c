@@ -231,6 +231,7 @@ int slurm_read_directives(struct cs_arena *arena, const struct cs_snapshot *snap
         refuse_both(&reader, SBATCH_MEM_PER_CPU, SBATCH_MEM_PER_GPU, error) < 0 ||
         refuse_both(&reader, SBATCH_CPUS_PER_TASK, SBATCH_CPUS_PER_GPU, error) < 0)
         return -1;
+    script->name = slurm_value_of(&reader, SBATCH_NAME);
     script->options = slurm_dry_run_options(arena, options);
     if (is_for_another_cluster(&reader))
         return 0;

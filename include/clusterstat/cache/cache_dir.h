@@ -56,6 +56,8 @@ enum cs_lock_result {
     CS_LOCK_BROKEN /* errno says why */
 };
 enum cs_lock_result cs_lock_take(int fd, int byte);
+/* Tries for up to so many seconds. The caller goes on whether or not it has the lock. */
+void cs_lock_wait(int fd, int byte, double seconds);
 void cs_lock_release(int fd, int byte);
 bool cs_lock_is_held(int fd, int byte);
 /* Takes a lock on a file of its own, and removes that. 0, or the errno. */

@@ -1,4 +1,4 @@
-#include "history.h"
+#include "trends.h"
 
 struct record {
     int64_t values[CS_TREND_COUNT][CS_TREND_POINTS];
@@ -17,53 +17,52 @@ static struct record *carry_over(struct cs_arena *arena, const struct record *ol
 }
 
 /* Makes the last point the one for a new snapshot. True if the points had to be halved. */
-static bool advance(struct cs_history *history)
+static bool advance(struct cs_trends *trends)
 {
-    if (history->points && history->in_last < (size_t)1 << history->halvings) {
-        history->in_last++;
+    if (trends->points && trends->in_last < (size_t)1 << trends->halvings) {
+        trends->in_last++;
         return false;
     }
-    bool halve = history->points == CS_TREND_POINTS;
-    history->halvings += halve;
-    history->points = (halve ? CS_TREND_POINTS / 2 : history->points) + 1;
-    history->in_last = 1;
+    bool halve = trends->points == CS_TREND_POINTS;
+    trends->halvings += halve;
+    trends->points = (halve ? CS_TREND_POINTS / 2 : trends->points) + 1;
+    trends->in_last = 1;
     return halve;
 }
 
-void cs_history_add(struct cs_history *history, const struct cs_occupancy *occupancy)
+void cs_trends_add(struct cs_trends *trends, const struct cs_occupancy *occupancy)
 {
     int64_t taken_at = occupancy->snapshot->info[CS_HOSTS].taken_at;
-    if (history->points && taken_at == history->last_at)
+    if (trends->points && taken_at == trends->last_at)
         return;
-    if (!history->points)
-        history->first_at = taken_at;
-    history->last_at = taken_at;
-    bool halve = advance(history);
+    if (!trends->points)
+        trends->first_at = taken_at;
+    trends->last_at = taken_at;
+    bool halve = advance(trends);
 
     struct cs_arena *arena = cs_arena_new();
     struct cs_map records = {0};
     CS_EACH (environment, occupancy->environments) {
         const char *name = environment->name;
-        struct record *record =
-            carry_over(arena, cs_map_get(&history->by_environment, name), halve);
-        record->values[CS_TREND_FREE][history->points - 1] = environment->tally.cores.available;
-        record->values[CS_TREND_WAITING][history->points - 1] = environment->waiting;
+        struct record *record = carry_over(arena, cs_map_get(&trends->by_environment, name), halve);
+        record->values[CS_TREND_FREE][trends->points - 1] = environment->tally.cores.available;
+        record->values[CS_TREND_WAITING][trends->points - 1] = environment->waiting;
         cs_map_put(arena, &records, cs_intern(arena, name), record);
     }
-    cs_arena_free(history->arena);
-    history->arena = arena;
-    history->by_environment = records;
+    cs_arena_free(trends->arena);
+    trends->arena = arena;
+    trends->by_environment = records;
 }
 
-void cs_history_free(struct cs_history *history)
+void cs_trends_free(struct cs_trends *trends)
 {
-    cs_arena_free(history->arena);
-    *history = (struct cs_history){0};
+    cs_arena_free(trends->arena);
+    *trends = (struct cs_trends){0};
 }
 
-bool cs_history_has_trend(const struct cs_history *history)
+bool cs_trends_exist(const struct cs_trends *trends)
 {
-    return history && history->points > 1;
+    return trends && trends->points > 1;
 }
 
 /* Only zero gets the lowest level. */
@@ -74,12 +73,12 @@ static const char *level_of(const struct cs_glyphs *glyphs, int64_t value, int64
     return glyphs->levels[value ? 1 + value * (CS_LEVELS - 2) / highest : 0];
 }
 
-struct cs_span cs_history_line(struct cs_arena *arena, const struct cs_history *history,
-                               const struct cs_glyphs *glyphs, const char *environment,
-                               enum cs_trend trend)
+struct cs_span cs_trends_line(struct cs_arena *arena, const struct cs_trends *trends,
+                              const struct cs_glyphs *glyphs, const char *environment,
+                              enum cs_trend trend)
 {
-    const struct record *record = cs_map_get(&history->by_environment, environment);
-    size_t points = record ? history->points : 0;
+    const struct record *record = cs_map_get(&trends->by_environment, environment);
+    size_t points = record ? trends->points : 0;
     int64_t highest = 1;
     for (size_t at = 0; at < points; at++)
         highest = CS_MAX(highest, record->values[trend][at]);

@@ -1,7 +1,7 @@
 /* Each environment's free cores and waiting jobs since the dashboard opened, in a fixed number of
  * points: when they run out, every second one goes, and each then stands for twice as long. */
-#ifndef CLUSTERSTAT_TUI_HISTORY_H
-#define CLUSTERSTAT_TUI_HISTORY_H
+#ifndef CLUSTERSTAT_TUI_TRENDS_H
+#define CLUSTERSTAT_TUI_TRENDS_H
 
 #include "clusterstat/occupancy/occupancy.h"
 #include "theme.h"
@@ -15,7 +15,7 @@ enum cs_trend {
 };
 
 /* Starts zeroed. */
-struct cs_history {
+struct cs_trends {
     struct cs_arena *arena;
     struct cs_map by_environment;
     size_t points;
@@ -25,14 +25,14 @@ struct cs_history {
 };
 
 /* Ignores a snapshot that it has just had, and forgets environments that are gone. */
-void cs_history_add(struct cs_history *history, const struct cs_occupancy *occupancy);
-void cs_history_free(struct cs_history *history);
+void cs_trends_add(struct cs_trends *trends, const struct cs_occupancy *occupancy);
+void cs_trends_free(struct cs_trends *trends);
 
 /* Whether there are two points yet. Takes NULL. */
-bool cs_history_has_trend(const struct cs_history *history);
+bool cs_trends_exist(const struct cs_trends *trends);
 /* A cell a point, from zero to the highest of them; blank where a figure is unknown. */
-struct cs_span cs_history_line(struct cs_arena *arena, const struct cs_history *history,
-                               const struct cs_glyphs *glyphs, const char *environment,
-                               enum cs_trend trend);
+struct cs_span cs_trends_line(struct cs_arena *arena, const struct cs_trends *trends,
+                              const struct cs_glyphs *glyphs, const char *environment,
+                              enum cs_trend trend);
 
 #endif
