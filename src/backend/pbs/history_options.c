@@ -57,8 +57,8 @@ static const char *share_of_memory(struct cs_arena *arena, int64_t bytes, int64_
 }
 
 /* The whole select again, since qsub takes no `mem` or `ncpus` beside one. */
-static const char *changed_select(struct cs_arena *arena, const char *select, bool is_memory,
-                                  int64_t amount)
+static const char *changed_select(struct cs_arena *arena, const struct cs_life *like,
+                                  const char *select, bool is_memory, int64_t amount)
 {
     struct pbs_stanza chunk = pbs_chunk(arena, select);
     long long count = pbs_count(chunk.name, 1);
@@ -68,8 +68,11 @@ static const char *changed_select(struct cs_arena *arena, const char *select, bo
     if (!is_memory && cs_product(pbs_count(pbs_get(&chunk, "mpiprocs"), 1),
                                  pbs_count(pbs_get(&chunk, "ompthreads"), 1)) > cores)
         return NULL;
-    pbs_set(arena, &chunk, is_memory ? "mem" : "ncpus",
-            is_memory ? share_of_memory(arena, amount, count) : cs_format(arena, "%lld", cores));
+    int64_t memory = is_memory ? amount : like->requested.memory;
+    if (!is_memory)
+        pbs_set(arena, &chunk, "ncpus", cs_format(arena, "%lld", cores));
+    if (memory > 0 && (is_memory || pbs_get(&chunk, "mem")))
+        pbs_set(arena, &chunk, "mem", share_of_memory(arena, memory, count));
     const char *text = cs_format(arena, "select=%lld", count);
     CS_EACH (resource, chunk)
         if (resource->value)
@@ -87,7 +90,7 @@ static const char *changed_resource(struct cs_arena *arena, const struct cs_life
     if (!like->native || (is_memory && like->memory_is_virtual))
         return NULL;
     if (select)
-        return changed_select(arena, select, is_memory, amount);
+        return changed_select(arena, like, select, is_memory, amount);
     if (!is_memory)
         return cs_equal(like->native, "ncpus") ? cs_format(arena, "ncpus=%lld", (long long)amount)
                                                : NULL;
