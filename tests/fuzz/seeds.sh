@@ -80,9 +80,9 @@ section() {
     cat "$2"
 }
 
-# A bundle less PBS's finished jobs, which get small seeds of their own.
+# A bundle less PBS's and LSF's finished jobs, which get small seeds of their own.
 without_lives() {
-    awk '/^@@/ { is_kept = $2 !~ /^pbs.(lives|finished)/ } is_kept'
+    awk '/^@@/ { is_kept = $2 !~ /^(pbs.lives|lsf.life|(pbs|lsf).finished)/ } is_kept'
 }
 
 # What only --why reads, and no sample has.
@@ -153,7 +153,7 @@ bundle sge | slices "$out/sge/master-" 40
     cat "$out/sge/master-2"
 } >"$out/sge/accounting"
 bundle sge-submit-host | slices "$out/sge/submit-" 20
-bundle lsf | slices "$out/lsf/ibm-" 2
+bundle lsf | without_lives | slices "$out/lsf/ibm-" 2
 bundle lsf-volclava | slices "$out/lsf/volclava-" 6
 for site in chip-design routed university; do bundle "../tests/fixtures/lsf/$site" >"$out/lsf/$site"; done
 {
@@ -165,6 +165,26 @@ for site in chip-design routed university; do bundle "../tests/fixtures/lsf/$sit
         'End Limit' '@@0 lsf.limits' 'cap alice - 3/8 1/100'
     sed 's/^@@0 lsf.limits$/@@0 lsf.unused/' "$out/lsf/ibm-1"
 } >"$out/lsf/rules"
+# lsf_lives IDS: the jobs with these ids, of those that bjobs or bhist describes on stdin.
+lsf_lives() {
+    awk -F '[][<>]' -v ids=" $1 " '/^Job </ { is_kept = index(ids, " " $2 " ") } is_kept'
+}
+for ids in '476233 478380' '478912 479140' '1 2 4' '5 6 7' '10 12 13' '14 15'; do
+    {
+        printf '%s\n' '@@0 why' "$ids"
+        for part in life finished life-events finished-events; do
+            echo "@@0 lsf.$part"
+            if [[ $ids != 47* ]]; then
+                tar -xJOf tests/fixtures/lsf-life.tar.xz "remembered/lsf.${part/finished/life}.out" | lsf_lives "$ids"
+            elif [[ $part == *-events ]]; then
+                lsf_lives "$ids" <samples/lsf/lsf.events.out
+            else
+                echo 'No job found'
+            fi
+        done
+        if [[ $ids == 47* ]]; then cat "$out/lsf/ibm-1"; else cat "$out/lsf/university"; fi
+    } >"$out/lsf/lives-${ids%% *}"
+done
 {
     bundle pbs | without_lives
     section pbs.details samples/pbs/pbs.jobs.out
