@@ -69,18 +69,6 @@ static int read_option(struct cs_arena *arena, char **argv, int *at, struct cs_o
     return store(arena, options, option, value, error);
 }
 
-struct cs_names cs_split_ids(struct cs_arena *arena, const char *text)
-{
-    char *list = cs_copy(arena, text);
-    bool bracketed = false;
-    for (char *at = list; *at; at++) {
-        bracketed = *at == '[' || (bracketed && *at != ']');
-        if (*at == ',' && !bracketed)
-            *at = ' ';
-    }
-    return cs_names_split(arena, list, " \t\r\n");
-}
-
 /* Whether it starts with a job id of any scheduler. */
 static bool names_jobs(struct cs_arena *arena, const char *word)
 {

@@ -13,8 +13,6 @@ int cs_read_lives(struct cs_arena *arena, const struct cs_session *session, stru
     const struct cs_life_ops *life_ops = cs_session_backend(session)->life_ops;
     struct cs_collection collection;
     *reading = (struct cs_life_reading){0};
-    if (!life_ops)
-        return cs_fail(error, "this backend cannot tell how jobs ended");
     if (cs_inquiry_begin(session, !with_use, &collection, error) < 0)
         return -1;
     int result = life_ops->read_jobs(&collection, ids, with_use, arena, reading, error);
@@ -106,8 +104,6 @@ static void add_commands(struct cs_arena *arena, const struct cs_session *sessio
 {
     const struct cs_life_ops *life_ops = cs_session_backend(session)->life_ops;
     const struct cs_occupancy *occupancy = session->occupancy;
-    if (!life_ops)
-        return;
     if (!page->job.life.ending && cs_equal(page->job.life.user, occupancy->credentials.viewer.name))
         page->cancel = life_ops->format_cancel(arena, occupancy->snapshot, id);
     struct cs_indices failed = cs_task_indices(arena, page->job.tasks, CS_NOT_ENDED);

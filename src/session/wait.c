@@ -110,9 +110,8 @@ static void review(struct cs_arena *arena, const struct cs_session *session, str
                    struct watch *watch, struct cs_job_pages *pages, struct cs_jobs_answer *answer)
 {
     const struct cs_life_ops *life_ops = cs_session_backend(session)->life_ops;
-    int64_t lag = poll->reading.accounting_may_return
-                      ? LONGEST_OUTAGE
-                      : CS_MAX(life_ops ? life_ops->accounting_lag : 0, LEAST_LAG);
+    int64_t lag = poll->reading.accounting_may_return ? LONGEST_OUTAGE
+                                                      : CS_MAX(life_ops->accounting_lag, LEAST_LAG);
     struct cs_lives lives = all_lives(arena, poll, watch);
     /* Records that piled up during an outage take their time to arrive. */
     if (watch->lacked_accounting && !poll->reading.accounting_may_return)

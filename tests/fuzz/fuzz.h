@@ -33,6 +33,7 @@ struct cs_answer *fuzz_next_piece(struct cs_source *source, const char *name,
 struct cs_occupancy *fuzz_analyse(const struct cs_snapshot *snapshot, const struct cs_site *site);
 void fuzz_report(struct cs_arena *arena, const struct cs_occupancy *occupancy);
 void fuzz_why(struct cs_arena *arena, const struct cs_occupancy *occupancy, const char *bundle);
+void fuzz_lives(struct cs_arena *arena, const struct cs_occupancy *occupancy, const char *bundle);
 void fuzz_fit(struct cs_arena *arena, const struct cs_occupancy *occupancy,
               const struct cs_request *request);
 void fuzz_check(struct cs_arena *arena, const struct cs_occupancy *occupancy, const char *script);

@@ -1,9 +1,12 @@
 /* Uses what a parser made, for a wrong number mostly does its harm in a sum or an index. */
 #include "clusterstat/report/reports.h"
 #include "cli/modes.h"
+#include "clusterstat/backend/life_ops.h"
 #include "clusterstat/occupancy/rank.h"
 #include "clusterstat/policy/policy.h"
+#include "clusterstat/report/life.h"
 #include "clusterstat/report/summary.h"
+#include "clusterstat/session/jobs.h"
 #include "fuzz.h"
 
 static void finish(const struct cs_page *page, json_t *json)
@@ -90,6 +93,63 @@ void fuzz_why(struct cs_arena *arena, const struct cs_occupancy *occupancy, cons
     struct cs_page page = {.arena = arena};
     cs_why_report(&page, occupancy, answer.explanations, !ids.count);
     finish(&page, cs_why_json(arena, answer.explanations));
+}
+
+static struct cs_lives read_finished(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                                     const char *bundle)
+{
+    const struct cs_life_ops *ops = cs_backend_find(occupancy->snapshot->scheduler)->life_ops;
+    struct cs_snapshot snapshot = *occupancy->snapshot;
+    struct cs_collection collection = {
+        .source = fuzz_source(bundle), .snapshot = &snapshot, .scratch = cs_arena_new()};
+    struct cs_life_reading reading = {0};
+    struct cs_error error;
+    if (ops->read_finished(&collection, "alice", occupancy->now - 7 * CS_DAY, arena, &reading,
+                           &error) < 0)
+        reading.lives.count = 0;
+    cs_arena_free(collection.scratch);
+    cs_source_free(collection.source);
+    CS_EACH (life, reading.lives) {
+        fuzz_require(life->id && life->ending, "a finished job has no id or no ending");
+        ops->format_amount(arena, &snapshot, life, CS_CHANGE_TIME, CS_HOUR);
+        ops->format_amount(arena, &snapshot, life, CS_CHANGE_MEMORY, CS_GIB);
+        ops->format_amount(arena, &snapshot, life, CS_CHANGE_CORES, 2);
+    }
+    return reading.lives;
+}
+
+/* Reads alice's finished jobs, then the pages of those, of the ids in the section "why" and of
+ * the first listed jobs. */
+void fuzz_lives(struct cs_arena *arena, const struct cs_occupancy *occupancy, const char *bundle)
+{
+    const struct cs_backend *backend = cs_backend_find(occupancy->snapshot->scheduler);
+    int unused;
+    struct cs_names ids = {0},
+                    words =
+                        cs_names_split(arena, fuzz_section(arena, bundle, "why", &unused), " \n");
+    struct cs_lives finished = read_finished(arena, occupancy, bundle);
+    CS_EACH (life, finished)
+        cs_names_add(arena, &words, life->array_id ? life->array_id : life->id);
+    for (size_t i = 0; i < CS_MIN(occupancy->snapshot->jobs.jobs.count, 3); i++)
+        cs_names_add(arena, &words, occupancy->snapshot->jobs.jobs.at[i].id);
+    CS_EACH (word, words)
+        if (ids.count < 32 && backend->job_ops->is_job_id(*word))
+            cs_names_add_once(arena, &ids, *word);
+    if (!ids.count)
+        return;
+
+    struct cs_source *source = fuzz_source(bundle);
+    const struct cs_session session = {
+        .occupancy = (struct cs_occupancy *)occupancy, .replay = source, .recording = source};
+    struct cs_jobs_answer answer;
+    struct cs_error error;
+    fuzz_require(cs_session_jobs(arena, &session, ids, &answer, &error) == 0, error.text);
+    cs_source_free(source);
+    CS_EACH (about, answer.pages) {
+        struct cs_page page = {.arena = arena};
+        cs_job_page_report(&page, occupancy, about, false);
+        finish(&page, cs_job_page_json(arena, about, occupancy->now));
+    }
 }
 
 static void print_fit(struct cs_arena *arena, const struct cs_occupancy *occupancy,

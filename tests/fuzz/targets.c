@@ -16,6 +16,7 @@
 #include "clusterstat/base/text.h"
 #include "clusterstat/cache/cache_dir.h"
 #include "clusterstat/model/spec.h"
+#include "clusterstat/session/jobs.h"
 #include "fuzz.h"
 #include "source/index.h"
 #include "store/image.h"
@@ -71,6 +72,7 @@ static void use(struct cs_arena *arena, const struct cs_snapshot *snapshot, cons
     struct cs_occupancy *occupancy = fuzz_analyse(snapshot, NULL);
     fuzz_report(arena, occupancy);
     fuzz_why(arena, occupancy, bundle);
+    fuzz_lives(arena, occupancy, bundle);
     fuzz_fit(arena, occupancy, cs_spec_parse(arena, specs[snapshot->jobs.jobs.count % 2], &error));
     cs_occupancy_free(occupancy);
 }
@@ -238,6 +240,15 @@ static void loans_target(struct input input)
     cs_source_free(source);
 }
 
+static void log_target(struct input input)
+{
+    struct cs_names lines = cs_log_lines(input.arena, input.text, input.size, 5);
+    fuzz_require(lines.count <= 5, "a log has too many lines");
+    CS_EACH (line, lines)
+        for (const char *at = *line; *at; at++)
+            fuzz_require((unsigned char)*at >= ' ', "a log's line has a control character");
+}
+
 static void script_target(struct input input)
 {
     for (size_t i = 0; i < BACKENDS; i++) {
@@ -368,11 +379,19 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     static const struct {
         const char *name;
         void (*run)(struct input input);
-    } targets[] = {
-        {"cache", cache_target},           {"script", script_target}, {"spec", spec_target},
-        {"hostlist", hostlist_target},     {"index", index_target},   {"yaml", yaml_target},
-        {"allocation", allocation_target}, {"notes", notes_target},   {"escape", escape_target},
-        {"ranges", ranges_target},         {"qsub", qsub_target},     {"loans", loans_target}};
+    } targets[] = {{"cache", cache_target},
+                   {"script", script_target},
+                   {"spec", spec_target},
+                   {"hostlist", hostlist_target},
+                   {"index", index_target},
+                   {"yaml", yaml_target},
+                   {"allocation", allocation_target},
+                   {"notes", notes_target},
+                   {"escape", escape_target},
+                   {"ranges", ranges_target},
+                   {"qsub", qsub_target},
+                   {"loans", loans_target},
+                   {"log", log_target}};
     (void)argc;
     (void)argv;
     setlocale(LC_CTYPE, "C.UTF-8");

@@ -1,5 +1,6 @@
-/* A damaged answer gives an error or unknown. It never frees what is taken, and never rules out a
- * request that can run. Each query of each sample is damaged in turn. */
+/* A damaged answer gives an error or unknown. It never frees what is taken, never rules out a
+ * request that can run, and never changes whether a job completed. Each query of each sample is
+ * damaged in turn. */
 #include <inttypes.h>
 
 #include "clusterstat/base/text.h"
@@ -18,11 +19,14 @@ enum {
 };
 
 static enum damage damage;
+static bool is_of_file;
 
 struct trial {
     const struct sample *sample;
     CS_LIST(const char *) specs; /* that the whole answers do not rule out */
     struct cs_explanations explanations;
+    struct cs_names ids; /* as for sample_lives() */
+    struct cs_lives lives;
 };
 
 static struct cs_match match_spec(const struct sample *sample, const struct cs_occupancy *occupancy,
@@ -87,14 +91,46 @@ static struct cs_explanations explain(const struct sample *sample, struct cs_sou
     return cs_explain(test_arena(), sample->occupancy, details, NULL);
 }
 
-static const char *breach_in_details(const struct trial *trial, struct cs_source *source)
+static const char *breach_in_details(const struct trial *trial, struct fixture *fixture)
 {
-    struct cs_explanations explanations = explain(trial->sample, source);
+    struct cs_explanations explanations = explain(trial->sample, fixture_source(fixture));
     CS_EACH (seen, explanations)
         CS_EACH (truth, trial->explanations)
             if (cs_equal(seen->detail->job.id, truth->detail->job.id) &&
                 truth->verdict != CS_NEVER && seen->verdict == CS_NEVER)
                 return seen->summary;
+    return NULL;
+}
+
+static const char *breach_in_life(const struct cs_life *seen, const struct cs_life *truth)
+{
+    bool is_claimed = seen->ending && seen->ending != CS_ENDED_UNKNOWN;
+    if (is_claimed && (seen->ending == CS_ENDED_COMPLETED) != (truth->ending == CS_ENDED_COMPLETED))
+        return cs_format(test_arena(), "job %s is %s", seen->id, cs_ending_name(seen->ending));
+    if ((!seen->used.memory && truth->used.memory) ||
+        (seen->used.cpu_seconds == 0 && truth->used.cpu_seconds != 0))
+        return cs_format(test_arena(), "job %s has used nothing", seen->id);
+    return NULL;
+}
+
+static const char *breach_in_lives(const struct trial *trial, struct fixture *fixture)
+{
+    struct cs_life_reading reading =
+        sample_lives(trial->sample, fixture_source(fixture), trial->ids);
+    /* An empty answer is also what a scheduler gives that has no such jobs, and a file that ends
+     * within a record is being written. */
+    bool may_lack_jobs =
+        reading.no_accounting || damage == EMPTY || (damage == CUT_OFF && is_of_file);
+    CS_EACH (truth, trial->lives) {
+        const struct cs_life *found = NULL;
+        CS_EACH (seen, reading.lives)
+            if (cs_equal(seen->id, truth->id) && cs_equal(seen->tasks, truth->tasks))
+                found = seen;
+        if (found && breach_in_life(found, truth))
+            return breach_in_life(found, truth);
+        if (!found && !may_lack_jobs)
+            return cs_format(test_arena(), "job %s is lost without a word", truth->id);
+    }
     return NULL;
 }
 
@@ -129,9 +165,9 @@ static const char *inflict(struct fixture *fixture, const struct cs_answer *answ
     return damage == EMPTY ? "empty" : cs_format(test_arena(), "cut to %zu bytes", kept);
 }
 
-/* `asked` is a source from which the snapshot or the details have been read. */
+/* `asked` is a source from which the snapshot, the details or the lives have been read. */
 static void damage_each_answer(const struct trial *trial, const struct cs_source *asked,
-                               bool of_details)
+                               const char *(*find_breach)(const struct trial *, struct fixture *))
 {
     const struct cs_answer *answer;
     for (size_t i = 0; (answer = cs_source_answer(asked, i)); i++) {
@@ -141,10 +177,10 @@ static void damage_each_answer(const struct trial *trial, const struct cs_source
         struct fixture *fixture = fixture_copy(trial->sample->path);
         char *out = fixture_output(fixture, answer->name);
         const char *how;
+        is_of_file = answer->is_file;
         for (int left = damage == CUT_OFF ? CUTS : 1; left && (how = inflict(fixture, answer, out));
              left--) {
-            const char *breach = of_details ? breach_in_details(trial, fixture_source(fixture))
-                                            : breach_in_collection(trial, fixture);
+            const char *breach = find_breach(trial, fixture);
             cr_expect_null(breach, "%s with %s %s: %s", trial->sample->path, answer->name, how,
                            breach);
         }
@@ -156,10 +192,10 @@ static void check_damage(struct sample *sample)
 {
     struct trial trial = {.sample = sample};
     choose_specs(&trial);
-    damage_each_answer(&trial, sample->source, false);
+    damage_each_answer(&trial, sample->source, breach_in_collection);
     struct cs_source *source = sample_replay(sample);
     trial.explanations = explain(sample, source);
-    damage_each_answer(&trial, source, true);
+    damage_each_answer(&trial, source, breach_in_details);
 }
 
 Test(contract_damage, an_answer_that_is_cut_off)
@@ -184,4 +220,24 @@ Test(contract_damage, a_command_that_fails)
 {
     damage = FAILED;
     for_each_sample(check_damage);
+}
+
+static void damage_lives(const struct sample *sample, struct cs_names ids)
+{
+    struct cs_source *source = sample_replay(sample);
+    struct trial trial = {
+        .sample = sample, .ids = ids, .lives = sample_lives(sample, source, ids).lives};
+    for (damage = CUT_OFF; trial.lives.count && damage <= FAILED; damage++)
+        damage_each_answer(&trial, source, breach_in_lives);
+}
+
+static void check_lives(struct sample *sample)
+{
+    damage_lives(sample, (struct cs_names){0});
+    damage_lives(sample, sample_life_ids(sample));
+}
+
+Test(contract_damage, lives_under_each_kind_of_damage)
+{
+    for_each_sample(check_lives);
 }

@@ -4,6 +4,7 @@
 #include <wordexp.h>
 
 #include "clusterstat/base/text.h"
+#include "clusterstat/report/life.h"
 #include "clusterstat/report/reports.h"
 #include "sample.h"
 
@@ -207,4 +208,50 @@ Test(contract_hostile, reports_hold_no_control_characters)
 {
     cr_assert(setlocale(LC_CTYPE, "C.UTF-8"));
     for_each_sample(check_reports);
+}
+
+static int renamed;
+
+/* Gives a finished job another name in each answer that the backend reads. */
+static void check_renamed(const struct sample *sample, struct cs_names ids, const char *name)
+{
+    struct cs_source *asked = sample_replay(sample);
+    struct cs_lives truth = sample_lives(sample, asked, ids).lives;
+    const char *old = "";
+    CS_EACH (life, truth)
+        if (life->ending && !life->array_id && life->name && strlen(life->name) > strlen(old))
+            old = life->name;
+    if (!*old)
+        return;
+    struct fixture *fixture = fixture_copy(sample->path);
+    const struct cs_answer *answer;
+    for (size_t i = 0; (answer = cs_source_answer(asked, i)); i++)
+        if (answer->outcome == CS_EXITED && answer->out_length)
+            fixture_set(fixture, answer->name, answer->status,
+                        replaced(fixture_output(fixture, answer->name), old, name), answer->err);
+    struct cs_lives seen = sample_lives(sample, fixture_source(fixture), ids).lives;
+    cr_assert_eq(seen.count, truth.count, "%s: a name changes the number of jobs", sample->path);
+    struct cs_page page = {.arena = test_arena()};
+    for (size_t i = 0; i < seen.count; i++) {
+        cr_expect_eq(seen.at[i].ending, truth.at[i].ending, "%s: a name changes how %s ended",
+                     sample->path, truth.at[i].id);
+        cs_job_page_report(&page, sample->occupancy,
+                           &(struct cs_job_page){.job = cs_whole_job_of(&seen.at[i])}, true);
+    }
+    check_clean(sample, page_text(&page));
+    fixture_free(fixture);
+    renamed++;
+}
+
+static void check_lives(struct sample *sample)
+{
+    static const char name[] = TAME "|a;b,$(c)'%s%n=\033[2J\a\b\177\xc2\x9b";
+    check_renamed(sample, (struct cs_names){0}, name);
+    check_renamed(sample, sample_life_ids(sample), name);
+}
+
+Test(contract_hostile, lives_keep_their_endings_under_any_name)
+{
+    for_each_sample(check_lives);
+    cr_expect_geq(renamed, 8, "too few samples have finished jobs");
 }

@@ -100,6 +100,38 @@ struct cs_job_details sample_details(const struct sample *sample, struct cs_sour
     return result == 0 ? details : (struct cs_job_details){0};
 }
 
+struct cs_life_reading sample_lives(const struct sample *sample, struct cs_source *source,
+                                    struct cs_names ids)
+{
+    const struct cs_life_ops *ops = sample->backend->life_ops;
+    struct cs_collection collection = {
+        .source = source, .snapshot = sample->snapshot, .scratch = cs_arena_new()};
+    struct cs_life_reading reading = {0};
+    struct cs_error error = {""};
+    int result = ids.count
+                     ? ops->read_jobs(&collection, ids, true, test_arena(), &reading, &error)
+                     : ops->read_finished(&collection, sample->viewer.name,
+                                          sample->now - 7 * CS_DAY, test_arena(), &reading, &error);
+    cs_arena_free(collection.scratch);
+    cr_expect(result == 0 || *error.text, "%s: the lives fail without a reason", sample->path);
+    if (result < 0)
+        return (struct cs_life_reading){.no_accounting = cs_intern(test_arena(), error.text)};
+    return reading;
+}
+
+struct cs_names sample_life_ids(const struct sample *sample)
+{
+    struct cs_names ids = {0};
+    struct cs_lives finished = sample_lives(sample, sample_replay(sample), ids).lives;
+    CS_EACH (life, finished)
+        cs_names_add_once(test_arena(), &ids, life->array_id ? life->array_id : life->id);
+    CS_EACH (job, sample->snapshot->jobs.jobs)
+        if (job->state == CS_JOB_RUNNING && !job->array_id &&
+            cs_equal(job->user, sample->viewer.name))
+            cs_names_add_once(test_arena(), &ids, job->id);
+    return ids;
+}
+
 struct cs_fit sample_fit(const struct sample *sample, const struct cs_occupancy *occupancy,
                          const char *queue, const struct cs_request *request, bool is_spec)
 {

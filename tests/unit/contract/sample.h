@@ -4,6 +4,7 @@
 #define CLUSTERSTAT_TESTS_CONTRACT_SAMPLE_H
 
 #include "clusterstat/backend/job_ops.h"
+#include "clusterstat/backend/life_ops.h"
 #include "clusterstat/match/why.h"
 #include "support/fixture.h"
 #include "support/unit.h"
@@ -31,6 +32,12 @@ const struct cs_occupancy *sample_analyse(const struct sample *sample,
                                           const struct cs_snapshot *snapshot);
 /* The viewer's pending jobs, as --why asks for them. None where the backend gives an error. */
 struct cs_job_details sample_details(const struct sample *sample, struct cs_source *source);
+/* The jobs with these ids or, with none, the viewer's finished ones. A failure gives no lives, and
+ * its reason as `no_accounting`. */
+struct cs_life_reading sample_lives(const struct sample *sample, struct cs_source *source,
+                                    struct cs_names ids);
+/* The ids of the viewer's finished and running jobs. */
+struct cs_names sample_life_ids(const struct sample *sample);
 /* One queue's part in the answer of --fit or --check. */
 struct cs_fit sample_fit(const struct sample *sample, const struct cs_occupancy *occupancy,
                          const char *queue, const struct cs_request *request, bool is_spec);
