@@ -21,7 +21,8 @@ test_it_backs_off_and_asks_only_about_the_job() {
     assert_polls 12
     assert sort -nc pauses
     assert_equal '2 30' "$(sed -n '1p;$p' pauses | xargs)" "the first and the longest pause"
-    refute grep -qE 'qselect|qstat -f' commands
+    refute grep -q 'qstat -f' commands
+    assert test "$(grep -c qselect commands)" -le 1 # for the page's advice
     assert_equal 1 "$(grep -c pbsnodes commands)" "the number of looks at the nodes"
 }
 
