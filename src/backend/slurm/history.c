@@ -58,11 +58,11 @@ static int ask_controller(struct slurm_history *history, const char *name, const
 
 /* False if it did not answer, and then the reading says why. */
 static bool take_records(struct slurm_history *history, const struct cs_answer *answer,
-                         bool only_earlier)
+                         bool is_recheck)
 {
     struct cs_life_reading *reading = history->reading;
     struct cs_error error;
-    if (slurm_add_records(history, answer, only_earlier, &error) == 0)
+    if (slurm_add_records(history, answer, is_recheck, &error) == 0)
         return true;
     const char *cause = cs_after(cs_after(error.text, answer->command), ": ");
     reading->accounting_may_return = !cs_answer_is_refusal(answer);
@@ -77,15 +77,12 @@ static bool take_records(struct slurm_history *history, const struct cs_answer *
 }
 
 static const struct cs_query *records_of(struct slurm_history *history, const char *name,
-                                         struct cs_names numbers, const char *option)
+                                         struct cs_names ids)
 {
-    const char *all[] = {slurm_jobs_filter(history->scratch, numbers), option,
-                         slurm_privacy_filter(history->collection, &history->config)};
-    struct cs_names filters = {0};
-    for (size_t i = 0; i < CS_COUNT_OF(all); i++)
-        if (all[i])
-            cs_names_add(history->scratch, &filters, all[i]);
-    return slurm_records_query(history->collection, &history->config, name, filters);
+    const char *filters[] = {slurm_jobs_filter(history->scratch, ids),
+                             slurm_privacy_filter(history->collection, &history->config)};
+    return slurm_records_query(history->collection, &history->config, name,
+                               (struct cs_names){filters, filters[1] ? 2 : 1});
 }
 
 /* "c[001-004],d1" starts with c001. */
@@ -168,7 +165,7 @@ static bool is_current(const struct slurm_history *history, const struct slurm_r
         return false;
     return run->is_listed || !leader || run == leader ||
            (cs_equal(leader->leader, number) && strpbrk(leader->life.id, "_+") &&
-            run->life.submitted >= leader->life.submitted - CS_MINUTE);
+            run->life.submitted >= leader->life.submitted - SLURM_ARRAY_SPREAD);
 }
 
 static bool is_named(const struct slurm_history *history, const struct slurm_run *run,
@@ -261,7 +258,7 @@ static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool
     if (use)
         cs_source_start(collection->source, use);
     if (doubtful.count && !reading->no_accounting) {
-        const struct cs_query *query = records_of(&history, "slurm.records", doubtful, NULL);
+        const struct cs_query *query = records_of(&history, "slurm.records", doubtful);
         take_records(&history, cs_source_ask(collection->source, query), false);
     }
     if (use)
@@ -302,6 +299,7 @@ static void read_window(struct slurm_history *history, const char *user_filter, 
         const struct cs_answer *answer = cs_source_ask(
             source, slurm_records_query(history->collection, &history->config, name,
                                         (struct cs_names){filters, CS_COUNT_OF(filters)}));
+        history->window_start = from;
         if (answer->outcome == CS_EXITED && strstr(answer->err, "Too wide") && width > CS_MINUTE)
             width = cs_divide_up(width, 2);
         else if (!take_records(history, answer, false) || (until = from) <= since)
@@ -310,24 +308,33 @@ static void read_window(struct slurm_history *history, const char *user_filter, 
     history->reading->no_accounting = "its MaxQueryTimeRange is too short for so long a time";
 }
 
-/* A requeued job's first run, which dates it, may have ended before the window. Any run but the
- * first becomes eligible only some time after it is submitted. */
-static void read_earlier_runs(struct slurm_history *history)
+/* Any run but a job's first becomes eligible only some time after it is submitted. */
+static bool may_be_rerun(const struct slurm_run *run)
 {
-    struct cs_names numbers = {0};
+    return run->is_listed ? run->life.requeues > 0 : run->life.eligible != run->submitted;
+}
+
+/* Asks by id for what ended before the window: a job's early steps, which count for its use; its
+ * first run, which dates it; and the tasks that left a shared record. Steps come first where the
+ * jobs are too many. */
+static void recheck(struct slurm_history *history)
+{
+    struct cs_names ids = {0};
     struct cs_map seen = {0};
-    CS_EACH (each, history->runs) {
-        const struct slurm_run *run = *each;
-        bool may_be_later = run->is_listed ? run->life.requeues > 0 && run->life.ending
-                                           : run->life.eligible != run->submitted;
-        if (may_be_later && numbers.count < MOST_RECHECKED &&
-            cs_map_mark(history->scratch, &seen, run->number))
-            cs_names_add(history->scratch, &numbers, run->number);
-    }
-    if (!numbers.count || history->reading->no_accounting)
+    for (int pass = 0; pass < 2; pass++)
+        CS_EACH (each, history->runs) {
+            const struct slurm_run *run = *each;
+            bool is_shared = strchr(run->life.id, '[');
+            const char *id = is_shared ? run->leader : run->life.id;
+            if (run->state && (pass ? is_shared || may_be_rerun(run) : run->lacks_steps) &&
+                ids.count < MOST_RECHECKED && cs_map_mark(history->scratch, &seen, id))
+                cs_names_add(history->scratch, &ids, id);
+        }
+    if (!ids.count || history->reading->no_accounting)
         return;
-    const struct cs_answer *answer = cs_source_ask(
-        history->collection->source, records_of(history, "slurm.earlier-runs", numbers, "-X"));
+    history->window_start = 0;
+    const struct cs_answer *answer =
+        cs_source_ask(history->collection->source, records_of(history, "slurm.rechecked", ids));
     if (!is_unrecorded(history, answer))
         take_records(history, answer, true);
 }
@@ -350,7 +357,7 @@ static int read_finished(struct cs_collection *collection, const char *user, int
         return -1;
     if (!has_controller)
         warn(&history, error->text);
-    read_earlier_runs(&history);
+    recheck(&history);
 
     struct slurm_runs last = slurm_last_runs(&history), ended = {0};
     CS_EACH (run, last) {

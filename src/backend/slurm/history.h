@@ -55,6 +55,7 @@ struct slurm_run {
     /* From accounting; NULL where that has no record of this run. */
     const char *state, *uid;
     CS_LIST(struct slurm_step) steps;
+    bool lacks_steps; /* sacct leaves out those that ended before its window */
     bool was_resized;
     bool goes_by_number; /* it was asked for by that, and not by its id */
 };
@@ -71,9 +72,11 @@ struct slurm_history {
     struct slurm_config config;
     struct slurm_job_reader reader;
 
+    int64_t window_start; /* of the records being added; 0 where they were asked for by id */
     struct slurm_runs runs;
     struct cs_map by_run;     /* struct slurm_run, by its number and submit time */
     struct cs_map newest;     /* the same, by its number alone */
+    struct cs_map own_tasks;  /* for each array, those of its tasks that have a record each */
     struct cs_map host_names; /* what nodes call themselves; read when first needed */
     bool has_host_names;
 };
@@ -97,12 +100,21 @@ extern const struct cs_query slurm_host_names_query;
 /* Adds the rows of a job list or, with `extras`, of slurm_lives_query(). */
 int slurm_add_listed(struct slurm_history *history, const struct cs_query *query, size_t extras,
                      struct cs_error *error);
-/* Adds an answer to slurm_records_query(), after the controller's rows. With `only_earlier`, just
- * the earlier runs of known jobs. */
+/* Adds an answer to slurm_records_query(), after the controller's rows. A recheck adds only the
+ * earlier runs of known jobs, and the steps that were lacking. */
 int slurm_add_records(struct slurm_history *history, const struct cs_answer *answer,
-                      bool only_earlier, struct cs_error *error);
+                      bool is_recheck, struct cs_error *error);
 /* The last run of each job, which is told of the earlier ones. */
 struct slurm_runs slurm_last_runs(struct slurm_history *history);
+
+/* history_tasks.c */
+
+/* Seconds. A member that was submitted longer before its array belongs to an older one. */
+#define SLURM_ARRAY_SPREAD 60
+
+void slurm_note_task(struct slurm_history *history, const char *id, int64_t submitted);
+/* Takes the noted tasks out of a shared record. False if none are left. */
+bool slurm_trim_tasks(struct slurm_history *history, struct slurm_run *run);
 
 /* history_use.c */
 

@@ -198,22 +198,26 @@ static void read_record(struct slurm_history *history, const char *const *at, st
 
 /* The run to which the steps that follow belong, or NULL. */
 static struct slurm_run *add_record(struct slurm_history *history, const char *const *at,
-                                    bool only_earlier)
+                                    bool is_recheck)
 {
     int64_t submitted = slurm_time(history->collection->source, at[ACCT_SUBMITTED]);
     const struct slurm_run *newest = cs_map_get(&history->newest, at[ACCT_NUMBER]);
+    slurm_note_task(history, at[ACCT_ID], submitted);
     bool is_earlier = newest && submitted < newest->submitted;
-    if (only_earlier && !is_earlier)
-        return NULL;
     struct slurm_run *run =
         cs_map_get(&history->by_run, key_of(history, at[ACCT_NUMBER], submitted));
-    if (run ? run->state != NULL : !is_earlier && newest && newest->is_listed)
+    if (run && run->state && !(is_recheck && run->lacks_steps))
+        return NULL;
+    if (!run && !is_earlier && (is_recheck || (newest && newest->is_listed)))
         return NULL;
     if (!run && (run = add_run(history, at[ACCT_NUMBER], at[ACCT_ID], submitted)))
         read_record(history, at, run);
     if (run) {
         run->state = at[ACCT_STATE];
         run->uid = at[ACCT_UID];
+        run->steps.at = NULL;
+        run->steps.count = 0;
+        run->lacks_steps = run->life.started && run->life.started < history->window_start;
     }
     return run;
 }
@@ -235,7 +239,7 @@ static bool next_record(char **cursor, const char *separator, size_t count, cons
 }
 
 int slurm_add_records(struct slurm_history *history, const struct cs_answer *answer,
-                      bool only_earlier, struct cs_error *error)
+                      bool is_recheck, struct cs_error *error)
 {
     const char *separator =
         cs_format(history->scratch, SLURM_FIELD_END, cs_source_token(history->collection->source));
@@ -250,7 +254,7 @@ int slurm_add_records(struct slurm_history *history, const struct cs_answer *ans
         if (!next_record(&cursor, separator, count, at))
             return cs_fail(error, "%s: a record cannot be read", answer->command);
         if (!strchr(at[ACCT_NUMBER], '.'))
-            run = at[ACCT_UID] ? add_record(history, at, only_earlier) : NULL;
+            run = at[ACCT_UID] ? add_record(history, at, is_recheck) : NULL;
         else if (run && cs_starts_with(cs_after(at[ACCT_NUMBER], run->number), "."))
             slurm_add_step(history, run, at);
     }
@@ -281,6 +285,8 @@ struct slurm_runs slurm_last_runs(struct slurm_history *history)
     CS_SORT(history->runs, by_number_and_time);
     CS_EACH (each, history->runs) {
         struct slurm_run *run = *each, *earlier = last.count ? last.at[last.count - 1] : NULL;
+        if (!slurm_trim_tasks(history, run))
+            continue;
         if (!earlier || !continues(run, earlier)) {
             *CS_PUSH(history->scratch, last) = run;
             continue;

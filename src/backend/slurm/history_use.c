@@ -191,7 +191,7 @@ void slurm_sum_steps(struct slurm_history *history, struct slurm_run *run)
     const struct cs_config_part *config = &history->collection->snapshot->config;
     struct cs_life *life = &run->life;
     find_memory_kill(history, run);
-    if (!run->steps.count || run->was_resized || !life->started)
+    if (!run->steps.count || run->lacks_steps || run->was_resized || !life->started)
         return;
     double cpu_seconds = 0;
     bool has_srun = false, has_all_time = !history->reading->no_accounting;

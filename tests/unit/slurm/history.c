@@ -158,6 +158,18 @@ Test(slurm_history, a_reused_id_names_only_the_newest_job)
     cr_expect(only("5")->state == CS_JOB_PENDING && only("5")->submitted == 1798199000);
 }
 
+Test(slurm_history, a_task_with_its_own_record_leaves_the_shared_one)
+{
+    add("JobID=5_[1-4,10-20:2%1];State=CANCELLED by 0;AllocTRES=");
+    add("JobIDRaw=6;JobID=5_1");
+    add("JobIDRaw=7;JobID=5_14");
+    add("JobIDRaw=8;JobID=5_3;Submit=1700000000");
+    const struct cs_life *shared = read_lives("5").lives.at;
+    cr_expect_str_eq(shared->tasks, "2-4,10-12:2,16-20:2");
+    cr_expect_eq(shared->copies, 8);
+    cr_expect_eq(only("5_1")->ending, CS_ENDED_COMPLETED);
+}
+
 Test(slurm_history, a_record_that_never_ends_is_not_believed)
 {
     const struct cs_life *life = alone("State=RUNNING;End=Unknown;ElapsedRaw=99999");
@@ -176,12 +188,23 @@ Test(slurm_history, a_job_that_waits_again_has_not_finished)
 Test(slurm_history, a_run_before_the_window_dates_a_requeued_job)
 {
     answer("slurm.finished", "");
-    answer("slurm.earlier-runs", "");
+    answer("slurm.rechecked", "");
     add_record("slurm.finished", "Eligible=1798100121");
-    add_record("slurm.earlier-runs", "State=NODE_FAIL;Submit=1797000000;End=1798099990");
+    add_record("slurm.rechecked", "State=NODE_FAIL;Submit=1797000000;End=1798099990");
     const struct cs_life *life = only(NULL);
     cr_expect(life->submitted == 1797000000 && life->requeues == 1);
     cr_expect_eq(life->requeued_for, CS_ENDED_NODE_FAILURE);
+}
+
+Test(slurm_history, steps_before_the_window_are_asked_for)
+{
+    answer("slurm.finished", "");
+    add_record("slurm.finished", "Start=1797000000");
+    add_record("slurm.finished", "JobIDRaw=5.batch;TRESUsageInTot=mem=9M");
+    cr_expect_eq(only(NULL)->used.memory, CS_UNKNOWN);
+    answer("slurm.rechecked", fixture_output(site, "slurm.finished"));
+    add_record("slurm.rechecked", "JobIDRaw=5.0;TRESUsageInTot=mem=800M");
+    cr_expect_eq(only(NULL)->used.memory, 800 * CS_MIB);
 }
 
 Test(slurm_history, an_outage_is_told_from_a_refusal)
