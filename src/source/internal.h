@@ -33,7 +33,7 @@ struct cs_call {
     struct cs_answer piece;      /* the last one given; its `out` is from malloc() */
     double piece_given, parsing; /* when, and the seconds spent on all pieces */
     struct cs_process process;
-    struct cs_ending ending;
+    struct cs_fate ending;
     bool exited;
     double started;
     double active; /* when it last wrote to standard output, closed it, or was seen to exit */

@@ -105,7 +105,7 @@ void cs_live_time_out(struct cs_call *call)
 
 static void conclude(struct cs_source *source, struct cs_call *call, double now)
 {
-    const struct cs_ending *ending = &call->ending;
+    const struct cs_fate *ending = &call->ending;
     stop(call, ending->not_found ? CS_NOT_FOUND : CS_EXITED, now);
     call->answer.status = ending->status;
     if (ending->start_error)

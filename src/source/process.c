@@ -131,7 +131,7 @@ static bool arrange_descriptors(int out, int err)
 }
 
 /* The search is the child's, so that a hung file system on the PATH is under the deadline too. */
-static struct cs_ending execute(const struct cs_launch *launch)
+static struct cs_fate execute(const struct cs_launch *launch)
 {
     int problem = 0;
     CS_EACH (path, launch->paths) {
@@ -141,7 +141,7 @@ static struct cs_ending execute(const struct cs_launch *launch)
         execvpe(*path, launch->argv, launch->envp); /* unlike execve(), takes a script without #! */
         problem = problem ? problem : errno;
     }
-    return (struct cs_ending){.not_found = !problem, .start_error = problem};
+    return (struct cs_fate){.not_found = !problem, .start_error = problem};
 }
 
 static _Noreturn void become(const struct cs_launch *launch, pid_t parent, int out, int err,
@@ -158,8 +158,8 @@ static _Noreturn void become(const struct cs_launch *launch, pid_t parent, int o
     sigprocmask(SIG_SETMASK, &none, NULL);
     if (failure <= STDERR_FILENO)
         failure = fcntl(failure, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    struct cs_ending ending =
-        arrange_descriptors(out, err) ? execute(launch) : (struct cs_ending){.start_error = errno};
+    struct cs_fate ending =
+        arrange_descriptors(out, err) ? execute(launch) : (struct cs_fate){.start_error = errno};
     _exit(write(failure, &ending, sizeof ending) < 0 ? 126 : 127);
 }
 
@@ -226,25 +226,25 @@ int cs_process_start(struct cs_process *process, const struct cs_launch *launch)
     return problem;
 }
 
-bool cs_process_has_exited(const struct cs_process *process, struct cs_ending *ending)
+bool cs_process_has_exited(const struct cs_process *process, struct cs_fate *ending)
 {
     siginfo_t info = {0};
     if (waitid(P_PID, process->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0) {
-        *ending = (struct cs_ending){.start_error = errno};
+        *ending = (struct cs_fate){.start_error = errno};
         return true;
     }
     if (!info.si_pid)
         return false;
     if (read(process->failure, ending, sizeof *ending) == sizeof *ending)
         return true;
-    *ending = info.si_code == CLD_EXITED ? (struct cs_ending){.status = info.si_status}
-                                         : (struct cs_ending){.signal = info.si_status};
+    *ending = info.si_code == CLD_EXITED ? (struct cs_fate){.status = info.si_status}
+                                         : (struct cs_fate){.signal = info.si_status};
     return true;
 }
 
 void cs_process_end(struct cs_process *process)
 {
-    struct cs_ending ending;
+    struct cs_fate ending;
     /* Reading all of /proc is spared where nothing points to a straggler. */
     kill_family(process,
                 process->out >= 0 || process->err >= 0 || !cs_process_has_exited(process, &ending));

@@ -15,12 +15,12 @@ struct cs_launch {
 struct cs_process {
     pid_t pid, parent;
     int out, err; /* non-blocking; the reader may close one and set it to -1 */
-    int failure;  /* where the child leaves a struct cs_ending if it cannot become the program */
+    int failure;  /* where the child leaves a struct cs_fate if it cannot become the program */
     int lifeline[2];
     struct cs_process *next;
 };
 
-struct cs_ending {
+struct cs_fate {
     bool not_found;
     int start_error; /* an errno, or 0 if the program ran */
     int signal;      /* that killed it, or 0 */
@@ -33,7 +33,7 @@ struct cs_launch cs_launch_prepare(struct cs_arena *arena, const char *command_d
 
 int cs_process_start(struct cs_process *process, const struct cs_launch *launch); /* 0 or errno */
 /* Does not wait. */
-bool cs_process_has_exited(const struct cs_process *process, struct cs_ending *ending);
+bool cs_process_has_exited(const struct cs_process *process, struct cs_fate *ending);
 /* Kills what is left of it and of its descendants, and closes its pipes. */
 void cs_process_end(struct cs_process *process);
 
