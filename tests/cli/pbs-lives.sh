@@ -29,6 +29,8 @@ test_the_sample_has_finished_jobs() {
     run --demo=pbs --json --job 100 101 103 107 108 109 112 134
     assert_json '[.jobs[].outcome]' \
         '["node_failure", "preempted", "failed", "out_of_memory", "timeout", "cancelled", "failed", "completed"]'
+    run --demo=pbs --json --show-history
+    assert_json '[.jobs[] | select(.name == "align" and .efficiency.memory < 0.1)] | length' 6
 }
 
 run_tests

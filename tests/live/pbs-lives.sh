@@ -65,7 +65,11 @@ test_a_hidden_job_shows_nothing() {
 test_without_history_it_says_so_and_claims_nothing() {
     ask --job 9999
     assert_status 1
+    ask --show-history
     in_lab root qmgr -c 'set server job_history_enable=False'
+    ask --json --show-history
+    assert_job memory .outcome '"out_of_memory"'
+    ask --json --job "$(id_of memory)"
     ask --job 9999
     assert_status 3
     assert grep -q job_history_enable "$OUT" "$ERR"

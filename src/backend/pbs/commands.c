@@ -47,6 +47,17 @@ bool pbs_is_torque(const struct cs_snapshot *snapshot)
     return cs_record_find(&snapshot->config, "family", "torque") != NULL;
 }
 
+int64_t pbs_history_seconds(const struct pbs_config *config)
+{
+    enum {
+        TWO_WEEKS = 14 * 24 * 3600
+    };
+    if (!pbs_is_true(pbs_get(config->server, "job_history_enable")))
+        return 0;
+    int64_t seconds = pbs_duration(pbs_get(config->server, "job_history_duration"), TWO_WEEKS);
+    return seconds < 0 ? TWO_WEEKS : seconds;
+}
+
 void pbs_start(struct cs_collection *collection, unsigned parts)
 {
     struct cs_source *source = collection->source;

@@ -128,17 +128,6 @@ bool pbs_hides_jobs(const struct pbs_config *config)
     return !pbs_is_true(pbs_get(config->server, "query_other_jobs"));
 }
 
-int64_t pbs_history_seconds(const struct pbs_config *config)
-{
-    enum {
-        TWO_WEEKS = 14 * 24 * 3600
-    };
-    if (!pbs_is_true(pbs_get(config->server, "job_history_enable")))
-        return 0;
-    int64_t seconds = pbs_duration(pbs_get(config->server, "job_history_duration"), TWO_WEEKS);
-    return seconds < 0 ? TWO_WEEKS : seconds;
-}
-
 bool pbs_is_here(const struct pbs_config *config, const char *asked, const struct pbs_stanza *job)
 {
     const char *server = asked + strcspn(asked, ".@"), *own = strchr(job->name, '.');

@@ -142,7 +142,6 @@ int pbs_config_fetch(struct cs_collection *collection, struct pbs_config *config
 /* What the configuration part keeps of it: all that bears on a new job's request. */
 struct pbs_config pbs_config_recall(struct cs_arena *arena, const struct cs_snapshot *snapshot);
 bool pbs_hides_jobs(const struct pbs_config *config);
-int64_t pbs_history_seconds(const struct pbs_config *config); /* 0: it keeps no finished jobs */
 /* Whether the server that an id names, if any, is this one or the job's. */
 bool pbs_is_here(const struct pbs_config *config, const char *asked, const struct pbs_stanza *job);
 /* A queue's attribute, or else the server's. */
@@ -183,6 +182,7 @@ void pbs_start(struct cs_collection *collection, unsigned parts);
 /* 1 for Torque, 0 for Pro, or -1 if `qstat --version` is neither's. */
 int pbs_ask_family(struct cs_source *source, struct cs_error *error);
 bool pbs_is_torque(const struct cs_snapshot *snapshot); /* as the configuration part has noted */
+int64_t pbs_history_seconds(const struct pbs_config *config); /* 0: it keeps no finished jobs */
 int pbs_ask_nodes(const struct pbs_config *config, struct pbs_stanzas *nodes,
                   struct cs_error *error);
 struct cs_answer *pbs_ask_jobs(const struct pbs_config *config);
