@@ -214,7 +214,7 @@ printf '%s\n' '@@0 pbs.version' 'Version: 6.1.2' '@@0 why' 1 >>"$out/pbs/torque"
         '@@0 pbs.groups' 'physics:x:100:alice,bob' 'chemistry:x:101:'
     sed 's/^Server: .*/&\n    max_run = [g:physics=2]/' "$out/pbs/pro-2"
 } >"$out/pbs/groups"
-for ids in '0 1 2' '6 7 9' '10 12' '13 18' '14 15'; do
+for ids in '1 2 3' '7 8 10' '11 13' '14 19' '15 16'; do
     {
         printf '%s\n' '@@0 why' "$ids" '@@0 pbs.finished-ids' "$ids"
         for part in lives finished; do
