@@ -21,6 +21,7 @@ bundle() {
                 gsub(user, "alice", line)
                 print line
             }
+            if (file) close(file) # two queries may share one
             if (name && !file && err) print err
             name = file = err = status = ""
         }
