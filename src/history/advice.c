@@ -294,9 +294,11 @@ static void advise_cores(struct adviser *adviser)
         fewer > job->requested.cores / 2)
         return;
     struct cs_life_advice *advice = CS_PUSH(adviser->arena, adviser->advices);
-    advice->text = cs_format(adviser->arena, "%s that completed kept %.1f to %.1f cores busy",
-                             your_jobs(adviser, tenths.completed), (double)tenths.least / 10,
-                             (double)tenths.most / 10);
+    const char *least = tenths.least < tenths.most
+                            ? cs_format(adviser->arena, "%.1f to ", (double)tenths.least / 10)
+                            : "";
+    advice->text = cs_format(adviser->arena, "%s that completed kept %s%.1f cores busy",
+                             your_jobs(adviser, tenths.completed), least, (double)tenths.most / 10);
     advice->options = options_for(adviser, CS_CHANGE_CORES, fewer);
 }
 

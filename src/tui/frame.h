@@ -4,7 +4,7 @@
 
 #include "view.h"
 
-#define CS_TABS 6
+#define CS_TABS 7
 #define CS_MOST_NESTED 8
 
 /* The tabs keep their place, sorting and filter while others are shown. */

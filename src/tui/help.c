@@ -33,7 +33,7 @@ static void explain_statuses(struct cs_page *page)
 static void explain_tables(struct cs_page *page)
 {
     const struct cs_view_ops *views[] = {&cs_queues_view, &cs_nodes_view, &cs_jobs_view,
-                                         &cs_users_view};
+                                         &cs_users_view, &cs_history_view};
     for (size_t at = 0; at < CS_COUNT_OF(views); at++) {
         const struct cs_table_details *details = views[at]->details;
         struct cs_names keys = cs_names_split(page->arena, details->columns, " ");

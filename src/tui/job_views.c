@@ -38,7 +38,7 @@ static struct cs_destination open_job(const struct cs_view *view, enum cs_action
     (void)view;
     const struct cs_job *job = row;
     return job && (action == CS_DO_OPEN || action == CS_DO_WHY)
-               ? (struct cs_destination){&cs_why_view, job->id}
+               ? (struct cs_destination){action == CS_DO_WHY ? &cs_why_view : &cs_job_view, job->id}
                : (struct cs_destination){0};
 }
 
@@ -61,7 +61,7 @@ static const struct cs_table_details jobs = {
     "id user state name where count cores gpus queue elapsed time_limit memory priority",
     select_jobs, open_job, fill_in_reason};
 
-#define ON_JOBS CS_ACTION_BIT(CS_DO_WHY)
+#define ON_JOBS (CS_ACTION_BIT(CS_DO_OPEN) | CS_ACTION_BIT(CS_DO_WHY))
 
 const struct cs_view_ops cs_jobs_view =
     CS_TABLE_VIEW("Jobs", jobs, ON_JOBS | CS_ACTION_BIT(CS_DO_EVERYONE));

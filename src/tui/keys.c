@@ -3,7 +3,7 @@
 #include <curses.h>
 #include <string.h>
 
-#define MOST_KEYS 6
+#define MOST_KEYS 7
 #define BAR_GAP 2
 
 static const struct binding {
@@ -22,7 +22,7 @@ static const struct binding {
     [CS_DO_HALF_DOWN] = {.keys = {CS_CONTROL('D')}, .help = "half a page down"},
     [CS_DO_HALF_UP] = {.keys = {CS_CONTROL('U')}, .help = "half a page up"},
     [CS_DO_FIRST] = {.keys = {'g', KEY_HOME}, .help = "to the top"},
-    [CS_DO_LAST] = {.keys = {'G', KEY_END}, .help = "to the bottom"},
+    [CS_DO_LAST] = {.keys = {'G', KEY_END, 'F'}, .help = "to the bottom, where a log is followed"},
     [CS_DO_DETAIL_DOWN] = {.keys = {'J', KEY_SF},
                            .help = "scroll the detail down",
                            .label = "scroll detail",
@@ -31,7 +31,7 @@ static const struct binding {
     [CS_DO_LEFT] = {.keys = {KEY_LEFT, ','}, .help = "scroll or move left", .and_next = true},
     [CS_DO_RIGHT] = {.keys = {KEY_RIGHT, '.'}, .help = "scroll or move right"},
     [CS_DO_OPEN] = {.keys = {'\n'},
-                    .help = "open: a row's nodes or jobs, or a job's explanation",
+                    .help = "open: a row's nodes or jobs, or a job's page",
                     .label = "open"},
     [CS_DO_WHY] = {.keys = {'w'},
                    .help = "why the job waits; from elsewhere, your jobs",
@@ -56,7 +56,8 @@ static const struct binding {
     [CS_DO_NEXT] = {.keys = {'n'}, .help = "to the next such row"},
     [CS_DO_PREVIOUS] = {.keys = {'N'}, .help = "to the previous one"},
     [CS_DO_FIT] = {.keys = {'f'}, .help = "fit: where a request would start now", .label = "fit"},
-    [CS_DO_TAB] = {.keys = {'1', '2', '3', '4', '5', '6'}, .help = "the view with that number"},
+    [CS_DO_TAB] = {.keys = {'1', '2', '3', '4', '5', '6', '7'},
+                   .help = "the view with that number"},
     [CS_DO_NEXT_TAB] = {.keys = {'\t', ']'}, .help = "the next view"},
     [CS_DO_PREVIOUS_TAB] = {.keys = {KEY_BTAB, '['}, .help = "the previous view"},
     [CS_DO_PAUSE] = {.keys = {'Z'}, .help = "pause or resume refreshing"},

@@ -55,13 +55,18 @@ bool cs_table_view_act(struct cs_view *view, const struct cs_scene *scene, enum 
                        struct cs_destination *to);
 void cs_table_view_typed(struct cs_view *view, const struct cs_scene *scene, enum cs_typing typing);
 
+/* A view that draws more than its table supplies the rest, and its `kept` starts with the choices.
+ */
+#define CS_TABLE_OPS(details_, offers_)                                                            \
+    .details = &(details_), .build = cs_table_view_build, .row_key = cs_table_view_key,            \
+    .act = cs_table_view_act, .typed = cs_table_view_typed,                                        \
+    .offers = (offers_) | CS_ACTION_BIT(CS_DO_SEARCH) | CS_ACTION_BIT(CS_DO_FILTER) |              \
+              CS_ACTION_BIT(CS_DO_SORT_PREVIOUS)
+
 #define CS_TABLE_VIEW(title_, details_, offers_)                                                   \
     {                                                                                              \
-        .title = (title_), .details = &(details_), .build = cs_table_view_build,                   \
-        .draw = cs_table_view_draw, .row_key = cs_table_view_key, .act = cs_table_view_act,        \
-        .typed = cs_table_view_typed, .kept_size = sizeof(struct cs_table_choices),                \
-        .offers = (offers_) | CS_ACTION_BIT(CS_DO_SEARCH) | CS_ACTION_BIT(CS_DO_FILTER) |          \
-                  CS_ACTION_BIT(CS_DO_SORT_PREVIOUS)                                               \
+        .title = (title_), CS_TABLE_OPS(details_, offers_), .draw = cs_table_view_draw,            \
+        .kept_size = sizeof(struct cs_table_choices)                                               \
     }
 
 #endif

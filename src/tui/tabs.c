@@ -2,7 +2,8 @@
 #include "frame.h"
 
 static const struct cs_view_ops *const tabs[CS_TABS] = {
-    &cs_overview, &cs_queues_view, &cs_nodes_view, &cs_gpus_view, &cs_jobs_view, &cs_users_view,
+    &cs_overview,  &cs_queues_view, &cs_nodes_view,   &cs_gpus_view,
+    &cs_jobs_view, &cs_users_view,  &cs_history_view,
 };
 
 void cs_stack_open(struct cs_stack *stack)

@@ -78,7 +78,8 @@ struct cs_view {
 extern const struct cs_view_ops cs_overview, cs_help_view, cs_warnings_view, cs_node_view;
 /* The map's subject, if it has one, is the environment that it keeps to. */
 extern const struct cs_view_ops cs_node_map_view, cs_gpus_view;
-extern const struct cs_view_ops cs_fit_view, cs_why_view; /* the latter's subject is a job id */
+extern const struct cs_view_ops cs_fit_view, cs_history_view;
+extern const struct cs_view_ops cs_why_view, cs_job_view; /* their subject is a job id */
 /* Tables. The subject of the last four is what they keep to. */
 extern const struct cs_view_ops cs_queues_view, cs_nodes_view, cs_jobs_view, cs_users_view,
     cs_environment_nodes_view, cs_queue_nodes_view, cs_node_jobs_view, cs_user_jobs_view;

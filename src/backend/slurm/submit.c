@@ -459,15 +459,17 @@ struct cs_names slurm_format_amount(struct cs_arena *arena, const struct cs_snap
     static const char *const units[] = {"", "K", "M", "G", "T", NULL};
     (void)snapshot;
     struct formatter formatter = {.arena = arena};
-    int64_t nodes = like->requested.nodes;
+    int64_t nodes = like->requested.nodes, memory = what == CS_CHANGE_MEMORY ? amount : 0;
     if (what == CS_CHANGE_TIME) {
         add(&formatter, "time", time_text(arena, amount));
-    } else if (what == CS_CHANGE_MEMORY && nodes > 0) {
-        int64_t each = cs_divide_up(cs_divide_up(amount, nodes), CS_MIB) * CS_MIB;
-        add(&formatter, "mem", cs_exact_size_text(arena, each, units));
     } else if (what == CS_CHANGE_CORES && nodes == 1) {
         add(&formatter, "ntasks", "1");
         add_count(&formatter, "cpus-per-task", amount, 0);
+        memory = like->requested.memory; /* which would shrink with them, if it is per CPU */
+    }
+    if (memory > 0 && memory != CS_UNLIMITED && nodes > 0) {
+        int64_t each = cs_divide_up(cs_divide_up(memory, nodes), CS_MIB) * CS_MIB;
+        add(&formatter, "mem", cs_exact_size_text(arena, each, units));
     }
     return formatter.options;
 }
