@@ -67,6 +67,7 @@ include tests/unit/sge/module.am
 include tests/unit/contract/module.am
 include tests/unit/config/module.am
 include tests/unit/store/module.am
+include tests/unit/history/module.am
 include tests/unit/occupancy/module.am
 include tests/unit/match/module.am
 include tests/unit/report/module.am

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import cast
 
 import dashboard
+import history
 import replay
 from clusters import SCHEDULERS
 
 BENCH = Path(__file__).resolve().parent
 LABS = BENCH.parent / "tests" / "lab"
-PARTS = ("dashboard", *SCHEDULERS, "labs")
+PARTS = ("dashboard", "history", *SCHEDULERS, "labs")
 
 
 def measure_in_lab(enter: list[str], program: Path, meter: Path, rounds: int) -> None:
@@ -58,6 +59,8 @@ def main() -> None:
             print("A scheduler's native commands are measured only with --slurm-lab or --sge-lab.")
     if "dashboard" in options.only:
         dashboard.measure(program, rounds)
+    if "history" in options.only:
+        history.measure(program, rounds)
     for scheduler in SCHEDULERS:
         if scheduler in options.only:
             replay.measure(

@@ -91,6 +91,8 @@ Test(tui_frame, every_view_fits_every_size)
                                        &cs_node_jobs_view, &cs_node_map_view};
     for (size_t at = 0; at < CS_TABS + CS_COUNT_OF(all); at++) {
         cs_stack_show_tab(&stack, at);
+        if (cs_stack_top(&stack)->ops == &cs_history_view)
+            cs_stack_show_tab(&stack, 0); /* it needs a session */
         if (at >= CS_TABS)
             cs_stack_push(&stack, (struct cs_destination){all[at - CS_TABS], "gone"});
         draw_at_every_size();

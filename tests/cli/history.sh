@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+# --show-history, advice from past jobs, and both in the dashboard.
+source "$(dirname "$0")/../support/check.sh"
+source "$(dirname "$0")/../support/lives.sh"
+source "$(dirname "$0")/../support/screen.sh"
+
+serve_accounting() {
+    serve_slurm
+    scheduler_stand_in sacct <<<'exit 0'
+    printf '#!/bin/sh\n#SBATCH --mem=1G\n' >job.sh
+}
+
+test_the_table_is_newest_first_and_an_array_is_one_row() {
+    run --demo=pbs --show-history --json
+    assert_json '[.jobs[].ended] | . == (sort | reverse)'
+    assert_json '[.jobs[] | select(.name == "sweep") | .tasks]' '[{"completed":3,"failed":2,"timeout":1}]'
+    run --demo=pbs --show-history --status timeout --sort -name --columns name --no-header
+    assert_stdout $'sweep\nanneal'
+    run --demo=pbs --show-history --status out_of_memory --json --columns id,requested.memory
+    assert_json .jobs '[{"id":"107","requested":{"memory":52428800}}]'
+}
+
+test_bad_options_are_refused() {
+    run --demo --show-history --since 7
+    assert_status 2
+    assert_stderr_has 'with its unit'
+    run --demo --show-history --user bob
+    assert_status 2
+    assert_stderr_has '--as bob'
+}
+
+test_only_the_history_asks_accounting_and_keeps_a_store() {
+    serve_accounting
+    run --backend slurm
+    refute grep -q '^sacct ' commands
+    run --backend slurm --show-history --no-cache
+    assert_equal '' "$(find . -name '*.history-*')"
+    run --backend slurm --show-history
+    run --backend slurm --show-history
+    assert_status 0
+    assert_equal 2 "$(grep -c '^sacct .*--starttime' commands)"
+}
+
+test_check_advises_by_the_name_or_else_the_file() {
+    printf '#!/bin/sh\n#SBATCH -c 8 --mem=16G -t 4:00:00\n' >align
+    run --demo=slurm --check align --json
+    assert_json '[.advice[] | select(.submit == null)][0].command' '["--mem=512M"]'
+    sed '1a#SBATCH -J align' align >job.sh
+    run --demo=slurm --check job.sh
+    assert_stdout_has '--mem=512M; your 6 align jobs that completed peaked at 209.2M to 334.1M'
+    sed -i 's/-J align/-J other/' job.sh
+    run --demo=slurm --check job.sh
+    assert_stdout_lacks 'that completed'
+}
+
+test_check_does_without_an_accounting_that_hangs() {
+    serve_accounting
+    touch hang-sacct
+    run --backend slurm --as alice --check job.sh --timeout 600
+    assert_status 0
+    run --backend slurm --as alice --check job.sh --timeout 600
+    assert_stdout_has 'It would start now'
+    assert_equal 1 "$(grep -c '^sacct ' commands)"
+}
+
+test_the_view_lists_jobs_and_opens_their_pages() {
+    screen_sample 80x24 pbs
+    screen_keys 7
+    await '[7 History]'
+    await_match '▸139 +align +completed'
+    screen_text >>"${SHOTS:-/dev/null}"
+    screen_keys / assemble Enter Enter
+    await 'Job 107 (assemble) ran out of memory'
+    screen_text >>"${SHOTS:-/dev/null}"
+    screen_keys Escape
+    await_match '▸107 '
+}
+
+test_keys_answer_while_accounting_hangs() {
+    serve_accounting
+    touch hang-sacct
+    screen_open 80x24 --backend slurm --timeout 600
+    await updated
+    refute grep -q '^sacct ' commands
+    screen_keys 7
+    await 'Asking for the jobs that have ended'
+    await_that test -s hung
+    screen_keys 2
+    await '[2 Queues]'
+    rm hang-sacct
+    screen_keys 7
+    await 'Your jobs that ended in the last 7 d: 0'
+}
+
+test_a_log_scrolls_and_follows() {
+    serve_lives
+    ended 7 0 | poll
+    stand_in qselect <<<'echo 7.head'
+    seq -f 'line %g.' 100 >log
+    screen_open 80x24 --backend pbs
+    await updated
+    screen_keys 7
+    await_match '▸7 '
+    screen_keys Enter
+    await 'line 100.'
+    printf 'line \e[31m101.\n' >>log
+    await 'line 101.'
+    screen_text >>"${SHOTS:-/dev/null}"
+    screen_keys g
+    await 'line 1.'
+    await 'F follows'
+    echo 'line 102.' >>log
+    screen_keys F
+    await 'line 102.'
+}
+
+run_tests

@@ -1,0 +1,98 @@
+/* Advice for a job of 8 cores, 16G and 24 h, with Slurm's options. */
+#include "clusterstat/history/advice.h"
+#include "support/unit.h"
+
+static struct cs_lives past;
+static struct cs_advice_question question;
+
+/* It used one core, 2G and an hour. */
+static struct cs_life *ran(int count, enum cs_ending ending)
+{
+    while (count--) {
+        struct cs_life *life = cs_life_add(test_arena(), &past);
+        *life = question.job;
+        life->ending = ending;
+        life->used.cpu_seconds = life->used.seconds = CS_HOUR;
+        life->used.memory = 2 * CS_GIB;
+    }
+    return &past.at[past.count - 1];
+}
+
+static void set_up(void)
+{
+    question = (struct cs_advice_question){
+        .job = {.name = "align", .queue = "batch", .requested = {8, 1, 0, 16 * CS_GIB, CS_DAY}},
+        .most_memory = CS_UNLIMITED,
+        .most_seconds = CS_UNLIMITED,
+        .life_ops = cs_slurm.life_ops};
+}
+
+TestSuite(history_advice, .init = set_up);
+
+static const char *advised(bool with_texts)
+{
+    struct cs_life_advices advices = cs_advise_from_history(test_arena(), past, &question);
+    struct cs_names words = {0};
+    CS_EACH (advice, advices)
+        if (with_texts || advice->options.count)
+            cs_names_add(test_arena(), &words,
+                         with_texts ? advice->text
+                                    : cs_names_join(test_arena(), advice->options, " "));
+    return cs_names_join(test_arena(), words, " / ");
+}
+
+Test(history_advice, needs_five_jobs_of_the_name_or_script)
+{
+    ran(4, CS_ENDED_COMPLETED);
+    ran(1, CS_ENDED_COMPLETED)->name = "other";
+    EXPECT_TEXT(advised(true), "");
+    question.job.script = past.at[4].script = "/home/a/job.sh";
+    EXPECT_TEXT(advised(false), "--mem=3G / --ntasks=1 --cpus-per-task=1 --mem=3G");
+    EXPECT_CONTAINS(advised(true), "your 5 align jobs that completed took 1 h; the limit is 24 h");
+}
+
+Test(history_advice, is_never_less_than_any_job_needed)
+{
+    ran(5, CS_ENDED_COMPLETED);
+    struct cs_life *failed = ran(1, CS_ENDED_FAILED);
+    failed->used.memory = 4 * CS_GIB;
+    failed->used.cpu_seconds = 2.5 * CS_HOUR;
+    EXPECT_TEXT(advised(false), "--mem=5G / --ntasks=1 --cpus-per-task=3 --mem=5G");
+    EXPECT_CONTAINS(advised(true), "peaked at 2G, and another peaked at 4G");
+}
+
+Test(history_advice, unsampled_memory_is_no_evidence_and_threads_are_kept)
+{
+    ran(5, CS_ENDED_COMPLETED)->least_cores = 2;
+    past.at->used.memory = 0;
+    EXPECT_TEXT(advised(false), "--ntasks=1 --cpus-per-task=2 --mem=16G");
+}
+
+Test(history_advice, a_kill_is_evidence_of_more_up_to_what_is_possible)
+{
+    question.keeps_cores = true;
+    ran(1, CS_ENDED_OUT_OF_MEMORY);
+    EXPECT_TEXT(advised(false), "");
+    EXPECT_TEXT(advised(true), "1 of your jobs of this name ran out of memory with 16G");
+    ran(4, CS_ENDED_COMPLETED);
+    EXPECT_TEXT(advised(false), "--mem=24G");
+    question.most_memory = 20 * CS_GIB;
+    EXPECT_TEXT(advised(false), "--mem=20G");
+    question.most_memory = 16 * CS_GIB;
+    EXPECT_TEXT(advised(false), "");
+    EXPECT_CONTAINS(advised(true), "batch allows no more than 16G");
+}
+
+Test(history_advice, a_time_limit_is_halved_after_twenty_short_jobs)
+{
+    ran(19, CS_ENDED_COMPLETED);
+    EXPECT_NUMBER(cs_shorter_time_limit(past, &question.job), 0);
+    ran(1, CS_ENDED_COMPLETED);
+    EXPECT_CONTAINS(advised(false), "--time=12:00:00");
+    struct cs_life *other = ran(1, CS_ENDED_CANCELLED);
+    other->used.seconds = 6 * CS_HOUR;
+    EXPECT_NUMBER(cs_shorter_time_limit(past, &question.job), 0);
+    other->used.seconds = other->requested.seconds = CS_HOUR;
+    other->ending = CS_ENDED_TIMEOUT;
+    EXPECT_NUMBER(cs_shorter_time_limit(past, &question.job), 0);
+}
