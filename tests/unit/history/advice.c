@@ -12,7 +12,8 @@ static struct cs_life *ran(int count, enum cs_ending ending)
         struct cs_life *life = cs_life_add(test_arena(), &past);
         *life = question.job;
         life->ending = ending;
-        life->used.cpu_seconds = life->used.seconds = CS_HOUR;
+        life->used.cpu_seconds = CS_HOUR;
+        life->used.seconds = CS_HOUR;
         life->used.memory = 2 * CS_GIB;
     }
     return &past.at[past.count - 1];
