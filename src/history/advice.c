@@ -220,9 +220,9 @@ static bool advise_more(struct adviser *adviser, const struct resource *resource
             add(adviser, resource, evidence, 0, "");
     } else if (amount <= evidence->killed_at || amount < evidence->needed) {
         add(adviser, resource, evidence, 0,
-            cs_format(adviser->arena, "; %s allows no more than %s",
-                      adviser->job->queue ? adviser->job->queue : "the cluster",
-                      resource->text(adviser->arena, resource->ceiling)));
+            cs_format(adviser->arena, "; more than %s may not be allowed in %s",
+                      resource->text(adviser->arena, resource->ceiling),
+                      adviser->job->queue ? adviser->job->queue : "any queue"));
     } else {
         add(adviser, resource, evidence, amount, "");
     }

@@ -81,7 +81,7 @@ Test(history_advice, a_kill_is_evidence_of_more_up_to_what_is_possible)
     EXPECT_TEXT(advised(false), "--mem=20G");
     question.most_memory = 16 * CS_GIB;
     EXPECT_TEXT(advised(false), "");
-    EXPECT_CONTAINS(advised(true), "batch allows no more than 16G");
+    EXPECT_CONTAINS(advised(true), "more than 16G may not be allowed in batch");
 }
 
 Test(history_advice, a_time_limit_is_halved_after_twenty_short_jobs)
