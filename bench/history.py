@@ -6,6 +6,7 @@ import re
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -82,7 +83,7 @@ def measure(program: Path, rounds: int) -> None:
             file.write(records(JOBS + 1, viewer, int(time.time())))
         figures["update with one new job"] = wall("--since", "1h")
         updated_jobs = jobs_in_answer()
-        warm = {
+        warm: dict[str, Callable[[], float]] = {
             "warm, the last hour's rows": lambda: wall("--since", "1h"),
             "warm, the dashboard's view": lambda: opening_the_view(site),
             "warm, all rows": wall,
