@@ -6,18 +6,6 @@ enum {
     MOST_IDS = 1000
 };
 
-struct cs_names cs_split_ids(struct cs_arena *arena, const char *text)
-{
-    char *list = cs_copy(arena, text);
-    bool bracketed = false;
-    for (char *at = list; *at; at++) {
-        bracketed = *at == '[' || (bracketed && *at != ']');
-        if (*at == ',' && !bracketed)
-            *at = ' ';
-    }
-    return cs_names_split(arena, list, " \t\r\n");
-}
-
 int cs_cli_read_ids(const struct cs_cli *cli, struct cs_names *ids)
 {
     const struct cs_option *mode = cli->options.mode;
