@@ -1,15 +1,12 @@
 /* Reads the end of a file that may be gigabytes long, a line at a time, from the last one up. */
 #include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "clusterstat/source/guarded_file.h"
 #include "internal.h"
 
-enum {
-    BLOCK = 256 << 10 /* a longer line is passed over */
-};
+/* Seconds for the first block, where earlier commands have used up the time. */
+static const double least_patience = 1;
 
 static void append_line(struct cs_buffer *out, const char *line)
 {
@@ -20,7 +17,8 @@ static void append_line(struct cs_buffer *out, const char *line)
 }
 
 /* Offers the lines that lie whole in the block, and gives the length of what comes before them.
- * What follows the last newline is a line that is still being written, or one that is too long. */
+ * What follows the last newline is a line that is still being written, or one longer than a block.
+ */
 static size_t offer_block(struct cs_line_filter *filter, char *block, size_t length, bool is_first,
                           struct cs_buffer *out)
 {
@@ -41,30 +39,24 @@ static size_t offer_block(struct cs_line_filter *filter, char *block, size_t len
 void cs_live_read_backwards(struct cs_source *source, struct cs_call *call, const char *path,
                             struct cs_line_filter *filter)
 {
-    size_t left = 0;
-    int fd = cs_open_regular(AT_FDCWD, path, 0, SIZE_MAX, &left);
-    if (fd < 0) {
-        cs_live_end_unread(source, call, errno);
-        return;
-    }
     double started = cs_monotonic_seconds();
-    char *block = cs_realloc(NULL, BLOCK, 1);
-    enum cs_outcome outcome = CS_EXITED;
-    const char *problem = "";
-    while (left && !filter->has_enough && outcome == CS_EXITED) {
-        size_t length = CS_MIN(left, (size_t)BLOCK), start = left - length;
-        ssize_t got = pread(fd, block, length, (off_t)start);
-        if (got != (ssize_t)length) {
-            outcome = CS_BROKEN;
-            problem = got < 0 ? cs_intern(source->arena, strerror(errno)) : "it has become shorter";
-        } else {
-            left = start + offer_block(filter, block, length, !start, &call->out);
-            if (left && !filter->has_enough && cs_monotonic_seconds() > source->deadline)
-                outcome = CS_TIMED_OUT;
-        }
+    struct cs_guarded_file file;
+    int problem = cs_guarded_open(&file, path, CS_MAX(source->deadline, started + least_patience));
+    for (size_t left = (size_t)file.status.st_size; !problem && left && !filter->has_enough;) {
+        size_t length = CS_MIN(left, (size_t)CS_GUARDED_BLOCK), start = left - length;
+        problem = cs_guarded_read(&file, (off_t)start, length);
+        if (!problem && file.length < length) /* it was cut short meanwhile */
+            problem = ENODATA;
+        if (problem)
+            break;
+        left = start + offer_block(filter, file.bytes, length, !start, &call->out);
+        if (left && !filter->has_enough && cs_monotonic_seconds() > source->deadline)
+            problem = ETIMEDOUT;
     }
-    free(block);
-    close(fd);
+    cs_guarded_close(&file);
     call->answer.seconds = cs_monotonic_seconds() - started;
-    cs_call_end(call, outcome, problem);
+    if (problem && problem != ETIMEDOUT)
+        cs_live_end_unread(source, call, problem);
+    else
+        cs_call_end(call, problem ? CS_TIMED_OUT : CS_EXITED, "");
 }
