@@ -19,22 +19,39 @@ static void print_json(struct cs_cli *cli, const struct cs_jobs_answer *answer)
     cs_print_json(cli, json_pack("{soso}", "jobs", jobs, "unknown_ids", unknown));
 }
 
+static bool any_waits(struct cs_job_pages pages)
+{
+    CS_EACH (about, pages)
+        if (about->why.count)
+            return true;
+    return false;
+}
+
+/* Those about the cluster's totals and its job list bear only on why a job waits. */
+static void drop_cluster_warnings(struct cs_session *session)
+{
+    size_t kept = 0;
+    CS_EACH (warning, session->warnings)
+        if (!cs_names_has(session->occupancy->warnings, *warning))
+            session->warnings.at[kept++] = *warning;
+    session->warnings.count = kept;
+}
+
 static void print_text(struct cs_cli *cli, struct cs_job_pages pages)
 {
     struct cs_page page = {.arena = cli->arena};
-    bool hangs = false, any_waits = false;
+    bool hangs = false;
     CS_EACH (about, pages) {
         if (!hangs) /* or else each job would cost another deadline */
             about->logs = cs_session_logs(cli->arena, cli->session, &about->job, LOG_LINES);
         CS_EACH (log, about->logs)
             hangs |= log->timed_out;
-        any_waits |= about->why.count > 0;
         if (about != pages.at)
             cs_page_end_line(&page);
         cs_job_page_report(&page, cli->session->occupancy, about, cli->options.ascii);
     }
     /* Only why a job waits rests on the cluster's figures. */
-    if (any_waits)
+    if (any_waits(pages))
         cs_print_page_with_age(cli, &page);
     else
         cs_print_page(cli, &page);
@@ -43,6 +60,8 @@ static void print_text(struct cs_cli *cli, struct cs_job_pages pages)
 /* Gives the status that the missing jobs call for. */
 static int print(struct cs_cli *cli, const struct cs_jobs_answer *answer)
 {
+    if (!any_waits(answer->pages))
+        drop_cluster_warnings(cli->session);
     CS_EACH (warning, answer->warnings)
         cs_session_warn(cli->session, "%s", *warning);
     cs_session_advise_jobs(cli->arena, cli->session, answer->pages);

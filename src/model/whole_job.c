@@ -17,6 +17,11 @@ static int64_t core_seconds(const struct cs_life *life)
     return cs_product(life->requested.cores, life->used.seconds);
 }
 
+static bool is_measurable(const struct cs_life *life)
+{
+    return life->used.seconds >= CS_LEAST_MEASURED_RUN;
+}
+
 struct cs_whole_job cs_whole_job_of(const struct cs_life *life)
 {
     struct cs_whole_job job = {.life = *life};
@@ -24,7 +29,7 @@ struct cs_whole_job cs_whole_job_of(const struct cs_life *life)
     if (!life->used.memory)
         job.life.used.memory = CS_UNKNOWN;
     job.efficiency = (struct cs_efficiency){
-        .cpu = fraction(life->used.cpu_seconds, core_seconds(life)),
+        .cpu = is_measurable(life) ? fraction(life->used.cpu_seconds, core_seconds(life)) : -1,
         .memory = fraction((double)job.life.used.memory, life->requested.memory),
         .time = fraction((double)life->used.seconds, life->requested.seconds)};
     return job;
@@ -110,7 +115,7 @@ struct cs_whole_job cs_whole_array(const char *id, struct cs_lives tasks)
             given = cs_sum(given, core_seconds(task));
         }
     }
-    job.efficiency.cpu = fraction(cpu_seconds, given);
+    job.efficiency.cpu = is_measurable(&all) ? fraction(cpu_seconds, given) : -1;
     judge_array(&job);
     return job;
 }

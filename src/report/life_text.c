@@ -11,9 +11,7 @@ enum {
     BAR_CELLS = 20,
     RANGES_NAMED = 12,
     LOG_CELLS = 200,
-    /* Seconds. */
-    LEAST_MEASURED = 10, /* run times are whole seconds, so a shorter one gives no useful ratio */
-    LOG_DELIVERY = 600
+    LOG_SLACK = 600 /* seconds, for a log's delivery and for clocks that differ */
 };
 
 static void start(struct cs_page *page, const char *label)
@@ -120,7 +118,7 @@ static void print_use(struct cs_page *page, const struct cs_whole_job *job, bool
     } else {
         cs_names_add(arena, &unknown, "memory");
     }
-    if (job->efficiency.cpu >= 0 && life->used.seconds >= LEAST_MEASURED) {
+    if (job->efficiency.cpu >= 0) {
         start_bar(page, "Cores", job->efficiency.cpu, ascii);
         double busy = job->efficiency.cpu * (double)life->requested.cores;
         cs_page_line(page, CS_ROLE_PLAIN, "%.*f of %" PRId64 " busy, on average", busy < 1 ? 2 : 1,
@@ -138,9 +136,11 @@ static void print_use(struct cs_page *page, const struct cs_whole_job *job, bool
     if (!unknown.count)
         return;
     start(page, "Use");
-    cs_page_line(
-        page, CS_ROLE_QUIET, "of %s is not known%s", cs_names_join(arena, unknown, " and "),
-        life->used.seconds >= 0 && life->used.seconds < CS_MINUTE ? " for so short a run" : "");
+    cs_page_line(page, CS_ROLE_QUIET, "of %s is not known%s",
+                 cs_names_join(arena, unknown, " and "),
+                 life->used.seconds >= 0 && life->used.seconds < CS_LEAST_MEASURED_RUN
+                     ? " for so short a run"
+                     : "");
 }
 
 /* "3,7-9" */
@@ -186,8 +186,10 @@ const char *cs_log_note(const struct cs_life *life, const struct cs_log *log)
     const char *note = log->problem;
     if (!note && !log->lines.count)
         note = "it is empty";
-    else if (!note && life->ended && log->modified > life->ended + LOG_DELIVERY)
+    else if (!note && life->ended && log->modified > life->ended + LOG_SLACK)
         note = "it was written to after the job ended, so this may be another job's";
+    else if (!note && log->modified < life->started - LOG_SLACK)
+        note = "it was last written to before the job started, so this may be another job's";
     return note;
 }
 

@@ -28,6 +28,9 @@ int cs_read_lives(struct cs_arena *arena, const struct cs_session *session, stru
                   bool with_use, struct cs_life_reading *reading, struct cs_error *error);
 /* Copies of those that the id names. */
 struct cs_lives cs_lives_named(struct cs_arena *arena, struct cs_lives lives, const char *id);
+/* Whether it is an array of which tasks may have been forgotten before `first_read`. */
+bool cs_may_lack_tasks(const struct cs_life_reading *reading, const struct cs_whole_job *job,
+                       int64_t first_read);
 /* Adds the pages for what one id names. */
 void cs_add_job_pages(struct cs_arena *arena, const struct cs_session *session, const char *id,
                       struct cs_lives lives, struct cs_explanations why,

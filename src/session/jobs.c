@@ -7,6 +7,10 @@
 #include "clusterstat/base/text.h"
 #include "inquiry.h"
 
+enum {
+    SHORTEST_MEMORY = 60 /* seconds that a scheduler is taken to keep a task that has ended */
+};
+
 int cs_read_lives(struct cs_arena *arena, const struct cs_session *session, struct cs_names ids,
                   bool with_use, struct cs_life_reading *reading, struct cs_error *error)
 {
@@ -136,6 +140,13 @@ void cs_add_job_pages(struct cs_arena *arena, const struct cs_session *session, 
     }
 }
 
+bool cs_may_lack_tasks(const struct cs_life_reading *reading, const struct cs_whole_job *job,
+                       int64_t first_read)
+{
+    int64_t memory = reading->keeps_tasks_for ? reading->keeps_tasks_for : SHORTEST_MEMORY;
+    return reading->no_accounting && job->tasks.count && first_read - job->life.submitted > memory;
+}
+
 static bool any_waits(struct cs_lives lives)
 {
     CS_EACH (life, lives)
@@ -156,6 +167,13 @@ static const char *doubt_about(struct cs_arena *arena, const struct cs_occupancy
         if (id_names(id, job->id, NULL))
             return cs_format(arena, "it has just left %s's list, and accounting has no record yet",
                              title);
+    int64_t number;
+    if (cs_scan_integer(&id, CS_MAX_SIZE, &number) && number > 0 &&
+        number <= reading->highest_number)
+        return cs_format(arena,
+                         "%s does not list it, and accounting has no record: it may have only just "
+                         "ended, or have been deleted before it started",
+                         title);
     return NULL;
 }
 
@@ -200,7 +218,8 @@ int cs_session_jobs(struct cs_arena *arena, const struct cs_session *session, st
         if (!named[i].count)
             *CS_PUSH(arena, answer->missing) = (struct cs_missing_job){
                 id, failure ? failure : doubt_about(arena, session->occupancy, &reading, id)};
-        else if (reading.no_accounting && answer->pages.at[answer->pages.count - 1].job.tasks.count)
+        else if (cs_may_lack_tasks(&reading, &answer->pages.at[answer->pages.count - 1].job,
+                                   session->occupancy->now))
             cs_names_add_once(arena, &answer->warnings,
                               cs_format(arena, "tasks that have ended may be missing: %s",
                                         reading.no_accounting));

@@ -9,21 +9,21 @@
 enum {
     FIRST_PAUSE = 2,
     LONGEST_PAUSE = 30,
-    PAUSE_FOR_RECORD = 4, /* while a job has gone and its record is due */
-    LEAST_LAG = 5,        /* a job that was just submitted may not be listed yet, either */
-    SHORTEST_MEMORY = 60, /* of a scheduler, for a task that has ended */
+    PAUSE_FOR_RECORD = 4,     /* while a job has gone and its record is due */
+    LEAST_LAG = 5,            /* a job that was just submitted may not be listed yet, either */
+    LEAST_LAG_ONCE_SEEN = 20, /* accounting can fall behind on a busy cluster */
     LONGEST_OUTAGE = 3600
 };
 
 struct watch {
     const char *id;
     bool is_settled;
-    /* Its tasks that have ended, by id: a scheduler without accounting soon forgets them. */
-    struct cs_lives ended;
-    struct cs_map is_kept;
-    int64_t most_copies; /* that any poll has shown */
-    int64_t since;       /* when the watch began */
-    bool has_started;
+    /* Its tasks that have ended: a scheduler without accounting soon forgets them. One that was
+     * requeued since has no ending. */
+    CS_LIST(struct cs_life *) ended;
+    struct cs_map ended_by_id;
+    int64_t most_copies;    /* that any poll has shown */
+    int64_t first_read;     /* when a poll was first answered */
     bool lacked_accounting; /* at the last poll, through an outage */
     double doubted_since;   /* by cs_monotonic_seconds(); 0: the last poll left no doubt */
 };
@@ -38,7 +38,11 @@ struct poll {
 
 static void keep(struct cs_arena *arena, struct watch *watch, const struct cs_life *life)
 {
-    struct cs_life *copy = CS_PUSH(arena, watch->ended);
+    struct cs_life *copy = cs_map_get(&watch->ended_by_id, life->id);
+    if (!copy) {
+        copy = *CS_PUSH(arena, watch->ended) = CS_NEW(arena, struct cs_life, 1);
+        cs_map_put(arena, &watch->ended_by_id, cs_intern(arena, life->id), copy);
+    }
     *copy = *life;
     const char **texts[] = {&copy->id,          &copy->array_id,    &copy->tasks,
                             &copy->name,        &copy->user,        &copy->queue,
@@ -47,7 +51,6 @@ static void keep(struct cs_arena *arena, struct watch *watch, const struct cs_li
                             &copy->remark,      &copy->native};
     for (size_t i = 0; i < CS_COUNT_OF(texts); i++)
         *texts[i] = cs_intern(arena, *texts[i]);
-    cs_map_mark(arena, &watch->is_kept, copy->id);
 }
 
 /* What this poll shows of the job, and the tasks that only earlier ones did. */
@@ -58,18 +61,21 @@ static struct cs_lives all_lives(struct cs_arena *arena, const struct poll *poll
     struct cs_map shown = {0};
     CS_EACH (life, lives) {
         cs_map_mark(poll->arena, &shown, life->id);
-        if (life->ending && life->ending != CS_ENDED_UNKNOWN && life->copies == 1 &&
-            !cs_map_get(&watch->is_kept, life->id))
+        struct cs_life *kept = cs_map_get(&watch->ended_by_id, life->id);
+        if (kept && !life->ending)
+            kept->ending = CS_NOT_ENDED;
+        else if (life->ending && life->ending != CS_ENDED_UNKNOWN && life->copies == 1 &&
+                 (!kept || kept->ending != life->ending))
             keep(arena, watch, life);
     }
-    CS_EACH (life, watch->ended)
-        if (!cs_map_get(&shown, life->id))
-            *CS_PUSH(poll->arena, lives) = *life;
+    CS_EACH (kept, watch->ended)
+        if ((*kept)->ending && !cs_map_get(&shown, (*kept)->id))
+            *CS_PUSH(poll->arena, lives) = **kept;
     return lives;
 }
 
 /* Whether to stop asking about the job. `lag` is for how long its end may be in doubt. */
-static bool settles(struct watch *watch, struct cs_lives lives, double lag, bool *is_whole)
+static bool settles(struct watch *watch, struct cs_lives lives, int64_t lag, bool *is_whole)
 {
     int64_t copies = 0;
     bool goes_on = false, is_unknown = false, may_be_requeued = false;
@@ -79,7 +85,6 @@ static bool settles(struct watch *watch, struct cs_lives lives, double lag, bool
         is_unknown |= life->ending == CS_ENDED_UNKNOWN;
         may_be_requeued |=
             life->ending == CS_ENDED_PREEMPTED || life->ending == CS_ENDED_NODE_FAILURE;
-        watch->has_started |= life->started > 0;
     }
     watch->most_copies = CS_MAX(watch->most_copies, copies);
     *is_whole = lives.count && copies >= watch->most_copies;
@@ -88,10 +93,12 @@ static bool settles(struct watch *watch, struct cs_lives lives, double lag, bool
         return false;
     }
     double now = cs_monotonic_seconds();
-    if (!watch->doubted_since)
+    if (watch->doubted_since <= 0)
         watch->doubted_since = now;
-    double grace = !*is_whole || is_unknown ? lag : may_be_requeued ? LEAST_LAG : 0;
-    return now - watch->doubted_since >= grace;
+    int64_t grace = may_be_requeued ? LEAST_LAG : 0;
+    if (!*is_whole || is_unknown)
+        grace = lag;
+    return now - watch->doubted_since >= (double)grace;
 }
 
 static const char *doubt_about(const struct poll *poll, const struct watch *watch)
@@ -101,7 +108,7 @@ static const char *doubt_about(const struct poll *poll, const struct watch *watc
     if (poll->reading.no_accounting)
         return cs_format(poll->arena, "the scheduler does not know it, or no longer does, and %s",
                          poll->reading.no_accounting);
-    if (watch->has_started)
+    if (watch->most_copies)
         return "it has left the scheduler, and accounting has no record of how it ended";
     return NULL;
 }
@@ -110,22 +117,22 @@ static void review(struct cs_arena *arena, const struct cs_session *session, str
                    struct watch *watch, struct cs_job_pages *pages, struct cs_jobs_answer *answer)
 {
     const struct cs_life_ops *life_ops = cs_session_backend(session)->life_ops;
+    if (!watch->first_read)
+        watch->first_read = time(NULL);
+    int64_t least_lag = watch->most_copies ? LEAST_LAG_ONCE_SEEN : LEAST_LAG;
     int64_t lag = poll->reading.accounting_may_return ? LONGEST_OUTAGE
-                                                      : CS_MAX(life_ops->accounting_lag, LEAST_LAG);
+                                                      : CS_MAX(life_ops->accounting_lag, least_lag);
     struct cs_lives lives = all_lives(arena, poll, watch);
     /* Records that piled up during an outage take their time to arrive. */
     if (watch->lacked_accounting && !poll->reading.accounting_may_return)
         watch->doubted_since = 0;
     watch->lacked_accounting = poll->reading.accounting_may_return;
     bool is_whole;
-    if (!settles(watch, lives, (double)lag, &is_whole) && !poll->is_last)
+    if (!settles(watch, lives, lag, &is_whole) && !poll->is_last)
         return;
     watch->is_settled = true;
     cs_add_job_pages(arena, session, watch->id, lives, (struct cs_explanations){0}, pages);
-    /* Such an array may have had tasks that were forgotten before the first poll. */
-    if (is_whole && poll->reading.no_accounting && pages->at->job.tasks.count)
-        is_whole = pages->at->job.life.submitted >= watch->since - SHORTEST_MEMORY;
-    if (!is_whole)
+    if (!is_whole || cs_may_lack_tasks(&poll->reading, &pages->at->job, watch->first_read))
         *CS_PUSH(arena, answer->missing) = (struct cs_missing_job){
             watch->id, lives.count && !poll->failure ? "some of its tasks may have left no record"
                                                      : doubt_about(poll, watch)};
@@ -153,7 +160,7 @@ int cs_session_wait(struct cs_arena *arena, const struct cs_session *session, st
     struct watch *watches = CS_NEW(arena, struct watch, ids.count);
     struct cs_job_pages *pages = CS_NEW(arena, struct cs_job_pages, ids.count);
     for (size_t i = 0; i < ids.count; i++)
-        watches[i] = (struct watch){.id = ids.at[i], .since = time(NULL)};
+        watches[i] = (struct watch){.id = ids.at[i]};
 
     double answered_at = cs_monotonic_seconds();
     size_t left = ids.count;

@@ -37,6 +37,26 @@ test_a_word_that_is_no_id_is_bad_usage() {
     assert_stderr_has '--job needs a value'
 }
 
+test_a_run_of_a_few_seconds_has_no_ratio_of_cores_in_either_form() {
+    run --demo=sge 209 --json
+    assert_json '.jobs[0] | [.used.cpu_seconds > 0, .used.seconds, .efficiency.cpu]' '[true, 1, null]'
+    run --demo=sge 209
+    assert_stdout_has 'cores is not known for so short a run'
+}
+
+test_shortness_is_not_blamed_for_use_that_was_lost() {
+    run --demo=slurm 8805
+    assert_stdout_matches 'of memory and cores is not known$'
+}
+
+test_only_a_waiting_job_is_warned_of_a_partial_job_list() {
+    run --demo=lsf --json 471010 481924
+    assert_json .warnings '[]'
+    run --demo=lsf --json --show-jobs
+    run --demo=lsf "$(json '[.jobs[] | select(.state == "pending")][0].id')"
+    assert_stderr_has 'the job list is partial'
+}
+
 test_a_running_job_tells_how_to_cancel_it_only_to_its_owner() {
     { job 900 R && job 901 R Job_Owner=someone@head; } | poll
     run 900

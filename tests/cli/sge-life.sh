@@ -2,6 +2,7 @@
 # Running and finished Grid Engine jobs, replayed. tests/live/sge-life.sh records the captures.
 source "$(dirname "$0")/../support/check.sh"
 source "$SRCDIR/tests/support/sge-lives.sh"
+source "$SRCDIR/tests/support/lives.sh"
 
 setup() { tar -xJf "$SRCDIR/tests/fixtures/sge/lives.tar.xz"; }
 
@@ -28,6 +29,23 @@ test_a_task_whose_record_has_yet_to_come_is_not_left_out() {
     sed -i '/^  size /d' jobs/index.txt
     run --from jobs --json --job 14
     assert_json .jobs[0].tasks '{"completed": 5, "failed": 2, "unknown": 1}'
+}
+
+test_a_number_that_may_have_been_given_out_is_not_denied() {
+    run --from jobs 24
+    assert_status 3
+    assert_stderr_has 'may have only just ended'
+    run --from jobs 99999
+    assert_status 1
+}
+
+test_an_accounting_file_that_hangs_is_given_up() {
+    serve_sge ''
+    mkdir -p default/common
+    echo line >hung
+    ln -s "$SCRATCH/hung" default/common/accounting
+    SGE_ROOT=$SCRATCH hurried --timeout 2 --show-history
+    assert_stderr_has 'accounting cannot be read'
 }
 
 test_the_sample_has_finished_jobs() {

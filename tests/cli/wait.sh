@@ -74,6 +74,26 @@ test_it_waits_for_a_whole_array_and_remembers_its_tasks() {
     assert_json '[.jobs[] | [.outcome, .tasks]]' '[["failed", {"completed": 2, "failed": 1}]]'
 }
 
+test_a_requeued_task_is_remembered_by_its_last_run() {
+    local array
+    array=$(job '900[]' B array_indices_remaining=- && job '900[2]' R)$'\n'
+    { echo "$array" && ended '900[1]' -20; } | poll
+    { echo "$array" && ended '900[1]' 0 run_count=2; } | poll
+    { job '900[]' F array_indices_remaining=- && ended '900[2]' 0; } | poll
+    hurried --wait 900 --json
+    assert_status 0
+    assert_json '.jobs[0].tasks' '{"completed": 2}'
+}
+
+test_a_job_that_is_not_listed_at_first_is_not_denied() {
+    poll </dev/null
+    job 900 Q | poll
+    for _ in {1..4}; do poll </dev/null; done
+    ended 900 0 | poll
+    hurried --wait 900
+    assert_status 0
+}
+
 test_a_task_that_leaves_no_record_is_no_success() {
     { job '900[]' B array_indices_remaining=- && ended '900[1]' 0 && job '900[2]' R; } | poll
     { job '900[]' F array_indices_remaining=- && ended '900[1]' 0; } | poll
@@ -97,7 +117,7 @@ test_without_accounting_only_an_array_that_was_watched_from_its_start_completes(
 }
 
 test_a_job_that_vanishes_differs_from_one_that_never_was() {
-    job 900 R | poll
+    job 900 Q | poll
     poll </dev/null
     hurried --wait 900
     assert_status 3

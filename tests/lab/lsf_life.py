@@ -37,7 +37,7 @@ JOBS = [
     Job("slow-queue", "-q brief", WAIT, "timeout", 140),
     Job("greedy", "-m n2 -M 40", HOLD_MEMORY, "out_of_memory", 130),
     Job("alive", "-m n1 -W 60 -R rusage[mem=200] -o alive-%J.out", f"echo still here; {HOLD_MEMORY}", None),
-    Job("busy", "-m 'n1 n2' -n 4 -W 10 -R 'span[ptile=2] rusage[mem=100]'", f"{SPIN}; sleep 7", "completed", 0),
+    Job("busy", "-m 'n1 n2' -n 4 -W 10 -R 'span[ptile=2] rusage[mem=100]'", f"{SPIN}; sleep 10", "completed", 0),
     Job("three", "-m n3 -o logs/ -e three.%J.err", "echo bad input >&2; exit 3", "failed", 3),
     Job("typo", "-m n3", "no-such-command", "failed", 127),
     Job("segfault", "-m n3", "kill -SEGV $$", "failed", 139),

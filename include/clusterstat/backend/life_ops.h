@@ -17,6 +17,12 @@ struct cs_life_reading {
      * what the scheduler still remembers. NULL if it answered. */
     const char *no_accounting;
     bool accounting_may_return; /* that is an outage, so asking again could help */
+    /* Seconds for which the scheduler itself keeps a task that has ended; 0 if that is not known.
+     */
+    int64_t keeps_tasks_for;
+    /* Where accounting lags or omits jobs: the highest number that may have been given out. Up to
+     * it, a job that is in neither place cannot be denied. Else 0. */
+    int64_t highest_number;
     struct cs_names warnings;
 };
 

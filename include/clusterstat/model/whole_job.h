@@ -4,6 +4,9 @@
 
 #include "clusterstat/model/life.h"
 
+/* Run times are whole seconds, so a shorter one gives no useful ratio to the CPU time. */
+#define CS_LEAST_MEASURED_RUN 10
+
 /* What was used of what was given, as fractions that may exceed 1. Negative: not known. */
 struct cs_efficiency {
     double cpu, memory, time;

@@ -274,7 +274,6 @@ static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool
                      struct cs_arena *arena, struct cs_life_reading *reading,
                      struct cs_error *error)
 {
-    (void)with_use; /* qmaster has the last load report, so no node is called */
     struct subjects asked = subjects_of(collection->scratch, ids);
     if (!asked.jobs.count)
         return 0;
@@ -285,6 +284,9 @@ static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool
         struct subject *job = *each;
         const struct sge_job_row *row = job->listed;
         bool has_records = !row || row->tasks || strchr(row->job->state_text, 'R');
+        /* A poll needs no records while the job is listed, unless it is about certain tasks. */
+        if (row && !with_use && !job->tasks)
+            has_records = false;
         struct cs_job known = known_of(job);
         job->trail = sge_add_trail(has_records ? &search : &unneeded, job->number, &known);
     }

@@ -59,7 +59,8 @@ struct sge_search {
     const char *user;
     int64_t since;
     CS_LIST(struct sge_trail *) trails;
-    int64_t given_up_at; /* how far back an unknown number was looked for, if the file goes on */
+    int64_t given_up_at;    /* how far back an unknown number was looked for, if the file goes on */
+    int64_t highest_number; /* of any job that is listed or has lately ended */
     struct cs_map by_number;
 };
 

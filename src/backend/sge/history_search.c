@@ -9,6 +9,10 @@ enum {
     /* A node that was cut off reports its jobs late, so one old record does not end the search. */
     OLD_IN_A_ROW = 1000,
     MOST_FOR_UNKNOWN_JOB = 512 << 20, /* bytes: over a million records */
+    /* The numbers in so many of the newest records show how far the job numbers have come. Jobs
+     * that were too brief to be listed or recorded yet may have the next ones. */
+    NEWEST_RECORDS = 1000,
+    UNSEEN_NUMBERS = 100,
     BEFORE_UNDATED_RUN = 7 * 24 * 3600,
 };
 
@@ -17,7 +21,7 @@ struct scan {
     struct sge_search *search;
     int64_t reach;    /* the earliest of the window and of the trails */
     int64_t position; /* the last end that was read */
-    size_t unfound, old_in_a_row, bytes, unreadable;
+    size_t unfound, old_in_a_row, bytes, unreadable, records;
 };
 
 struct sge_trail *sge_add_trail(struct sge_search *search, const char *number,
@@ -74,6 +78,13 @@ static void add_run(struct scan *scan, struct sge_trail *trail, const struct sge
     scan->reach = CS_MIN(scan->reach, reach);
 }
 
+static void note_number(struct sge_search *search, const char *text)
+{
+    int64_t number;
+    if (cs_scan_integer(&text, UINT32_MAX, &number))
+        search->highest_number = CS_MAX(search->highest_number, number);
+}
+
 static const char *keep(struct cs_line_filter *filter, char *line)
 {
     struct scan *scan = (struct scan *)filter;
@@ -84,6 +95,8 @@ static const char *keep(struct cs_line_filter *filter, char *line)
         scan->unreadable += *line && *line != '#';
         return NULL;
     }
+    if (scan->records++ < NEWEST_RECORDS)
+        note_number(scan->search, key.number);
     if (key.ended) {
         scan->position = key.ended;
         scan->old_in_a_row = key.ended < scan->reach - CLOCK_SLACK ? scan->old_in_a_row + 1 : 0;
@@ -144,6 +157,9 @@ void sge_search_accounting(struct sge_search *search, struct cs_arena *arena,
         reading->no_accounting = cs_source_is_replay(search->collection->source)
                                      ? "the capture has no accounting records"
                                      : "this host has no accounting file";
+    CS_EACH (job, search->collection->snapshot->jobs.jobs)
+        note_number(search, job->id);
+    reading->highest_number = search->highest_number + UNSEEN_NUMBERS;
     bool is_unread = reading->no_accounting != NULL;
     CS_EACH (trail, search->trails)
         if (is_unread)

@@ -22,6 +22,9 @@ static struct slurm_history new_history(struct cs_collection *collection, struct
     };
     if (!history.config.has_accounting)
         reading->no_accounting = "accounting is turned off";
+    const char *age = slurm_setting(&collection->snapshot->config, "MinJobAge");
+    if (cs_scan_integer(&age, CS_MAX_COUNT, &reading->keeps_tasks_for) && !reading->keeps_tasks_for)
+        reading->keeps_tasks_for = CS_UNLIMITED;
     return history;
 }
 
@@ -204,9 +207,13 @@ static struct slurm_runs runs_named(struct slurm_history *history, struct slurm_
     return named;
 }
 
-/* The controller tells all of a single job on its first run, but for its use and its end. */
+/* The controller tells all of a single job on its first run, but for its use and its end. It
+ * also tells that any job goes on, which is all that a poll needs to know. */
 static bool needs_accounting(struct slurm_runs listed, const char *id, bool with_use)
 {
+    CS_EACH (run, listed)
+        if (!with_use && !(*run)->life.ending)
+            return false;
     if (listed.count != 1)
         return true;
     const struct cs_life *life = &listed.at[0]->life;

@@ -3,9 +3,8 @@
 
 #include "history.h"
 
-#define LAST_SIGNAL                                                                                \
-    31 /* in its place, a higher number is what is left of one of Slurm's errors                   \
-        */
+/* In a signal's place, a higher number is what is left of one of Slurm's errors. */
+#define LAST_SIGNAL 31
 #define LOG_ERROR 53
 #define FULL_EXIT_STATUS_RELEASE 2511
 
@@ -150,8 +149,8 @@ int slurm_add_listed(struct slurm_history *history, const struct cs_query *query
     return found;
 }
 
-/* Older releases take 128 off a status, which only that of a step can bring back. It is said where
- * the higher one is common: a shell's for a crashed or killed command, and 255. */
+/* Older releases take 128 off a status, and only a step's status can bring it back. A remark warns
+ * of that where the higher one is common: a shell's for a crashed or killed command, and 255. */
 static void doubt_exit_status(struct slurm_history *history, const char *const *at,
                               struct cs_life *life)
 {
@@ -161,8 +160,9 @@ static void doubt_exit_status(struct slurm_history *history, const char *const *
     if (slurm_parse_exit_code(at[ACCT_STEPS_EXIT_CODE], &status, &signal) && status == higher)
         life->exit_code = higher;
     else if (cs_is_one_of(at[ACCT_EXIT_CODE], "4:0 6:0 7:0 8:0 9:0 11:0 15:0 127:0"))
-        life->remark =
-            cs_format(history->arena, "Accounting records status %d in the same way.", (int)higher);
+        life->remark = cs_format(
+            history->arena,
+            "The status may have been %d, since accounting takes 128 off a high one.", (int)higher);
 }
 
 static void read_record(struct slurm_history *history, const char *const *at, struct slurm_run *run)

@@ -109,6 +109,17 @@ Test(life, an_arrays_cores_are_weighed_by_time_and_leave_out_what_is_unknown)
     cr_expect_float_eq(cs_whole_array("7", tasks).efficiency.cpu, 0.25, 1e-9);
 }
 
+Test(life, a_log_from_before_or_after_the_run_may_be_another_jobs)
+{
+    const struct cs_life life = {.started = 10000, .ended = 20000};
+    struct cs_log log = {.lines = cs_names_split(test_arena(), "line", ""), .modified = 15000};
+    cr_expect_null(cs_log_note(&life, &log));
+    log.modified = 5000;
+    EXPECT_CONTAINS(cs_log_note(&life, &log), "before the job started");
+    log.modified = 25000;
+    EXPECT_CONTAINS(cs_log_note(&life, &log), "after the job ended");
+}
+
 #define EXPECT_LINES(bytes, expected)                                                              \
     EXPECT_TEXT(                                                                                   \
         cs_names_join(test_arena(), cs_log_lines(test_arena(), bytes, sizeof(bytes) - 1, 3), "/"), \

@@ -178,6 +178,7 @@ Test(sge_history, a_long_file_is_read_only_as_far_as_the_window)
     struct cs_error error;
     struct cs_collection collection = {
         .source = cs_source_live(&(struct cs_source_options){.timeout = 600}, &error),
+        .snapshot = &(struct cs_snapshot){0},
         .scratch = arena};
     struct sge_search search = {
         .collection = &collection, .user = "alice", .since = T0 + 60 * 6001};

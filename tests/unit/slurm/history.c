@@ -45,7 +45,7 @@ static void add(const char *changes)
 }
 
 /* Without ids, alice's finished jobs. */
-static struct cs_life_reading read_lives(const char *ids)
+static struct cs_life_reading read_as_asked(const char *ids, bool with_use)
 {
     struct cs_collection collection = {.snapshot =
                                            fixture_collect(site, &cs_slurm, CS_PART_BIT(CS_HOSTS)),
@@ -54,13 +54,18 @@ static struct cs_life_reading read_lives(const char *ids)
     const struct cs_life_ops *ops = cs_slurm.life_ops;
     struct cs_life_reading reading = {0};
     struct cs_error error;
-    int result = ids ? ops->read_jobs(&collection, cs_names_split(site->arena, ids, " "), true,
+    int result = ids ? ops->read_jobs(&collection, cs_names_split(site->arena, ids, " "), with_use,
                                       site->arena, &reading, &error)
                      : ops->read_finished(&collection, "alice", FIXTURE_NOW - 7 * CS_DAY,
                                           site->arena, &reading, &error);
     cr_assert_eq(result, 0, "%s", error.text);
     cs_arena_free(collection.scratch);
     return reading;
+}
+
+static struct cs_life_reading read_lives(const char *ids)
+{
+    return read_as_asked(ids, true);
 }
 
 static const struct cs_life *only(const char *id)
@@ -215,6 +220,22 @@ Test(slurm_history, an_outage_is_told_from_a_refusal)
     cr_expect(read_lives("5").no_accounting && !read_lives("5").accounting_may_return);
     answer("slurm.records", "5~" FIXTURE_TOKEN "~5~" FIXTURE_TOKEN "~\n");
     cr_expect(read_lives("5").no_accounting && !read_lives("5").lives.count);
+}
+
+Test(slurm_history, a_poll_spares_accounting_while_an_array_goes_on)
+{
+    add_job("JobID=5;ArrayJobID=5;ArrayTaskID=1-9");
+    fixture_set(site, "slurm.records", 1, "", "sacct: error: ...: Connection refused\n");
+    cr_expect_null(read_as_asked("5", false).no_accounting);
+    cr_expect_not_null(read_as_asked("5", true).no_accounting);
+}
+
+Test(slurm_history, the_controller_keeps_tasks_for_min_job_age)
+{
+    set_setting("MinJobAge", "10 sec");
+    cr_expect_eq(read_lives("5").keeps_tasks_for, 10);
+    set_setting("MinJobAge", "0 sec");
+    cr_expect_eq(read_lives("5").keeps_tasks_for, CS_UNLIMITED);
 }
 
 static const char *options(const struct cs_life *like, enum cs_change what, int64_t amount)
