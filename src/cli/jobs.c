@@ -60,7 +60,8 @@ static void print_text(struct cs_cli *cli, struct cs_job_pages pages)
 /* Gives the status that the missing jobs call for. */
 static int print(struct cs_cli *cli, const struct cs_jobs_answer *answer)
 {
-    if (!any_waits(answer->pages))
+    /* A page may rest on the job list alone, so stale data is always mentioned. */
+    if (!any_waits(answer->pages) && !cli->session->occupancy->stale)
         drop_cluster_warnings(cli->session);
     CS_EACH (warning, answer->warnings)
         cs_session_warn(cli->session, "%s", *warning);

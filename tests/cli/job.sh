@@ -121,6 +121,18 @@ test_the_job_list_stands_in_for_a_failed_query() {
     assert_stderr_has 'cannot tell what became of job 901'
 }
 
+test_a_page_from_an_old_job_list_says_so() {
+    echo 'cache: {ttl: 1s}' >site.yaml
+    export CLUSTERSTAT_CONFIG=$SCRATCH/site.yaml
+    echo down | poll
+    run 7
+    stand_in qstat <<<'echo "qstat: cannot connect to server head (errno=15010)" >&2; exit 255'
+    sleep 2
+    run 7
+    assert_stdout_has 'is running'
+    assert_stderr_has 'warning: stale'
+}
+
 test_a_log_is_neither_captured_nor_cached_nor_replayed() {
     ended 900 127 | poll
     echo 'a private line' >log
