@@ -7,7 +7,7 @@ set -euo pipefail
 export LC_ALL=C
 
 mkdir -p "$1"/{slurm,sge,lsf,pbs,cache,script,spec,hostlist,index,yaml,allocation,notes,escape} \
-    "$1"/{ranges,qsub,loans,log,sites}
+    "$1"/{ranges,qsub,loans,log,swf,sites}
 out=$(realpath "$1")
 cd "$(dirname "$0")/../.."
 
@@ -283,6 +283,8 @@ for lines in 3 8; do
 done
 printf '%s\0' q 1 out err >"$out/loans/one"
 printf '\e[1;31ma\e(B\tb\b\n\e]0;t\a 1%%\r2%%\r\n\0\1\2\xc3\xa9' >"$out/log/one"
+printf '%s\n' '; MaxProcs: 128' '1 0 5 60 8 59.5 -1 8 3600 -1 1 3 1 -1 2 -1 -1 -1' '' \
+    '2 9 -1 0 1 -1 -1 1 600 -1 5 -1 1 -1 2 -1 -1 -1' >"$out/swf/one"
 
 # A compute node with both kinds of cgroup, and a job that has the variables on the line.
 node='@@0 file /proc/sys/kernel/hostname\nnode1\n@@0 file /sys/devices/system/cpu/online\n0-63

@@ -8,6 +8,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "../../bench/swf.h"
 #include "backend/sge/dry_run.h"
 #include "clusterstat/backend/identity.h"
 #include "clusterstat/backend/script.h"
@@ -249,6 +250,19 @@ static void log_target(struct input input)
             fuzz_require((unsigned char)*at >= ' ', "a log's line has a control character");
 }
 
+static void swf_target(struct input input)
+{
+    struct swf_log log;
+    FILE *stream = fmemopen(input.text, input.size, "r");
+    fuzz_require(stream != NULL, "cannot open the input as a stream");
+    swf_read(input.arena, stream, &log, &error);
+    fclose(stream);
+    CS_EACH (job, log.jobs)
+        fuzz_require(job->wait >= 0 && job->run >= 0 && job->cores > 0 && job->limit > 0 &&
+                         job->submit + job->wait + job->run <= 3 * CS_MAX_TIME,
+                     "a job of a log is out of bounds");
+}
+
 static void script_target(struct input input)
 {
     for (size_t i = 0; i < BACKENDS; i++) {
@@ -391,6 +405,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
                    {"ranges", ranges_target},
                    {"qsub", qsub_target},
                    {"loans", loans_target},
+                   {"swf", swf_target},
                    {"log", log_target}};
     (void)argc;
     (void)argv;
