@@ -171,6 +171,14 @@ void cs_cache_dir_remove(const struct cs_cache_dir *dir, const char *name)
     unlinkat(dir->fd, name, 0);
 }
 
+/* Where there is no accounting, a history is the only record of its jobs. */
+static int64_t lifetime_of(const char *name)
+{
+    if (strstr(name, TEMPORARY))
+        return CS_HOUR;
+    return strstr(name, "." CS_CACHE_HISTORY "-") ? 90 * CS_DAY : 7 * CS_DAY;
+}
+
 void cs_cache_dir_prune(const struct cs_cache_dir *dir, int64_t now)
 {
     int fd = openat(dir->fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -181,7 +189,7 @@ void cs_cache_dir_prune(const struct cs_cache_dir *dir, int64_t now)
     for (const struct dirent *entry; (entry = readdir(directory));)
         if (cs_starts_with(entry->d_name, CS_CACHE_FILE_PREFIX) &&
             fstatat(dir->fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-            status.st_mtime < now - (strstr(entry->d_name, TEMPORARY) ? CS_HOUR : 7 * CS_DAY))
+            status.st_mtime < now - lifetime_of(entry->d_name))
             cs_cache_dir_remove(dir, entry->d_name);
     closedir(directory);
 }

@@ -15,7 +15,8 @@ enum {
     /* Seconds. Records reach accounting late, and its clock is not ours. */
     OVERLAP = 15 * CS_MINUTE,
     BETWEEN_QUERIES = 5,
-    AFTER_OUTAGE = 5 * CS_MINUTE /* for an optional query */
+    AFTER_OUTAGE = 5 * CS_MINUTE, /* for an optional query */
+    LONGEST_GAP = 7 * CS_DAY      /* that is asked about only to keep the store without gaps */
 };
 
 struct store {
@@ -205,6 +206,8 @@ static void update(struct store *store, struct cs_life_reading *reading)
 {
     const struct cs_history_order *order = store->order;
     int64_t from = order->since;
+    if (store->history.until < from - LONGEST_GAP && !is_full(store))
+        store->history.since = store->history.until = 0;
     if (reaches_back(store))
         from = CS_MIN(store->history.until, order->now) - OVERLAP;
     else if (store->history.until)

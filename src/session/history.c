@@ -3,6 +3,7 @@
 
 #include <time.h>
 
+#include "clusterstat/cache/cache_dir.h"
 #include "clusterstat/history/history.h"
 #include "inquiry.h"
 
@@ -30,8 +31,8 @@ static struct cs_history_order order_for(struct cs_arena *arena, const struct cs
     int64_t now = session->replay ? cs_source_now(session->replay) : time(NULL);
     struct cs_history_order order = {.since = CS_MAX(now - seconds, 1), .now = now};
     if (!session->replay && !session->options.capture && !session->cache.disabled)
-        order.file =
-            cs_cache_viewer_file(&session->cache, cs_session_backend(session), arena, "history");
+        order.file = cs_cache_viewer_file(&session->cache, cs_session_backend(session), arena,
+                                          CS_CACHE_HISTORY);
     return order;
 }
 

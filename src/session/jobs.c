@@ -2,9 +2,11 @@
 #include <ctype.h>
 
 #include "clusterstat/base/hostlist.h"
+#include "clusterstat/base/map.h"
 #include "clusterstat/base/ranges.h"
 #include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/session/history.h"
 #include "inquiry.h"
 
 enum {
@@ -40,7 +42,8 @@ static const char *list_in(const char *id)
 /* Whether `asked` names the job or row with this id and these tasks. */
 static bool id_names(const char *asked, const char *id, const char *tasks)
 {
-    asked += strspn(asked, "0");
+    while (*asked == '0' && isdigit((unsigned char)asked[1]))
+        asked++;
     size_t digits = cs_digits_at(asked);
     if (digits != cs_digits_at(id) || strncmp(asked, id, digits) != 0)
         return false;
@@ -155,6 +158,14 @@ static bool any_waits(struct cs_lives lives)
     return false;
 }
 
+static bool is_listed(const struct cs_occupancy *occupancy, const char *id)
+{
+    CS_EACH (job, occupancy->snapshot->jobs.jobs)
+        if (id_names(id, job->id, NULL))
+            return true;
+    return false;
+}
+
 /* Why a job of which the backend found nothing may exist all the same, or NULL. */
 static const char *doubt_about(struct cs_arena *arena, const struct cs_occupancy *occupancy,
                                const struct cs_life_reading *reading, const char *id)
@@ -163,10 +174,9 @@ static const char *doubt_about(struct cs_arena *arena, const struct cs_occupancy
     if (reading->no_accounting)
         return cs_format(arena, "%s does not know it, or no longer does, and %s", title,
                          reading->no_accounting);
-    CS_EACH (job, occupancy->snapshot->jobs.jobs)
-        if (id_names(id, job->id, NULL))
-            return cs_format(arena, "it has just left %s's list, and accounting has no record yet",
-                             title);
+    if (is_listed(occupancy, id))
+        return cs_format(arena, "it has just left %s's list, and accounting has no record yet",
+                         title);
     int64_t number;
     if (cs_scan_integer(&id, CS_MAX_SIZE, &number) && number > 0 &&
         number <= reading->highest_number)
@@ -175,6 +185,45 @@ static const char *doubt_about(struct cs_arena *arena, const struct cs_occupancy
                          "ended, or have been deleted before it started",
                          title);
     return NULL;
+}
+
+/* Of an id that was reused, the newest job. `stored` has the last to end first. */
+static struct cs_lives newest_named(struct cs_arena *arena, struct cs_lives stored, const char *id)
+{
+    struct cs_lives named = cs_lives_named(arena, stored, id), newest = {0};
+    struct cs_map seen = {0};
+    CS_EACH (life, named)
+        if (cs_equal(life->array_id, named.at->array_id) &&
+            (!life->array_id || cs_equal(life->name, named.at->name)) &&
+            cs_map_mark(arena, &seen, life->id))
+            *CS_PUSH(arena, newest) = *life;
+    return newest;
+}
+
+/* Fills in from the viewer's history the jobs that the backend has forgotten. An id with a server's
+ * name may be another cluster's, and a job that was just listed is newer than any stored one. */
+static void recall(struct cs_arena *arena, const struct cs_session *session, struct cs_names ids,
+                   struct cs_lives *named, struct cs_names *warnings)
+{
+    struct cs_lives stored = {0};
+    bool is_loaded = false;
+    for (size_t i = 0; i < ids.count; i++) {
+        const char *id = ids.at[i];
+        if (named[i].count || id[strspn(id, CS_DIGITS "_+.[]-,:")] ||
+            is_listed(session->occupancy, id))
+            continue;
+        if (!is_loaded)
+            stored = cs_session_stored_history(arena, session, CS_MAX_TIME);
+        is_loaded = true;
+        named[i] = newest_named(arena, stored, id);
+        if (named[i].count && named[i].at->array_id && !list_in(id))
+            cs_names_add(
+                arena, warnings,
+                cs_format(
+                    arena,
+                    "job %s is known only from your history, which may lack some of its tasks",
+                    id));
+    }
 }
 
 int cs_session_jobs(struct cs_arena *arena, const struct cs_session *session, struct cs_names ids,
@@ -199,6 +248,8 @@ int cs_session_jobs(struct cs_arena *arena, const struct cs_session *session, st
         if (named[i].count ? any_waits(named[i]) : falls_back)
             cs_names_add(arena, &to_explain, ids.at[i]);
     }
+    if (!falls_back)
+        recall(arena, session, ids, named, &answer->warnings);
     struct cs_why_answer why = {0};
     if (to_explain.count && cs_session_why(arena, session, to_explain, &why, error) < 0)
         return -1;

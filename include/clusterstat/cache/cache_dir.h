@@ -8,6 +8,7 @@
 #include "clusterstat/store/store.h"
 
 #define CS_CACHE_FILE_PREFIX "cs-"
+#define CS_CACHE_HISTORY "history" /* what the files of a user's finished jobs are called */
 
 struct cs_cache_dir {
     const char *path;
@@ -32,8 +33,8 @@ bool cs_cache_dir_read_part(const struct cs_cache_dir *dir, const char *name,
  * a lock holds on one host only. -1 with errno set on failure. */
 int cs_cache_dir_put(const struct cs_cache_dir *dir, const char *name, struct cs_image content);
 void cs_cache_dir_remove(const struct cs_cache_dir *dir, const char *name);
-/* Removes our files, of any version, that nobody has written for a week, and what killed writers
- * left an hour ago. */
+/* Removes our files, of any version, that nobody has written for a week (a history: for 90
+ * days), and what killed writers left an hour ago. */
 void cs_cache_dir_prune(const struct cs_cache_dir *dir, int64_t now);
 
 /* A few words with a time and a number, as text. */

@@ -108,6 +108,16 @@ Test(history_store, a_longer_time_extends_it_and_a_shorter_one_leaves_no_gap)
     EXPECT_NUMBER(queries, 3);
 }
 
+Test(history_store, after_a_long_absence_it_asks_only_for_the_time_that_is_wanted)
+{
+    end_job("1", -CS_HOUR);
+    ids_at(0, CS_DAY);
+    end_job("2", 30 * CS_DAY);
+    EXPECT_TEXT(ids_at(60 * CS_DAY, CS_DAY), "");
+    EXPECT_NUMBER(asked_from, 59 * CS_DAY);
+    EXPECT_TEXT(ids_at(60 * CS_DAY, 61 * CS_DAY), "2 1");
+}
+
 Test(history_store, a_reused_id_is_another_job_and_a_rerun_is_not)
 {
     end_job("1", -CS_HOUR);
