@@ -1,13 +1,21 @@
 #include "clusterstat/history/advice.h"
 
+#include <string.h>
+
+#include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/whole_job.h"
 
 enum {
     ENOUGH = 5,             /* past jobs, for any number to be advised */
     ENOUGH_TO_SHORTEN = 20, /* a time limit; with fewer, the back-test kills too many jobs */
-    TIME_MARGIN = 30 * CS_MINUTE,
-    BRIEFEST_RUN = 10 /* seconds; a shorter job's CPU time is mostly its start */
+    TIME_MARGIN = 30 * CS_MINUTE
 };
+
+/* A job that was started by one of these is named after it, whatever it runs. */
+static const char launchers[] =
+    "sh bash csh tcsh ksh zsh env python python2 python3 perl R Rscript julia java matlab mpirun "
+    "mpiexec singularity apptainer";
 
 /* What the jobs of one kind have used of one resource. */
 struct evidence {
@@ -15,6 +23,7 @@ struct evidence {
     int64_t needed;                 /* the most that any has used, however it ended */
     int64_t killed, killed_at;      /* for want of it, and the highest limit; 0 if none is known */
     bool is_sampled;
+    bool is_incomplete; /* a job may have needed more than its figure */
 };
 
 struct adviser {
@@ -23,13 +32,26 @@ struct adviser {
     const struct cs_life *job;
     struct cs_lives past;
     struct cs_life_advices advices;
-    int64_t memory; /* that is advised; 0: no other */
+    int64_t memory; /* that is advised; 0: none is */
 };
 
 static bool is_of_kind(const struct cs_life *past, const struct cs_life *job)
 {
     return (job->name && cs_equal(past->name, job->name)) ||
            (job->script && cs_equal(past->script, job->script));
+}
+
+/* Whether unrelated jobs get this name, or this script, without their user's doing. */
+static bool is_generic(const char *name, const struct cs_life_ops *life_ops)
+{
+    const char *last = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
+    return !*name || cs_is_one_of(name, life_ops->default_names) || cs_is_one_of(last, launchers);
+}
+
+/* A job that did not complete may have lacked what its figures do not show. */
+static bool may_do_with_less(const struct cs_life *job)
+{
+    return job->ending == CS_NOT_ENDED || job->ending == CS_ENDED_COMPLETED;
 }
 
 static bool is_finite(int64_t amount)
@@ -101,6 +123,8 @@ static struct evidence memory_evidence(struct cs_lives past, const struct cs_lif
         if (life->used.memory > 0)
             count_use(&evidence, life->used.memory, life->ending == CS_ENDED_COMPLETED && is_alike);
         evidence.is_sampled |= life->used.memory > 0 && life->memory_is_sampled;
+        /* Such a remark tells of a step that was killed, or of use that was not measured. */
+        evidence.is_incomplete |= life->ending == CS_ENDED_COMPLETED && life->remark;
         if (life->ending == CS_ENDED_OUT_OF_MEMORY)
             count_kill(&evidence, life->requested.memory, life->used.memory);
     }
@@ -190,8 +214,14 @@ static void add(struct adviser *adviser, const struct resource *resource,
     advice->text = cs_format(arena, "%s%s", evidence_text(adviser, resource, evidence), ending);
     if (amount)
         advice->options = options_for(adviser, resource->what, amount);
-    if (resource->what == CS_CHANGE_MEMORY)
-        adviser->memory = amount;
+    if (resource->what != CS_CHANGE_MEMORY || !advice->options.count)
+        return;
+    adviser->memory = amount;
+    const struct cs_advice_question *question = adviser->question;
+    const char *part = question->life_ops->memory_part(arena, question->snapshot, adviser->job);
+    if (part)
+        advice->text = cs_format(arena, "that is for each %s, so %s in all; %s", part,
+                                 cs_size_text(arena, amount), advice->text);
 }
 
 /* A quarter above the highest use, or half where that is a sample; and half above a fatal limit. */
@@ -241,10 +271,13 @@ static void advise_memory(struct adviser *adviser)
                                     .asked = adviser->job->requested.memory,
                                     .ceiling = adviser->question->most_memory};
     struct evidence evidence = memory_evidence(adviser->past, adviser->job);
-    int64_t enough = enough_of(&memory, &evidence);
-    if (!advise_more(adviser, &memory, &evidence) && evidence.completed >= ENOUGH &&
-        (!evidence.killed || evidence.killed_at) && is_finite(memory.asked) &&
-        enough <= CS_MIN(memory.asked / 2, memory.ceiling))
+    if (advise_more(adviser, &memory, &evidence) || !may_do_with_less(adviser->job) ||
+        evidence.completed < ENOUGH || evidence.is_incomplete ||
+        (evidence.killed && !evidence.killed_at))
+        return;
+    /* Memory is shared out evenly among nodes, but one of them may have had the whole peak. */
+    int64_t enough = cs_product(enough_of(&memory, &evidence), adviser->job->requested.nodes);
+    if (enough > 0 && is_finite(memory.asked) && enough <= CS_MIN(memory.asked / 2, memory.ceiling))
         add(adviser, &memory, &evidence, enough, "");
 }
 
@@ -260,8 +293,8 @@ static void advise_time(struct adviser *adviser)
                                   .asked = adviser->job->requested.seconds,
                                   .ceiling = adviser->question->most_seconds};
     struct evidence evidence = time_evidence(adviser->past, adviser->job);
-    if (advise_more(adviser, &time, &evidence) || evidence.completed < ENOUGH ||
-        !is_finite(time.asked) || evidence.most > time.asked / 2)
+    if (advise_more(adviser, &time, &evidence) || !may_do_with_less(adviser->job) ||
+        evidence.completed < ENOUGH || !is_finite(time.asked) || evidence.most > time.asked / 2)
         return;
     int64_t shorter = cs_shorter_time_limit(adviser->past, adviser->job);
     if (shorter && shorter <= time.ceiling)
@@ -272,41 +305,70 @@ static void advise_time(struct adviser *adviser)
                       cs_duration_text(adviser->arena, time.asked)));
 }
 
+/* `tenths` are of a core, busy on average. */
+static const char *busy_text(const struct adviser *adviser, const struct evidence *tenths)
+{
+    struct cs_arena *arena = adviser->arena;
+    double least = (double)tenths->least / 10, most = (double)tenths->most / 10;
+    const char *range = !tenths->most                   ? "under 0.1"
+                        : tenths->least == tenths->most ? cs_format(arena, "%.1f", most)
+                        : !tenths->least                ? cs_format(arena, "at most %.1f", most)
+                                         : cs_format(arena, "%.1f to %.1f", least, most);
+    return cs_format(arena, "%s that completed kept %s cores busy%s",
+                     your_jobs(adviser, tenths->completed), range,
+                     tenths->needed > tenths->most
+                         ? cs_format(arena, ", and another %.1f", (double)tenths->needed / 10)
+                         : "");
+}
+
+/* On as many cores as it keeps busy on average, a job can take up to twice as long. */
+static bool has_time_to_slow_down(const struct adviser *adviser)
+{
+    int64_t limit = adviser->job->requested.seconds;
+    return time_evidence(adviser->past, adviser->job).needed <=
+           (limit > 0 ? limit : adviser->question->most_seconds) / 2;
+}
+
 /* Only on one node: elsewhere the CPU time of ranks may go uncounted. */
 static void advise_cores(struct adviser *adviser)
 {
     const struct cs_life *job = adviser->job;
-    struct evidence tenths = {0}; /* of a core, busy on average */
+    if (adviser->question->keeps_cores || !may_do_with_less(job) || job->requested.nodes != 1 ||
+        adviser->memory > CS_MAX(job->requested.memory, 0))
+        return;
+    struct evidence tenths = {0};
     int64_t step = job->least_cores;
+    bool is_counted = false; /* some sites record a CPU time of 0 for every job */
     CS_EACH (life, adviser->past) {
-        if (!is_of_kind(life, job) || life->used.cpu_seconds <= 0 ||
-            life->used.seconds < BRIEFEST_RUN)
+        if (!is_of_kind(life, job) || life->used.cpu_seconds < 0 ||
+            life->used.seconds < CS_LEAST_MEASURED_RUN)
             continue;
         double busy = CS_MIN(life->used.cpu_seconds / (double)life->used.seconds, CS_MAX_COUNT);
         count_use(&tenths, (int64_t)(10 * busy + 0.5),
-                  life->ending == CS_ENDED_COMPLETED && life->requested.nodes <= 1 &&
+                  life->ending == CS_ENDED_COMPLETED && life->requested.nodes == 1 &&
                       life->requested.cores >= job->requested.cores);
         step = CS_MAX(step, life->least_cores);
+        is_counted |= busy > 0;
     }
     /* A tenth over a whole number is a helper thread, or the rounding of a short run. */
     int64_t fewer = round_up(CS_MAX((tenths.needed + 8) / 10, 1), step);
-    if (adviser->question->keeps_cores || tenths.completed < ENOUGH || job->requested.nodes > 1 ||
-        fewer > job->requested.cores / 2)
+    if (!is_counted || tenths.completed < ENOUGH || fewer > job->requested.cores / 2)
         return;
     struct cs_life_advice *advice = CS_PUSH(adviser->arena, adviser->advices);
-    const char *least = tenths.least < tenths.most
-                            ? cs_format(adviser->arena, "%.1f to ", (double)tenths.least / 10)
-                            : "";
-    advice->text = cs_format(adviser->arena, "%s that completed kept %s%.1f cores busy",
-                             your_jobs(adviser, tenths.completed), least, (double)tenths.most / 10);
-    advice->options = options_for(adviser, CS_CHANGE_CORES, fewer);
+    advice->text = busy_text(adviser, &tenths);
+    if (has_time_to_slow_down(adviser))
+        advice->options = options_for(adviser, CS_CHANGE_CORES, fewer);
 }
 
 struct cs_life_advices cs_advise_from_history(struct cs_arena *arena, struct cs_lives past,
                                               const struct cs_advice_question *question)
 {
-    struct adviser adviser = {
-        .arena = arena, .question = question, .job = &question->job, .past = past};
+    struct cs_life job = question->job;
+    if (job.name && is_generic(job.name, question->life_ops))
+        return (struct cs_life_advices){0};
+    if (job.script && is_generic(job.script, question->life_ops))
+        job.script = NULL;
+    struct adviser adviser = {.arena = arena, .question = question, .job = &job, .past = past};
     advise_memory(&adviser);
     advise_cores(&adviser);
     advise_time(&adviser);

@@ -145,14 +145,15 @@ json_t *cs_fit_json(struct cs_arena *arena, const struct cs_fit_answer *answer)
     CS_EACH (each, answer->advice)
         json_array_append_new(advice, json_pack("{soso}", "text", cs_json_text(arena, each->text),
                                                 "submit", cs_json_names(arena, each->submit)));
-    /* Scripts take `submit` for a way to start, which this advice is not. */
+    /* Scripts take `advice` for ways to start, which these are not. */
+    json_t *from_history = json_array();
     CS_EACH (each, answer->from_history)
         json_array_append_new(
-            advice,
-            json_pack("{sosnso}", "text", cs_json_text(arena, each->text), "submit", "command",
+            from_history,
+            json_pack("{soso}", "text", cs_json_text(arena, each->text), "command",
                       each->options.count ? cs_json_names(arena, each->options) : json_null()));
-    return json_pack("{sssosososo}", "verdict", cs_fit_verdict(outcome->verdict), "blockers",
+    return json_pack("{sssososososo}", "verdict", cs_fit_verdict(outcome->verdict), "blockers",
                      blockers_json(arena, outcome->blockers), "queues",
-                     queues_json(arena, answer->fits), "advice", advice, "notes",
-                     cs_json_names(arena, answer->notes));
+                     queues_json(arena, answer->fits), "advice", advice, "history_advice",
+                     from_history, "notes", cs_json_names(arena, answer->notes));
 }

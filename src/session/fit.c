@@ -291,7 +291,7 @@ int cs_session_check(struct cs_arena *arena, const struct cs_session *session, c
     if (result < 0)
         return -1;
     answer->request = script.request;
-    answer->job_name = script.name;
+    answer->script = script;
     struct cs_question question = cs_question_begin(arena, session, script.request, false);
     question.options = script.options;
     if (script.obstacle && !question.plan.obstacle)

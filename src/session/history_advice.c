@@ -135,8 +135,6 @@ static void size_job(const struct cs_fit *fit, struct cs_lives past, struct cs_l
     if (last) {
         job->requested.cores = last->requested.cores;
         job->requested.nodes = request->nodes ? request->nodes : last->requested.nodes;
-        job->native = last->native;
-        job->memory_is_virtual = last->memory_is_virtual;
     } else if (!request->nodes && request->tasks > 1) {
         job->requested.nodes = CS_UNKNOWN;
     }
@@ -150,7 +148,9 @@ void cs_session_advise_script(struct cs_arena *arena, const struct cs_session *s
     struct cs_lives new = {0}, past;
     struct cs_life *job = cs_life_add(arena, &new);
     job->queue = fit->queue;
-    job->name = answer->job_name ? answer->job_name : path ? basename(path) : NULL;
+    job->name = answer->script.name ? answer->script.name : path ? basename(path) : NULL;
+    job->native = answer->script.native;
+    job->memory_is_virtual = answer->script.memory_is_virtual;
     if (!job->name || !fit->request || fit->request->parts.count || fit->request->tasks_max ||
         !read_past(arena, session, &past))
         return;

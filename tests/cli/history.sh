@@ -34,8 +34,9 @@ test_only_the_history_asks_accounting_and_keeps_a_store() {
     run --backend slurm
     refute grep -q '^sacct ' commands
     run --backend slurm --show-history --no-cache
-    assert_equal '' "$(find . -name '*.history-*')"
+    refute compgen -G "$XDG_CACHE_HOME/clusterstat/*.history-*"
     run --backend slurm --show-history
+    compgen -G "$XDG_CACHE_HOME/clusterstat/*.history-*" >/dev/null
     run --backend slurm --show-history
     assert_status 0
     assert_equal 2 "$(grep -c '^sacct .*--starttime' commands)"
@@ -44,13 +45,62 @@ test_only_the_history_asks_accounting_and_keeps_a_store() {
 test_check_advises_by_the_name_or_else_the_file() {
     printf '#!/bin/sh\n#SBATCH -c 8 --mem=16G -t 4:00:00\n' >align
     run --demo=slurm --check align --json
-    assert_json '[.advice[] | select(.submit == null)][0].command' '["--mem=512M"]'
+    assert_json '.history_advice[0].command' '["--mem=512M"]'
+    assert_json '[.advice[] | select(.submit == null)]' '[]'
     sed '1a#SBATCH -J align' align >job.sh
     run --demo=slurm --check job.sh
     assert_stdout_has '--mem=512M; your 6 align jobs that completed peaked at 209.2M to 334.1M'
     sed -i 's/-J align/-J other/' job.sh
     run --demo=slurm --check job.sh
     assert_stdout_lacks 'that completed'
+}
+
+# advised SAMPLE DIRECTIVE...: asks about a script with these lines.
+advised() {
+    printf '%s\n' '#!/bin/sh' "${@:2}" >job.sh
+    run --demo="$1" --check job.sh
+}
+
+test_check_changes_only_the_amount_in_the_scripts_own_request() {
+    advised pbs '#PBS -N align -l select=1:ncpus=8:mpiprocs=1:mem=8gb -l place=pack'
+    assert_stdout_has '-l select=1:ncpus=8:mpiprocs=1:mem=256mb;'
+    assert_stdout_has '-l select=1:ncpus=1:mpiprocs=1:mem=256mb;'
+    advised pbs '#PBS -N align -l ncpus=8,mem=8gb'
+    assert_stdout_has '-l mem=256mb;'
+    advised lsf '#BSUB -J align -n 8 -R "rusage[mem=32768]" -R "span[hosts=1]"'
+    assert_stdout_has "-R 'rusage[mem=6144] span[hosts=1]';" # the past jobs also had -M
+    advised sge '#$ -N align -pe smp.pe 4 -l h_vmem=4G'
+    assert_stdout_has '-l h_vmem=32M; that is for each slot, so 128M in all'
+    advised sge '#$ -N align -pe smp.pe 4 -l mem_free=4G'
+    assert_stdout_lacks 'h_vmem=32M'
+    assert_stdout_lacks 'mem_free=32M'
+    advised slurm '#SBATCH -J align -N 1 -n 8 --mem=16G -t 4:00:00'
+    assert_stdout_has 'kept under 0.1 cores busy'
+    assert_stdout_lacks '--ntasks=1'
+}
+
+test_the_store_outlives_other_files_and_knows_a_forgotten_job() {
+    serve_lives
+    ended 0 3 | poll
+    stand_in qselect <<<'echo 0.head'
+    run --backend pbs 0
+    assert_stdout_has 'Job 0 (align) failed'
+    run --backend pbs --show-history
+    assert_stdout_has align
+    poll </dev/null
+    stand_in qselect <<<'exit 0'
+    local cache=$XDG_CACHE_HOME/clusterstat
+    touch "$cache/cs-old"
+    touch -d '40 days ago' "$cache"/cs-*
+    rm "$cache"/*.config
+    run --backend pbs 0
+    refute test -e "$cache/cs-old"
+    assert_status 0
+    assert_stdout_has 'Job 0 (align) failed'
+    run --backend pbs 0.elsewhere
+    assert_status 1
+    run --backend pbs 0 --no-cache
+    assert_status 1
 }
 
 test_check_does_without_an_accounting_that_hangs() {

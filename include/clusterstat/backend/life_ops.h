@@ -42,7 +42,8 @@ struct cs_life_ops {
     int (*read_finished)(struct cs_collection *collection, const char *user, int64_t since,
                          struct cs_arena *arena, struct cs_life_reading *reading,
                          struct cs_error *error);
-    int64_t accounting_lag; /* seconds for which a job that has ended may be in neither place */
+    int64_t accounting_lag;    /* seconds for which a job that has ended may be in neither place */
+    const char *default_names; /* that it gives jobs with no name or script file, between blanks */
 
     /* These give words to print, and nothing runs them. */
     struct cs_names (*format_cancel)(struct cs_arena *arena, const struct cs_snapshot *snapshot,
@@ -58,6 +59,10 @@ struct cs_life_ops {
     struct cs_names (*format_amount)(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                      const struct cs_life *like, enum cs_change what,
                                      int64_t amount);
+    /* Where those options state memory for each of several parts of the job, what such a part is
+     * called: "slot". Else NULL. */
+    const char *(*memory_part)(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                               const struct cs_life *like);
 };
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef CLUSTERSTAT_MATCH_MATCH_H
 #define CLUSTERSTAT_MATCH_MATCH_H
 
+#include "clusterstat/model/inquiry.h"
 #include "clusterstat/model/life.h"
 #include "clusterstat/model/ruling.h"
 #include "clusterstat/occupancy/occupancy.h"
@@ -98,8 +99,8 @@ struct cs_fit_answer {
     struct cs_fits fits; /* the best first, each with the options to submit with */
     CS_LIST(struct cs_fit_advice) advice;
     struct cs_names notes;
-    const char *job_name;                /* that a script gives, or NULL */
-    struct cs_life_advices from_history; /* what past jobs of that name advise */
+    struct cs_script script;             /* all zero for a spec */
+    struct cs_life_advices from_history; /* what past jobs of the script's name advise */
 };
 
 /* The queues to try for a new job: those that it names, or else all that the viewer may use. */

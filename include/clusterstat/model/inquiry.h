@@ -89,6 +89,8 @@ struct cs_script {
     struct cs_submitter submitter;
     struct cs_request *request;
     const char *name;        /* of its job; NULL where it gives none */
+    const char *native;      /* as in the cs_life of its job */
+    bool memory_is_virtual;  /* it asks for address space */
     struct cs_names notes;   /* sentences on what will surprise its author */
     struct cs_names options; /* for a dry run, rebuilt from what was parsed */
     const char *obstacle;    /* why none may be made for it, as a clause; or NULL */

@@ -25,6 +25,7 @@ struct parser {
     struct lsf_draft draft;
     struct cs_script *script;
     struct cs_names given;
+    struct cs_names resources; /* each -R */
     const char *job_name;
     const char *stray; /* describes the first word that is no option, until an option follows */
     size_t line;
@@ -91,8 +92,10 @@ static void read_plainly(struct lsf_draft *draft, const char *option, const char
 static const char *read_option(struct parser *parser, const char *option, const char *value)
 {
     struct lsf_draft *draft = &parser->draft;
-    if (cs_equal(option, "-R"))
+    if (cs_equal(option, "-R")) {
+        cs_names_add(draft->arena, &parser->resources, value);
         return lsf_read_resources(draft, value) ? NULL : "sections such as span[hosts=1]";
+    }
     if (cs_names_has(parser->given, option)) {
         bool first_counts = cs_is_one_of(option, "-n -W -M -b");
         note(parser, cs_format(draft->arena, "Line %zu repeats %s; the %s one is taken to count.",
@@ -253,6 +256,8 @@ int lsf_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
     check_array(&parser);
     if (parser.job_name)
         script->name = cs_before(arena, parser.job_name, "[");
+    script->native = cs_format(arena, "%s%s", cs_names_has(parser.given, "-M") ? LSF_HAS_LIMIT : "",
+                               cs_names_join(arena, parser.resources, " "));
     note_surprises(&parser);
     return 0;
 }

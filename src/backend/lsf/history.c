@@ -221,7 +221,9 @@ const struct cs_life_ops lsf_life_ops = {
     .read_jobs = read_jobs,
     .read_finished = read_finished,
     .accounting_lag = 10,
+    .default_names = "NONAME",
     .format_cancel = format_cancel,
     .format_tasks = lsf_format_tasks,
     .format_amount = lsf_format_amount,
+    .memory_part = lsf_memory_part,
 };

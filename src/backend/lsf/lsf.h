@@ -398,6 +398,8 @@ struct cs_option_sets lsf_format_tasks(struct cs_arena *arena, const struct cs_s
                                        size_t count);
 struct cs_names lsf_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                   const struct cs_life *like, enum cs_change what, int64_t amount);
+const char *lsf_memory_part(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                            const struct cs_life *like);
 
 /* details.c, directives.c, submit.c and alter.c; see cs_job_ops. */
 

@@ -255,8 +255,8 @@ struct cs_option_sets lsf_format_tasks(struct cs_arena *arena, const struct cs_s
 }
 
 /* A new -R replaces the old one, so it repeats the rest of that. NULL if it cannot. */
-static const char *reservation_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
-                                    const struct cs_life *like, int64_t memory, int64_t cores)
+static struct cs_request *reservation_of(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                         const struct cs_life *like, int64_t memory, int64_t cores)
 {
     struct cs_request *request = cs_request_new(arena);
     struct lsf_draft draft = {.arena = arena, .snapshot = snapshot, .request = request};
@@ -275,7 +275,14 @@ static const char *reservation_text(struct cs_arena *arena, const struct cs_snap
     if (draft.resources_lossy || parts <= 0 || (lsf_is_openlava(snapshot) && !unit))
         return NULL;
     request->memory = cs_divide_up(memory, parts);
-    return lsf_resources_text(arena, snapshot, request);
+    return request;
+}
+
+static const char *reservation_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                    const struct cs_life *like, int64_t memory, int64_t cores)
+{
+    const struct cs_request *request = reservation_of(arena, snapshot, like, memory, cores);
+    return request ? lsf_resources_text(arena, snapshot, request) : NULL;
 }
 
 static const char *memory_limit_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
@@ -314,4 +321,14 @@ struct cs_names lsf_format_amount(struct cs_arena *arena, const struct cs_snapsh
         cs_add_option(arena, &words, "-R", is_per_task ? resources : NULL);
     }
     return words;
+}
+
+const char *lsf_memory_part(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                            const struct cs_life *like)
+{
+    const struct cs_request *request =
+        reservation_of(arena, snapshot, like, CS_MAX_SIZE, like->requested.cores);
+    if (!request || request->memory == CS_MAX_SIZE)
+        return NULL;
+    return request->memory_per == CS_PER_TASK ? "task" : "host";
 }

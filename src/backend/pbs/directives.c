@@ -320,6 +320,7 @@ int pbs_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
     if (!reading.config.torque &&
         check_style(&reading, ", and the site's default_qsub_arguments add one of them", error) < 0)
         return -1;
+    script->native = pbs_sizing(&reading.config, &reading.job);
     const char *queue = pbs_get(&reading.job, "queue");
     *script->request =
         *pbs_submit(&reading.config, snapshot, &reading.job, queue && *queue ? queue : NULL);

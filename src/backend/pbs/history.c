@@ -206,7 +206,9 @@ static int read_finished(struct cs_collection *collection, const char *user, int
 const struct cs_life_ops pbs_life_ops = {
     .read_jobs = read_jobs,
     .read_finished = read_finished,
+    .default_names = "STDIN",
     .format_cancel = pbs_format_cancel,
     .format_tasks = pbs_format_tasks,
     .format_amount = pbs_format_amount,
+    .memory_part = pbs_memory_part,
 };

@@ -49,21 +49,6 @@ static void read_logs(const struct pbs_config *config, struct cs_arena *arena,
     life->log_comes_at_end = !has_letter(pbs_get(job, "Keep_Files"), out);
 }
 
-/* The -l argument that sized the job. Pro also makes up a select for a job that has none, and
- * places that one `pack`. */
-static const char *sizing_of(const struct pbs_config *config, struct cs_arena *arena,
-                             const struct pbs_stanza *job)
-{
-    const char *select = pbs_requested(job, "select");
-    if (config->torque)
-        return pbs_requested(job, "pmem") ? "pmem" : "mem";
-    if (pbs_requested(job, "nodes"))
-        return "mem";
-    if (!select || (cs_after(select, "1:") && cs_equal(pbs_requested(job, "place"), "pack")))
-        return "ncpus";
-    return cs_intern(arena, cs_format(config->scratch, "select=%s", select));
-}
-
 static void read_request(const struct pbs_config *config, struct cs_arena *arena,
                          const struct pbs_stanza *job, struct cs_life *life)
 {
@@ -81,7 +66,10 @@ static void read_request(const struct pbs_config *config, struct cs_arena *arena
         life->requested.seconds = CS_UNLIMITED;
     if (asked.request->nodes || asked.request->tasks == 1)
         life->requested.nodes = CS_MAX(asked.request->nodes, 1);
-    life->native = sizing_of(config, arena, job);
+    life->native = cs_intern(arena, pbs_sizing(config, job));
+    /* Pro makes up a select for a job that has none, and places that one `pack`. */
+    if (cs_after(life->native, "select=1:") && cs_equal(pbs_requested(job, "place"), "pack"))
+        life->native = "ncpus";
 }
 
 static void read_hosts(struct cs_arena *arena, struct cs_arena *scratch, const char *exec_host,

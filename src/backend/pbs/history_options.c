@@ -50,6 +50,16 @@ struct cs_option_sets pbs_format_tasks(struct cs_arena *arena, const struct cs_s
     return sets;
 }
 
+const char *pbs_sizing(const struct pbs_config *config, const struct pbs_stanza *job)
+{
+    const char *select = pbs_requested(job, "select");
+    if (config->torque)
+        return pbs_requested(job, "pmem") ? "pmem" : "mem";
+    if (pbs_requested(job, "nodes"))
+        return "mem";
+    return select ? cs_format(config->scratch, "select=%s", select) : "ncpus";
+}
+
 static const char *share_of_memory(struct cs_arena *arena, int64_t bytes, int64_t parts)
 {
     return pbs_size_text(arena,
@@ -108,4 +118,14 @@ struct cs_names pbs_format_amount(struct cs_arena *arena, const struct cs_snapsh
     struct cs_names options = {0};
     cs_add_option(arena, &options, "-l", changed_resource(arena, like, what, amount));
     return options;
+}
+
+const char *pbs_memory_part(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                            const struct cs_life *like)
+{
+    (void)snapshot;
+    const char *select = cs_after(like->native, "select=");
+    if (select)
+        return pbs_count(pbs_chunk(arena, select).name, 1) > 1 ? "chunk" : NULL;
+    return cs_equal(like->native, "pmem") && like->requested.cores > 1 ? "process" : NULL;
 }

@@ -317,8 +317,12 @@ struct cs_names pbs_format_cancel(struct cs_arena *arena, const struct cs_snapsh
 struct cs_option_sets pbs_format_tasks(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                        const struct cs_life *task, const int64_t *indices,
                                        size_t count);
+/* A life's `native`: the -l argument that sizes the job. It lives in the scratch arena. */
+const char *pbs_sizing(const struct pbs_config *config, const struct pbs_stanza *job);
 struct cs_names pbs_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                   const struct cs_life *like, enum cs_change what, int64_t amount);
+const char *pbs_memory_part(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                            const struct cs_life *like);
 
 /* reasons.c */
 

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "dry_run.h"
-#include "jobs.h"
+#include "history.h"
 
 enum {
     MAX_REQUESTS = 1000 /* resources and queues in one script */
@@ -446,6 +446,9 @@ int sge_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
     sge_judge_start(&submit, &options->start, snapshot, script);
     script->name = options->start.name;
     *script->request = sge_submit_request(&submit);
+    const char *memory = sge_memory_complex(&submit.config, script->request);
+    script->native = sge_sizing(arena, memory, script->request->pe);
+    script->memory_is_virtual = sge_is_address_space(memory);
     check_reservation(snapshot, script);
     note_multiplied(&submit.config, script);
     return 0;

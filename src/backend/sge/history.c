@@ -330,7 +330,9 @@ const struct cs_life_ops sge_life_ops = {
     .read_jobs = read_jobs,
     .read_finished = read_finished,
     .accounting_lag = 30, /* records are written every 15 s, unless the site has changed that */
+    .default_names = "STDIN INTERACTIVE QLOGIN QRLOGIN QRSH",
     .format_cancel = sge_format_cancel,
     .format_tasks = sge_format_tasks,
     .format_amount = sge_format_amount,
+    .memory_part = sge_memory_part,
 };

@@ -84,8 +84,7 @@ struct sge_lives_reader {
 void sge_lives_reader_open(struct sge_lives_reader *reader);
 /* By their short names, to which it changes `hosts`. NULL for none. */
 const char *sge_fold_hosts(struct sge_lives_reader *reader, struct cs_names hosts);
-/* `host` is the master's, or NULL for a job that waits. `life` has its queue already. Its `native`
- * becomes the memory's complex, a blank and the PE, of which either may be empty. */
+/* `host` is the master's, or NULL for a job that waits. `life` has its queue already. */
 void sge_set_requested(struct sge_lives_reader *reader, struct cs_life *life,
                        const struct sge_request *asked, const struct cs_job *job, const char *host);
 /* After sge_set_requested(). */
@@ -144,6 +143,13 @@ struct cs_option_sets sge_format_tasks(struct cs_arena *arena, const struct cs_s
                                        size_t count);
 struct cs_names sge_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                   const struct cs_life *like, enum cs_change what, int64_t amount);
+const char *sge_memory_part(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                            const struct cs_life *like);
+/* The complex by which a request asks for its memory, or NULL. */
+const char *sge_memory_complex(struct sge_config *config, const struct cs_request *request);
+bool sge_is_address_space(const char *memory); /* also for NULL: that is all that is sampled */
+/* A life's `native`: that complex, a blank and the PE, of which either may be missing. */
+const char *sge_sizing(struct cs_arena *arena, const char *memory, const char *pe);
 /* The range that starts these sorted indices, as -t takes it. Sets *taken to how many it has. */
 const char *sge_first_range(struct cs_arena *arena, const int64_t *indices, size_t count,
                             size_t *taken);

@@ -63,17 +63,12 @@ void sge_set_requested(struct sge_lives_reader *reader, struct cs_life *life,
     life->requested.nodes = job->nodes;
     life->requested.gpus = job->gpus;
     life->requested.memory = job->memory;
-    const char *memory = NULL;
-    CS_EACH (need, request->needs)
-        if (sge_memory_rank(need->name) && need->amount == request->memory &&
-            (!memory || sge_complex(&reader->config, need->name)->consumable))
-            memory = need->name;
-    life->memory_is_virtual = !memory || cs_is_one_of(memory, "h_vmem s_vmem virtual_free h_data");
+    const char *memory = sge_memory_complex(&reader->config, request);
+    life->memory_is_virtual = sge_is_address_space(memory);
     if (memory && job->memory < 0 && sge_is_queue_limit(memory)) /* a limit is for each slot */
         life->requested.memory = CS_MIN(cs_product(request->memory, job->cores), CS_MAX_SIZE);
-    const char *pe = job->pe ? job->pe : request->pe;
-    life->native = cs_intern(reader->arena, cs_format(reader->config.scratch, "%s %s",
-                                                      memory ? memory : "", pe ? pe : ""));
+    life->native = cs_intern(
+        reader->arena, sge_sizing(reader->config.scratch, memory, job->pe ? job->pe : request->pe));
     int64_t seconds = request->time_limit > 0 ? request->time_limit : amount_of(asked, "s_rt");
     if (seconds > CS_MAX_TIME && host) {
         const int64_t *limit = cs_map_get(

@@ -46,6 +46,26 @@ struct cs_option_sets sge_format_tasks(struct cs_arena *arena, const struct cs_s
     return sets;
 }
 
+const char *sge_memory_complex(struct sge_config *config, const struct cs_request *request)
+{
+    const char *memory = NULL;
+    CS_EACH (need, request->needs)
+        if (sge_memory_rank(need->name) && need->amount == request->memory &&
+            (!memory || sge_complex(config, need->name)->consumable))
+            memory = need->name;
+    return memory;
+}
+
+bool sge_is_address_space(const char *memory)
+{
+    return !memory || cs_is_one_of(memory, "h_vmem s_vmem virtual_free h_data");
+}
+
+const char *sge_sizing(struct cs_arena *arena, const char *memory, const char *pe)
+{
+    return cs_format(arena, "%s %s", memory ? memory : "", pe ? pe : "");
+}
+
 /* How many times a job is given what it asks for of this complex; CS_UNKNOWN if that is unclear. */
 static int64_t shares_of(const struct sge_complex *complex, const struct cs_life *like)
 {
@@ -81,4 +101,14 @@ struct cs_names sge_format_amount(struct cs_arena *arena, const struct cs_snapsh
         cs_names_add(arena, &options, cs_count_text(arena, amount));
     }
     return options;
+}
+
+const char *sge_memory_part(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                            const struct cs_life *like)
+{
+    struct sge_config config;
+    sge_config_of(&config, arena, snapshot);
+    const char *memory = cs_before(arena, like->native ? like->native : "", " ");
+    int64_t shares = *memory ? shares_of(sge_complex(&config, memory), like) : 1;
+    return shares <= 1 ? NULL : shares == like->requested.cores ? "slot" : "host";
 }

@@ -242,5 +242,6 @@ int slurm_read_directives(struct cs_arena *arena, const struct cs_snapshot *snap
     read_conditions(&reader);
     check_names(&reader);
     slurm_read_start(&reader);
+    script->native = script->request->tasks > 1 ? SLURM_HAS_TASKS : NULL;
     return 0;
 }

@@ -394,7 +394,9 @@ const struct cs_life_ops slurm_life_ops = {
     .read_jobs = read_jobs,
     .read_finished = read_finished,
     .accounting_lag = 0, /* the controller keeps a job for MinJobAge after its end */
+    .default_names = "wrap sbatch interactive allocation no-shell (null)",
     .format_cancel = format_cancel,
     .format_tasks = slurm_format_tasks,
     .format_amount = slurm_format_amount,
+    .memory_part = slurm_memory_part,
 };

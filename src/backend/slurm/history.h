@@ -137,6 +137,8 @@ struct cs_option_sets slurm_format_tasks(struct cs_arena *arena, const struct cs
 struct cs_names slurm_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                     const struct cs_life *like, enum cs_change what,
                                     int64_t amount);
+const char *slurm_memory_part(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                              const struct cs_life *like);
 
 extern const struct cs_life_ops slurm_life_ops;
 

@@ -250,6 +250,9 @@ struct slurm_details {
     struct cs_pool requests; /* complete ones, by all that they were made from */
 };
 
+/* The `native` of a script with several tasks, which would do other work as one. */
+#define SLURM_HAS_TASKS "tasks"
+
 /* A detail's `native`. */
 struct slurm_native {
     const char *target;  /* what names just this job, or these waiting tasks, to scontrol */

@@ -462,7 +462,7 @@ struct cs_names slurm_format_amount(struct cs_arena *arena, const struct cs_snap
     int64_t nodes = like->requested.nodes, memory = what == CS_CHANGE_MEMORY ? amount : 0;
     if (what == CS_CHANGE_TIME) {
         add(&formatter, "time", time_text(arena, amount));
-    } else if (what == CS_CHANGE_CORES && nodes == 1) {
+    } else if (what == CS_CHANGE_CORES && nodes == 1 && !cs_equal(like->native, SLURM_HAS_TASKS)) {
         add(&formatter, "ntasks", "1");
         add_count(&formatter, "cpus-per-task", amount, 0);
         memory = like->requested.memory; /* which would shrink with them, if it is per CPU */
@@ -472,4 +472,11 @@ struct cs_names slurm_format_amount(struct cs_arena *arena, const struct cs_snap
         add(&formatter, "mem", cs_exact_size_text(arena, each, units));
     }
     return formatter.options;
+}
+
+const char *slurm_memory_part(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                              const struct cs_life *like)
+{
+    (void)arena, (void)snapshot;
+    return like->requested.nodes > 1 ? "node" : NULL;
 }

@@ -97,3 +97,63 @@ Test(history_advice, a_time_limit_is_halved_after_twenty_short_jobs)
     other->ending = CS_ENDED_TIMEOUT;
     EXPECT_NUMBER(cs_shorter_time_limit(past, &question.job), 0);
 }
+
+Test(history_advice, names_that_unrelated_jobs_share_get_none)
+{
+    const char *const names[] = {"wrap", "sbatch", "interactive", "bash", "/bin/sh", "python", ""};
+    for (size_t i = 0; i < CS_COUNT_OF(names); i++) {
+        question.job.name = names[i];
+        ran(5, CS_ENDED_COMPLETED);
+        EXPECT_TEXT(advised(true), "");
+    }
+    question.life_ops = cs_sge.life_ops;
+    question.job.script = "STDIN";
+    question.job.name = "plot";
+    ran(5, CS_ENDED_COMPLETED);
+    question.job.name = "align";
+    EXPECT_TEXT(advised(true), "");
+}
+
+Test(history_advice, any_node_may_have_had_the_whole_peak)
+{
+    question.job.requested.nodes = 2;
+    ran(5, CS_ENDED_COMPLETED);
+    EXPECT_TEXT(advised(false), "--mem=3G");
+    EXPECT_CONTAINS(advised(true), "that is for each node, so 6G in all; your 5");
+    question.job.requested.nodes = CS_UNKNOWN;
+    CS_EACH (life, past)
+        life->requested.nodes = CS_UNKNOWN;
+    EXPECT_TEXT(advised(true), "your 5 align jobs that completed took 1 h; the limit is 24 h");
+}
+
+Test(history_advice, less_is_not_advised_where_a_job_may_have_lacked_memory)
+{
+    question.keeps_cores = true;
+    ran(5, CS_ENDED_COMPLETED);
+    question.job.ending = CS_ENDED_FAILED;
+    EXPECT_TEXT(advised(true), "");
+    question.job.ending = CS_ENDED_COMPLETED;
+    EXPECT_TEXT(advised(false), "--mem=3G");
+    past.at->remark = "One of its processes was killed for want of memory.";
+    EXPECT_TEXT(advised(false), "");
+}
+
+Test(history_advice, fewer_cores_need_time_to_spare)
+{
+    question.job.requested.seconds = 90 * CS_MINUTE;
+    ran(5, CS_ENDED_COMPLETED);
+    EXPECT_TEXT(advised(false), "--mem=3G");
+    EXPECT_CONTAINS(advised(true), "kept 1.0 cores busy");
+}
+
+Test(history_advice, no_cpu_time_is_evidence_only_where_some_is_recorded)
+{
+    ran(5, CS_ENDED_COMPLETED);
+    CS_EACH (life, past)
+        life->used.cpu_seconds = 0;
+    EXPECT_TEXT(advised(false), "--mem=3G");
+    past.at->used.cpu_seconds = 1;
+    EXPECT_CONTAINS(advised(true), "kept under 0.1 cores busy");
+    past.at->used.cpu_seconds = CS_HOUR;
+    EXPECT_CONTAINS(advised(true), "kept at most 1.0 cores busy");
+}
