@@ -88,7 +88,8 @@ def measure(program: Path, rounds: int) -> None:
             "warm, the dashboard's view": lambda: opening_the_view(site),
             "warm, all rows": wall,
         }
-        figures |= {name: median(run() for _ in range(rounds)) for name, run in warm.items()}
+        for name, run in warm.items():
+            figures[name] = median([run() for _ in range(rounds)])
         listed = subprocess.check_output([*command, "--no-header"], env=site.environment)
         if len(listed.splitlines()) != JOBS + 1:
             raise RuntimeError("the history lacks jobs")

@@ -135,10 +135,12 @@ static int link_body(const struct cs_image_head *head, char *body,
                      char *sections[CS_STORED_TYPE_COUNT], struct cs_error *error)
 {
     if (cs_hash(body, cs_image_body_length(head)) != head->body_checksum)
-        return damaged(error);
-    if (cs_image_link(head, body, sections, error) < 0)
-        return cs_error_prefix(error, "the stored snapshot is not valid");
-    return 0;
+        damaged(error);
+    else if (cs_image_link(head, body, sections, error) < 0)
+        cs_error_prefix(error, "the stored snapshot is not valid");
+    else
+        return 0;
+    return -1;
 }
 
 /* On success the snapshot owns `arena`, which holds the body. */

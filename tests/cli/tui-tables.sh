@@ -47,7 +47,7 @@ drill_down() {
     await_rows "$jobs"
     await_cursor "$job"
     screen_keys Enter
-    await_line_of 1 --why "$job"
+    await_line_of 1 --job "$job"
 
     screen_keys Escape
     await_cursor "$job"
@@ -59,7 +59,7 @@ drill_down() {
     await_cursor "$environment"
 }
 
-test_enter_leads_from_an_environment_to_an_explanation_and_esc_back() {
+test_enter_leads_from_an_environment_to_a_jobs_page_and_esc_back() {
     on_each_scheduler drill_down
 }
 
@@ -196,7 +196,7 @@ test_hostile_job_names_stay_text() {
     await_cursor 8
     await_gone 'a|b|c'
     screen_keys Enter
-    await_line_of 1 --why 8
+    await_line_of 1 --job 8
 }
 
 test_names_that_xml_escapes_are_shown_as_submitted() {

@@ -44,24 +44,18 @@ static const char *options_for(const struct cs_life *life, enum cs_change what, 
 
 Test(lsf_history, only_the_last_run_counts_and_not_its_suspension)
 {
-    const struct cs_life *life =
-        life_of(NULL,
-                LOGGED("") RUNS("08:10")
-                    AT("08:20") "Exited with exit code 130;\n" AT(
-                        "08:20") "Completed <exit>; TERM_PREEMPT: job killed after "
-                                 "preemption;\n" AT("08:20") "Pending: Job has been "
-                                                             "requeued;\n" RUNS("09:00")
-                                                                 AT("09:10") "Suspended: by "
-                                                                             "load;\n" AT("09:40") "Running;\n" AT(
-                                                                                 "10:00") "Done "
-                                                                                          "successf"
-                                                                                          "ully. "
-                                                                                          "The CPU "
-                                                                                          "time "
-                                                                                          "used is "
-                                                                                          "9.5 "
-                                                                                          "seconds;"
-                                                                                          "\n");
+    /* clang-format off */
+    const struct cs_life *life = life_of(NULL,
+        LOGGED("")
+        RUNS("08:10")
+        AT("08:20") "Exited with exit code 130;\n"
+        AT("08:20") "Completed <exit>; TERM_PREEMPT: job killed after preemption;\n"
+        AT("08:20") "Pending: Job has been requeued;\n"
+        RUNS("09:00")
+        AT("09:10") "Suspended: by load;\n"
+        AT("09:40") "Running;\n"
+        AT("10:00") "Done successfully. The CPU time used is 9.5 seconds;\n");
+    /* clang-format on */
     cr_expect_eq(life->ending, CS_ENDED_COMPLETED);
     cr_expect_eq(life->requeues, 1);
     cr_expect_eq(life->requeued_for, CS_ENDED_PREEMPTED);
@@ -134,10 +128,12 @@ Test(lsf_history, no_such_job_takes_an_answer_from_bhist)
 
 Test(lsf_history, advice_keeps_the_rest_of_a_request)
 {
-    const struct cs_life *life =
-        life_of(NULL, LOGGED(", 4 Task(s), Requested Resources <select[avx] span[hosts=1] "
-                             "rusage[mem=8000]>") " MEMLIMIT\n 8000 M\n" AT(
-                          "08:10") "Dispatched to 4 Hosts/Processors <4*c1>;\n");
+    /* clang-format off */
+    const struct cs_life *life = life_of(NULL,
+        LOGGED(", 4 Task(s), Requested Resources <select[avx] span[hosts=1] rusage[mem=8000]>")
+        " MEMLIMIT\n 8000 M\n"
+        AT("08:10") "Dispatched to 4 Hosts/Processors <4*c1>;\n");
+    /* clang-format on */
     cr_expect_str_eq(options_for(life, CS_CHANGE_MEMORY, CS_GIB),
                      "-R select[avx] rusage[mem=1024] span[hosts=1] -M 1024");
     cr_expect_str_eq(options_for(life, CS_CHANGE_CORES, 2), "-n 2");
