@@ -16,6 +16,14 @@ struct cs_request *cs_request_new(struct cs_arena *arena)
     return request;
 }
 
+const struct cs_need *cs_need_find(const struct cs_request *request, const char *name)
+{
+    CS_EACH (need, request->needs)
+        if (cs_equal(need->name, name))
+            return need;
+    return NULL;
+}
+
 struct cs_job *cs_job_add(struct cs_arena *arena, struct cs_jobs_part *part)
 {
     struct cs_job *job = CS_PUSH_MOVING(arena, part->jobs);

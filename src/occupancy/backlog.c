@@ -47,10 +47,7 @@ static bool offers_pe(const struct cs_instance *instance, const char *pattern)
 
 static bool asks_for(const struct cs_request *request, const char *name)
 {
-    CS_EACH (need, request->needs)
-        if (cs_equal(need->name, name))
-            return true;
-    return cs_names_has(request->flags, name);
+    return cs_need_find(request, name) || cs_names_has(request->flags, name);
 }
 
 static bool forces_nothing_else(struct cs_resources resources, const struct cs_request *request)

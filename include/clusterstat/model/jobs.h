@@ -167,6 +167,7 @@ struct cs_jobs_part {
 
 /* One task of one core, and nothing else. */
 struct cs_request *cs_request_new(struct cs_arena *arena);
+const struct cs_need *cs_need_find(const struct cs_request *request, const char *name);
 /* Appends one copy with unknown quantities. The address holds until the next is added. */
 struct cs_job *cs_job_add(struct cs_arena *arena, struct cs_jobs_part *part);
 size_t cs_waiting_rows(const struct cs_jobs_part *part, const char *user);

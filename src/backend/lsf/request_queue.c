@@ -112,14 +112,6 @@ static void apply_memory(const struct entry *entry, const struct cs_request *own
     }
 }
 
-static bool needs(const struct cs_request *request, const char *name)
-{
-    CS_EACH (need, request->needs)
-        if (cs_equal(need->name, name))
-            return true;
-    return false;
-}
-
 /* LSF refuses a job that names any host outside its queue. Those that the queue's select[] rules
  * out have no instance, though they are in it. */
 static void check_hosts(const struct entry *entry, const struct cs_request *own)
@@ -155,7 +147,7 @@ static void apply_requirements(const struct entry *entry, const struct cs_reques
     if (request->cores_per_task == 1)
         request->cores_per_task = own->cores_per_task;
     CS_EACH (need, own->needs)
-        if (!needs(request, need->name))
+        if (!cs_need_find(request, need->name))
             *CS_PUSH(draft->arena, request->needs) = *need;
     if (request->gpus <= 0 && own->gpus > 0) {
         request->gpus = own->gpus;

@@ -117,14 +117,6 @@ static void add_need(struct sge_config *config, const struct sge_complex *comple
     }
 }
 
-static bool has_need(const struct cs_request *request, const char *name)
-{
-    CS_EACH (need, request->needs)
-        if (cs_equal(need->name, name))
-            return true;
-    return false;
-}
-
 /* A complex's default is charged too, but a waiting job does not list it. */
 static void add_defaults(struct sge_config *config, struct sge_request *result,
                          bool memory_is_consumable)
@@ -132,7 +124,7 @@ static void add_defaults(struct sge_config *config, struct sge_request *result,
     bool asks_for_memory = memory_is_consumable;
     CS_EACH (name, config->charged) {
         const struct sge_complex *complex = sge_complex(config, *name);
-        if (has_need(&result->request, *name))
+        if (cs_need_find(&result->request, *name))
             continue;
         struct cs_need need = need_of(config, complex, complex->default_value);
         need.test = CS_NEED_UNLESS_LIMITED;
