@@ -45,6 +45,7 @@ include src/access/module.am
 include src/policy/module.am
 include src/occupancy/module.am
 include src/match/module.am
+include src/forecast/module.am
 include src/session/module.am
 include src/report/module.am
 include src/tui/module.am
