@@ -460,6 +460,7 @@ static const struct cs_field job_fields[] = {
     {COUNT(cs_job, nodes)},
     {REAL(cs_job, priority)},
     {TIME(cs_job, submitted)},
+    {TIME(cs_job, eligible)},
     {TIME(cs_job, start)},
     {END_TIME(cs_job, end)},
     {LIST(cs_job, shares)},

@@ -154,8 +154,9 @@ struct cs_job {
     int64_t cores, gpus, memory, nodes;
     double priority;
     int64_t submitted;
-    int64_t start; /* while pending, the scheduler's estimate */
-    int64_t end;   /* when its time limit runs out */
+    int64_t eligible; /* when nothing of its own held it back any more; 0: not told */
+    int64_t start;    /* while pending, the scheduler's estimate */
+    int64_t end;      /* when its time limit runs out */
     CS_LIST(struct cs_share) shares;
     const struct cs_request *request; /* never NULL */
 };

@@ -13,8 +13,10 @@ struct cs_submission {
     const char *gpu_type; /* NULL: any, or not known */
     /* In all. `cores` is known; the others may be CS_UNKNOWN, and `seconds` CS_UNLIMITED. */
     int64_t cores, nodes, gpus, memory, seconds;
-    int64_t eligible; /* when nothing of its own held it back, or else when it was submitted */
-    int64_t started;  /* stays 0 if it was cancelled while it waited */
+    /* When nothing of its own held it back, or else when it was submitted. It is 0 for a job that
+     * has started after an unknown wait: that takes room, and is no sample of waiting. */
+    int64_t eligible;
+    int64_t started; /* stays 0 if it was cancelled while it waited */
     int64_t ended;
 };
 

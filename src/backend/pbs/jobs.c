@@ -263,6 +263,7 @@ static struct cs_job job_of(struct pbs_listing *listing, const struct pbs_stanza
         .memory = asked->memory,
         .nodes = asked->request->nodes ? asked->request->nodes : CS_UNKNOWN,
         .submitted = pbs_date(listing->config.collection->source, pbs_get(stanza, "ctime")),
+        .eligible = pbs_date(listing->config.collection->source, pbs_get(stanza, "etime")),
         .request = asked->request,
     };
     const char *group = pbs_get(stanza, "egroup");

@@ -121,6 +121,7 @@ static void read_texts(struct slurm_job_reader *reader, const struct slurm_row *
     job->queue = cs_intern(reader->arena, at[COLUMN_PARTITION]);
     job->state_text = cs_intern(reader->arena, at[COLUMN_STATE]);
     job->submitted = slurm_time(source, at[COLUMN_SUBMITTED]);
+    job->eligible = slurm_time(source, at[COLUMN_ELIGIBLE]);
     job->start = slurm_time(source, at[COLUMN_START]);
     if (job->state == CS_JOB_PENDING)
         job->reason = cs_intern(reader->arena, at[COLUMN_REASON]);
