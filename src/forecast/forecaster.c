@@ -1,0 +1,321 @@
+/* Joins the replay of a live cluster to its hosts, its scheduler's order and the matcher's
+ * findings. */
+#include <string.h>
+
+#include "clusterstat/forecast/forecast.h"
+#include "examples.h"
+#include "replay.h"
+
+enum {
+    FEWEST_SAMPLES = 5 /* for a forecast without a plan */
+};
+
+/* A waiting job, by what the scheduler orders it. */
+struct turn {
+    int64_t tier;
+    double priority;
+    struct cs_replayed *job; /* NULL: a new one */
+};
+
+struct cs_forecaster {
+    const struct cs_occupancy *occupancy;
+    struct cs_replay replay;
+    struct cs_queue_state *queues; /* as in the occupancy */
+    struct cs_examples *examples;
+    bool sees_all; /* nobody's jobs are hidden */
+    CS_LIST(struct turn) line;
+    struct cs_map by_id;  /* the listed jobs that wait, as struct listed */
+    struct cs_map latest; /* by user: the listed job that was submitted last */
+    bool **reserved;      /* by reservation and host: it has all of that host */
+};
+
+struct listed {
+    const struct cs_job *row;
+    const struct cs_replayed *first; /* of an array's tasks */
+};
+
+/* Of a host that is out of service, only the part that jobs still hold counts. */
+static void host_capacity(const struct cs_host_use *use, double *capacity)
+{
+    const struct cs_host *host = use->host;
+    double cores = (double)CS_MAX(use->cores.total, 0), part = 1;
+    if (use->cause >= CS_CAUSE_ADMIN)
+        part = cores > 0 ? CS_MIN((double)CS_MAX(use->cores.used, 0) / cores, 1) : 0;
+    capacity[CS_AXIS_CORES] = part * cores;
+    capacity[CS_AXIS_GPUS] = part * (double)CS_MAX(use->gpus.total, 0);
+    capacity[CS_AXIS_MEMORY] =
+        host->memory_free >= 0 ? part * (double)CS_MAX(host->memory_total, 0) : 0;
+}
+
+static void add_queues(struct cs_arena *arena, struct cs_forecaster *forecaster)
+{
+    const struct cs_occupancy *occupancy = forecaster->occupancy;
+    size_t count = occupancy->queues.count;
+    struct cs_queue_state *queues = forecaster->queues =
+        CS_NEW(arena, struct cs_queue_state, count);
+    double(*shared)[CS_AXES] = cs_alloc(arena, count * count, sizeof *shared);
+    CS_EACH (use, occupancy->hosts) {
+        double capacity[CS_AXES];
+        host_capacity(use, capacity);
+        CS_EACH (one, use->host->instances)
+            CS_EACH (other, use->host->instances)
+                for (int axis = 0; axis < CS_AXES; axis++)
+                    shared[one->queue * count + other->queue][axis] += capacity[axis];
+    }
+    for (size_t i = 0; i < count; i++) {
+        cs_map_put(arena, &forecaster->replay.queues, occupancy->queues.at[i].queue->name,
+                   &queues[i]);
+        memcpy(queues[i].capacity, shared[i * count + i], sizeof *shared);
+        for (size_t other = 0; other < count; other++) {
+            const double *both = shared[i * count + other], *all = shared[other * count + other];
+            if (both[CS_AXIS_CORES] <= 0)
+                continue;
+            struct cs_overlap *overlap = CS_PUSH(arena, queues[i].overlaps);
+            overlap->queue = &queues[other];
+            for (int axis = 0; axis < CS_AXES; axis++)
+                overlap->part[axis] = all[axis] > 0 ? (float)(both[axis] / all[axis]) : 0;
+        }
+    }
+}
+
+/* Before the first recorded end, the list lacks the jobs that have gone since, so no plan can be
+ * made for those times. A long list gives examples evenly from all of its length. */
+static void learn(struct cs_forecaster *forecaster)
+{
+    struct cs_replay *replay = &forecaster->replay;
+    size_t seen = 0, kept = 0;
+    cs_replay_begin(replay, forecaster->occupancy->now);
+    for (const struct cs_replayed *job; (job = cs_replay_next(replay)); seen++) {
+        if (!cs_is_worth_keeping(job) ||
+            kept * replay->submissions.count > seen * CS_MOST_EXAMPLES ||
+            !job->queue->overlaps.count)
+            continue;
+        bool is_whole = forecaster->sees_all && replay->state.runs.seconds > 0;
+        struct cs_plan plan = is_whole ? cs_plan_for(&replay->state, job) : (struct cs_plan){0};
+        cs_examples_add(forecaster->examples, &replay->state, job, is_whole ? &plan : NULL, true);
+        kept++;
+    }
+    replay->state.now = forecaster->occupancy->now;
+}
+
+static int by_turn(const void *left, const void *right)
+{
+    const struct turn *a = left, *b = right;
+    if (a->tier != b->tier)
+        return a->tier > b->tier ? -1 : 1;
+    if (a->priority != b->priority)
+        return a->priority > b->priority ? -1 : 1;
+    return !b->job || a->job->place < b->job->place ? -1 : 1;
+}
+
+static int64_t tier_of(const struct cs_forecaster *forecaster, const struct cs_replayed *job)
+{
+    return forecaster->occupancy->queues.at[job->queue - forecaster->queues].queue->tier;
+}
+
+/* The replay had the line in the order of submission, since past priorities are not recorded. */
+static void order_line(struct cs_arena *arena, struct cs_forecaster *forecaster)
+{
+    const struct cs_replay *replay = &forecaster->replay;
+    CS_EACH (row, forecaster->occupancy->snapshot->jobs.jobs) {
+        if (row->ineligible || !row->user)
+            continue;
+        if (row->state == CS_JOB_PENDING)
+            CS_MAP_ITEM(arena, &forecaster->by_id, row->id, struct listed)->row = row;
+        const struct cs_job *latest = cs_map_get(&forecaster->latest, row->user);
+        if (!latest || row->submitted >= latest->submitted)
+            cs_map_put(arena, &forecaster->latest, row->user, row);
+    }
+    for (size_t i = 0; i < replay->submissions.count; i++) {
+        struct cs_replayed *job = &replay->jobs[i];
+        if (!job->queue || !cs_still_waits(job))
+            continue;
+        struct listed *listed = cs_map_get(&forecaster->by_id, replay->submissions.at[i].id);
+        if (listed && !listed->first)
+            listed->first = job;
+        *CS_PUSH_MOVING(arena, forecaster->line) =
+            (struct turn){tier_of(forecaster, job), listed ? listed->row->priority : 0, job};
+        job->user->waiting = 0;
+        job->queue->waiting.count = job->queue->waiting.left = 0;
+    }
+    CS_SORT(forecaster->line, by_turn);
+    CS_EACH (turn, forecaster->line) {
+        struct cs_replayed *job = turn->job;
+        job->place = (uint32_t)(turn - forecaster->line.at);
+        job->own_ahead = (uint32_t)job->user->waiting++;
+        job->queue->waiting.at[job->queue->waiting.count++] = job;
+    }
+}
+
+static void mark_reserved(struct cs_arena *arena, struct cs_forecaster *forecaster)
+{
+    const struct cs_occupancy *occupancy = forecaster->occupancy;
+    const struct cs_hosts_part *part = &occupancy->snapshot->hosts;
+    forecaster->reserved = CS_NEW(arena, bool *, part->reservations.count);
+    for (size_t i = 0; i < part->reservations.count; i++) {
+        forecaster->reserved[i] = CS_NEW(arena, bool, occupancy->hosts.count);
+        CS_EACH (held, part->reservations.at[i].hosts) {
+            const struct cs_host_use *use = cs_occupancy_host(occupancy, held->host);
+            if (use && held->cores >= use->cores.total)
+                forecaster->reserved[i][use - occupancy->hosts.at] = true;
+        }
+    }
+}
+
+struct cs_forecaster *cs_forecaster_new(struct cs_arena *arena,
+                                        const struct cs_occupancy *occupancy,
+                                        struct cs_submissions submissions)
+{
+    struct cs_forecaster *forecaster = CS_NEW(arena, struct cs_forecaster, 1);
+    forecaster->occupancy = occupancy;
+    forecaster->replay = (struct cs_replay){.state.arena = arena, .submissions = submissions};
+    forecaster->examples = cs_examples_new(arena);
+    forecaster->sees_all = cs_jobs_visible(occupancy->snapshot, NULL);
+    add_queues(arena, forecaster);
+    learn(forecaster);
+    order_line(arena, forecaster);
+    mark_reserved(arena, forecaster);
+    return forecaster;
+}
+
+/* A job that is not in line yet is given the priority of its user's latest, which reflects their
+ * fair share. Without one it comes last in its tier. */
+static uint32_t place_of_new(const struct cs_forecaster *forecaster, const struct cs_replayed *job,
+                             const char *user)
+{
+    const struct cs_job *latest = cs_map_get(&forecaster->latest, user);
+    struct turn own = {tier_of(forecaster, job), latest ? latest->priority : -HUGE_VAL, NULL};
+    size_t low = 0, high = forecaster->line.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (by_turn(&forecaster->line.at[middle], &own) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (uint32_t)low;
+}
+
+static bool has_blocker(const struct cs_match *match, enum cs_blocker_kind first,
+                        enum cs_blocker_kind last)
+{
+    if (match)
+        CS_EACH (blocker, match->blockers)
+            if (blocker->kind >= first && blocker->kind <= last && blocker->verdict == CS_WAIT)
+                return true;
+    return false;
+}
+
+/* The pooled plan does not see how the free cores are scattered, which hosts suit the job, or its
+ * user's limits. */
+static void heed_matcher(const struct cs_state *state, const struct cs_replayed *job,
+                         const struct cs_match *match, struct cs_plan *plan)
+{
+    float least = CS_MAX(plan->next_end, CS_AT_ONCE);
+    if (match && match->room_at > state->now) {
+        float by_limits = (float)(match->room_at - state->now);
+        float room = by_limits * (state->runs.part > 0 ? state->runs.part : 0.5F);
+        plan->room = CS_MAX(plan->room, room);
+        plan->by_limits = CS_MAX(plan->by_limits, by_limits);
+        least = CS_MAX(least, room);
+    }
+    if (has_blocker(match, CS_BLOCKER_LIMIT, CS_BLOCKER_LICENCE) ||
+        has_blocker(match, CS_BLOCKER_ARRAY_LIMIT, CS_BLOCKER_ARRAY_LIMIT))
+        least = CS_MAX(least, cs_own_backlog(state, job) + cs_time_left(state, job) / 2);
+    plan->wait = CS_MAX(plan->wait, least);
+    plan->by_limits = CS_MAX(plan->by_limits, least);
+}
+
+/* Whether a reservation has every host that could hold the job, or else every host of its queue. */
+static bool takes_all(const struct cs_forecaster *forecaster, const bool *reserved,
+                      const struct cs_replayed *job, const struct cs_match *match)
+{
+    const struct cs_occupancy *occupancy = forecaster->occupancy;
+    if (match && match->could_hold.count) {
+        CS_EACH (use, match->could_hold)
+            if (!reserved[*use - occupancy->hosts.at])
+                return false;
+        return true;
+    }
+    CS_EACH (use, occupancy->hosts)
+        if (!reserved[use - occupancy->hosts.at])
+            CS_EACH (instance, use->host->instances)
+                if (&forecaster->queues[instance->queue] == job->queue)
+                    return false;
+    return true;
+}
+
+/* No job starts that would run into maintenance, or into a reservation that the matcher finds to
+ * be in its way. CS_UNLIMITED if that has no end. */
+static int64_t clear_of_reservations(const struct cs_forecaster *forecaster,
+                                     const struct cs_replayed *job, const struct cs_match *match,
+                                     int64_t start)
+{
+    const struct cs_hosts_part *part = &forecaster->occupancy->snapshot->hosts;
+    bool any_kind = has_blocker(match, CS_BLOCKER_RESERVATION, CS_BLOCKER_RESERVATION);
+    for (int64_t before = 0; start != before;) {
+        before = start;
+        CS_EACH (each, part->reservations) {
+            int64_t end = each->end > 0 ? each->end : CS_UNLIMITED;
+            if ((each->maintenance || any_kind) && !each->floats && start < end &&
+                cs_sum(start, CS_MAX((int64_t)job->limit, 1)) > each->start &&
+                takes_all(forecaster, forecaster->reserved[each - part->reservations.at], job,
+                          match))
+                start = end;
+        }
+    }
+    return start;
+}
+
+struct cs_forecast cs_forecast_start(struct cs_forecaster *forecaster,
+                                     const struct cs_forecast_question *question)
+{
+    const struct cs_forecast none = {0};
+    const struct cs_match *match = question->match;
+    struct cs_state *state = &forecaster->replay.state;
+    struct cs_queue_state *queue = cs_map_get(&forecaster->replay.queues, question->job.queue);
+    int64_t from = CS_MAX(state->now, question->not_before);
+    if (match && match->verdict == CS_NOW && from == state->now)
+        return (struct cs_forecast){CS_FROM_PLAN, from, from + CS_AT_ONCE, 0};
+    if (!queue || !queue->overlaps.count || (match && match->verdict >= CS_ACTION))
+        return none;
+    /* The matcher did not get to the hosts: it waits for its queue or its reservation to open. */
+    if (from == state->now && match && !match->could_hold.count &&
+        (has_blocker(match, CS_BLOCKER_QUEUE_CLOSED, CS_BLOCKER_QUEUE_CLOSED) ||
+         has_blocker(match, CS_BLOCKER_RESERVATION, CS_BLOCKER_RESERVATION)))
+        return none;
+
+    const struct listed *listed =
+        question->listed ? cs_map_get(&forecaster->by_id, question->listed->id) : NULL;
+    struct cs_replayed job = cs_state_job(state, queue, &question->job);
+    if (listed && listed->first) {
+        job.eligible = listed->first->eligible;
+        job.place = listed->first->place;
+        job.own_ahead = listed->first->own_ahead;
+    } else {
+        job.place = place_of_new(forecaster, &job, question->job.user);
+    }
+    bool must_wait = has_blocker(match, CS_BLOCKER_ARRAY_LIMIT, CS_BLOCKER_UNKNOWN) ||
+                     (job.eligible && state->now - job.eligible > CS_AT_ONCE);
+    struct cs_plan plan = cs_plan_for(state, &job);
+    if (must_wait)
+        heed_matcher(state, &job, match, &plan);
+    struct cs_estimate wait = cs_estimate_wait(forecaster->examples, state, &job,
+                                               forecaster->sees_all ? &plan : NULL, must_wait);
+    if (!forecaster->sees_all && wait.samples < FEWEST_SAMPLES)
+        return none;
+    int64_t likely = clear_of_reservations(forecaster, &job, match, from + llround(wait.likely));
+    int64_t by = clear_of_reservations(forecaster, &job, match,
+                                       cs_sum(likely, llround(wait.by - wait.likely)));
+    if (by > CS_MAX_TIME)
+        return none;
+    enum cs_forecast_basis basis = !forecaster->sees_all ? CS_FROM_HISTORY
+                                   : wait.samples        ? CS_FROM_BOTH
+                                                         : CS_FROM_PLAN;
+    return (struct cs_forecast){basis, likely, by, wait.samples};
+}
+
+struct cs_track_record cs_forecaster_track_record(struct cs_forecaster *forecaster)
+{
+    return cs_examples_track_record(forecaster->examples, forecaster->occupancy->now);
+}

@@ -1,0 +1,97 @@
+#include "replay.h"
+
+#include <stdlib.h>
+
+/* An event has its seconds since the origin in the upper half, and in the lower half its job's
+ * number times EVENT_KINDS plus its kind. */
+enum {
+    SUBMIT,
+    START,
+    END,
+    EVENT_KINDS
+};
+
+enum {
+    BURST_PAUSE = 10 * CS_MINUTE,
+    DIGIT_BITS = 8,
+    DIGITS = 1 << DIGIT_BITS
+};
+
+/* By time alone, and stable. A radix sort, since qsort() would take longer than all the rest. */
+static void sort_events(uint64_t *events, size_t count)
+{
+    uint64_t *spare = cs_realloc(NULL, count, sizeof *spare), *from = events, *to = spare;
+    for (int shift = 32; shift < 64; shift += DIGIT_BITS) {
+        size_t places[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            places[(from[i] >> shift) % DIGITS + 1]++;
+        for (int digit = 0; digit < DIGITS; digit++)
+            places[digit + 1] += places[digit];
+        for (size_t i = 0; i < count; i++)
+            to[places[(from[i] >> shift) % DIGITS]++] = from[i];
+        uint64_t *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    free(spare);
+}
+
+void cs_replay_begin(struct cs_replay *replay, int64_t until)
+{
+    size_t count = replay->submissions.count;
+    replay->jobs = CS_NEW(replay->state.arena, struct cs_replayed, count);
+    replay->events.at = CS_NEW(replay->state.arena, uint64_t, count * EVENT_KINDS);
+    replay->origin = CS_MAX(until - UINT32_MAX, 0);
+    for (size_t i = 0; i < count; i++) {
+        const struct cs_submission *job = &replay->submissions.at[i];
+        const int64_t times[EVENT_KINDS] = {job->eligible > 0 ? job->eligible : job->started,
+                                            job->started, job->ended};
+        int64_t time = replay->origin + 1;
+        /* Clocks differ, and a job that is requeued is eligible anew, so the order is enforced. */
+        for (int kind = 0; kind < EVENT_KINDS && times[SUBMIT] > 0; kind++) {
+            time = CS_MAX(time, times[kind]);
+            if (times[kind] > 0 && time <= until)
+                replay->events.at[replay->events.count++] =
+                    (uint64_t)(time - replay->origin) << 32 | (i * EVENT_KINDS + kind);
+        }
+    }
+    sort_events(replay->events.at, replay->events.count);
+}
+
+static const struct cs_replayed *arrive(struct cs_replay *replay, size_t number)
+{
+    const struct cs_submission *submission = &replay->submissions.at[number];
+    struct cs_queue_state *queue = cs_map_get(&replay->queues, submission->queue);
+    if (!queue)
+        return NULL;
+    replay->jobs[number] = cs_state_job(&replay->state, queue, submission);
+    struct cs_series *series = replay->jobs[number].series;
+    int64_t now = replay->state.now;
+    series->burst = now - series->last_submitted < BURST_PAUSE ? series->burst + 1 : 1;
+    series->last_submitted = now;
+    return replay->arriving = &replay->jobs[number];
+}
+
+const struct cs_replayed *cs_replay_next(struct cs_replay *replay)
+{
+    if (replay->arriving)
+        cs_state_submit(&replay->state, replay->arriving);
+    replay->arriving = NULL;
+    while (replay->next < replay->events.count) {
+        uint64_t event = replay->events.at[replay->next++];
+        uint32_t number = (uint32_t)event / EVENT_KINDS, kind = (uint32_t)event % EVENT_KINDS;
+        struct cs_replayed *job = &replay->jobs[number];
+        replay->state.now = replay->origin + (int64_t)(event >> 32);
+        if (kind == SUBMIT && arrive(replay, number))
+            return job;
+        if (job->queue)
+            (kind == START ? cs_state_start : cs_state_end)(&replay->state, job);
+    }
+    return NULL;
+}
+
+bool cs_is_worth_keeping(const struct cs_replayed *arriving)
+{
+    int64_t burst = arriving->series->burst;
+    return !(burst & (burst - 1)) || burst % 32 == 0;
+}

@@ -1,0 +1,132 @@
+#include "state.h"
+
+static struct cs_series *series_of(struct cs_state *state, const struct cs_user_state *user,
+                                   const struct cs_submission *job)
+{
+    int64_t key[] = {(intptr_t)user, job->cores, CS_MAX(job->gpus, 0), job->seconds};
+    size_t number =
+        cs_number_of_key(state->arena, &state->series_numbers, cs_hash(key, sizeof key));
+    if (number == state->series.count)
+        *CS_PUSH_MOVING(state->arena, state->series) = CS_NEW(state->arena, struct cs_series, 1);
+    return state->series.at[number];
+}
+
+struct cs_replayed cs_state_job(struct cs_state *state, struct cs_queue_state *queue,
+                                const struct cs_submission *submission)
+{
+    const char *name = submission->user ? submission->user : "";
+    struct cs_user_state *user = cs_map_get(&queue->users, name);
+    if (!user)
+        user = CS_MAP_ITEM(state->arena, &queue->users, cs_copy(state->arena, name),
+                           struct cs_user_state);
+    struct cs_replayed job = {
+        .queue = queue,
+        .user = user,
+        .series = series_of(state, user, submission),
+        .limit = submission->seconds > CS_MAX_TIME ? 0 : (float)CS_MAX(submission->seconds, 0),
+        .place = UINT32_MAX,
+        .own_ahead = (uint32_t)user->waiting};
+    const int64_t size[CS_AXES] = {CS_MAX(submission->cores, 1), submission->gpus,
+                                   submission->memory};
+    for (int axis = 0; axis < CS_AXES; axis++)
+        job.size[axis] = size[axis] > 0 && size[axis] <= CS_MAX_SIZE ? (float)size[axis] : 0;
+    return job;
+}
+
+void cs_state_submit(struct cs_state *state, struct cs_replayed *job)
+{
+    struct cs_user_state *user = job->user;
+    job->eligible = state->now;
+    job->place = state->submitted++;
+    *CS_PUSH(state->arena, job->queue->waiting) = job;
+    if (user->newest)
+        user->newest->next = job;
+    user->newest = job;
+    if (!user->waiting++)
+        user->oldest = job;
+}
+
+static void note_departure(struct cs_replayed_list *list, bool of_waiting)
+{
+    if (++list->left * 8 < list->count)
+        return;
+    size_t kept = 0;
+    CS_EACH (job, *list)
+        if (of_waiting ? cs_still_waits(*job) : !(*job)->ended)
+            list->at[kept++] = *job;
+    list->count = kept;
+    list->left = 0;
+}
+
+static void stop_waiting(struct cs_replayed *job)
+{
+    struct cs_user_state *user = job->user;
+    user->waiting--;
+    while (user->oldest && !cs_still_waits(user->oldest))
+        user->oldest = user->oldest->next;
+    note_departure(&job->queue->waiting, true);
+}
+
+void cs_state_start(struct cs_state *state, struct cs_replayed *job)
+{
+    struct cs_queue_state *queue = job->queue;
+    struct cs_user_state *user = job->user;
+    job->started = state->now;
+    stop_waiting(job);
+    *CS_PUSH(state->arena, queue->running) = job;
+    user->running++;
+    user->last_wait = job->started - job->eligible;
+    queue->usual_wait += (cs_log_wait((double)user->last_wait) - queue->usual_wait) / 10;
+    for (int axis = 0; axis < CS_AXES; axis++)
+        queue->used[axis] += job->size[axis];
+}
+
+static void move_mean(float *mean, float value, float step)
+{
+    *mean += (value - *mean) * (*mean > 0 ? step : 1);
+}
+
+static void note_run(struct cs_run_times *runs, const struct cs_replayed *job, float step)
+{
+    float seconds = (float)CS_MAX(job->ended - job->started, 1);
+    move_mean(&runs->seconds, seconds, step);
+    if (job->limit > 0)
+        move_mean(&runs->part, CS_MIN(seconds / job->limit, 1), step);
+}
+
+void cs_state_end(struct cs_state *state, struct cs_replayed *job)
+{
+    job->ended = state->now;
+    if (!job->started) {
+        stop_waiting(job);
+        return;
+    }
+    note_departure(&job->queue->running, false);
+    job->user->running--;
+    for (int axis = 0; axis < CS_AXES; axis++)
+        job->queue->used[axis] -= job->size[axis];
+    note_run(&job->series->runs, job, 0.3F);
+    note_run(&job->user->runs, job, 0.3F);
+    note_run(&state->runs, job, 0.02F);
+}
+
+/* With nothing to go by, a job runs for half its limit, or an hour. */
+static float run_time(const struct cs_state *state, const struct cs_replayed *job)
+{
+    if (job->series->runs.seconds > 0)
+        return job->series->runs.seconds;
+    const struct cs_run_times *runs = job->user->runs.seconds > 0 ? &job->user->runs : &state->runs;
+    if (job->limit > 0)
+        return job->limit * (runs->part > 0 ? runs->part : 0.5F);
+    return runs->seconds > 0 ? runs->seconds : CS_HOUR;
+}
+
+float cs_time_left(const struct cs_state *state, const struct cs_replayed *job)
+{
+    float run = job->started ? (float)(state->now - job->started) : 0;
+    /* One that outlasts its prediction goes on for longer, the longer it has run. */
+    float expected = run_time(state, job), left = CS_MAX(expected - run, run / 3);
+    if (job->limit > 0)
+        left = CS_MIN(left, job->limit - run);
+    return CS_MAX(left, 1);
+}
