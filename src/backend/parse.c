@@ -68,3 +68,25 @@ void cs_set_hint(struct cs_job_detail *detail, struct cs_reason reason)
         (struct cs_blocker){.kind = reason.kind, .verdict = reason.verdict, .text = reason.text};
     detail->hint_is_proof = reason.is_proof;
 }
+
+void cs_add_submission(struct cs_arena *arena, struct cs_submissions *list,
+                       const struct cs_life *life, const char *gpu_type)
+{
+    int64_t began = life->started ? life->started : life->eligible;
+    if (!began || began > life->ended || !life->user || !life->queue || life->requested.cores <= 0)
+        return;
+    *CS_PUSH_MOVING(arena, *list) = (struct cs_submission){
+        .id = cs_copy(arena, life->id),
+        .user = cs_intern(arena, life->user),
+        .queue = cs_intern(arena, life->queue),
+        .gpu_type = cs_intern(arena, gpu_type),
+        .cores = CS_MIN(life->requested.cores, CS_MAX_COUNT),
+        .nodes = life->requested.nodes,
+        .gpus = life->requested.gpus,
+        .memory = life->requested.memory,
+        .seconds = life->requested.seconds,
+        .eligible = CS_MIN(life->eligible, began), /* a node's clock may be behind */
+        .started = life->started,
+        .ended = life->ended,
+    };
+}

@@ -126,6 +126,19 @@ const char *cs_cache_viewer_file(const struct cs_cache_options *options,
     return cs_cache_user_file_name(&files, what, options->collect.viewer);
 }
 
+void cs_cache_places(const struct cs_cache_options *options, const struct cs_backend *backend,
+                     struct cs_arena *arena, const char *what, struct cs_cache_place *shared,
+                     struct cs_cache_place *own)
+{
+    struct cs_cache_files files = cs_cache_files_open(arena, options);
+    cs_cache_files_select(&files, backend);
+    if (cs_cache_feed_trouble(&files))
+        cs_cache_dir_close(&files.dirs[CS_SHARED]);
+    *shared =
+        (struct cs_cache_place){files.dirs[CS_SHARED], cs_cache_file_name(&files, CS_SHARED, what)};
+    *own = (struct cs_cache_place){files.dirs[CS_OWN], cs_cache_file_name(&files, CS_OWN, what)};
+}
+
 const char *cs_cache_part_name(const struct cs_cache_files *files, enum cs_side side,
                                enum cs_part part, const char *note)
 {

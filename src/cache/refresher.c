@@ -165,6 +165,9 @@ static bool store(struct refresher *refresher, enum cs_part part, struct cs_imag
         if (is_private) {
             /* What was shared before the site restricted it goes too. */
             cs_cache_dir_remove(shared, cs_cache_part_name(files, CS_SHARED, part, NULL));
+            if (part == CS_JOB_LIST)
+                cs_cache_dir_remove(shared,
+                                    cs_cache_file_name(files, CS_SHARED, CS_CACHE_SUBMISSIONS));
             cs_note_write(shared, note, (struct cs_note){.time = time(NULL)});
         } else if (put_part(refresher, CS_SHARED, part, image)) {
             cs_cache_dir_remove(shared, note);

@@ -1,6 +1,7 @@
 /* The modes that print what the cluster looks like. */
 #include "clusterstat/base/text.h"
 #include "clusterstat/report/summary.h"
+#include "clusterstat/session/submissions.h"
 #include "modes.h"
 
 int cs_mode_summary(struct cs_cli *cli)
@@ -96,6 +97,8 @@ int cs_mode_refresh(struct cs_cli *cli)
             "--refresh fills the cache, which --from, --demo, --capture and --no-cache do not use");
     struct cs_error error;
     int result = cs_session_refresh(cli->session, &error);
+    if (result == 0)
+        cs_session_feed_submissions(cli->session);
     if (result == 0 && cli->options.json) {
         cs_session_analyse(cli->session);
         cs_print_json(cli, json_object());

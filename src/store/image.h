@@ -10,7 +10,9 @@
 #define CS_IMAGE_LAYOUT 3                /* of all that the schema does not describe */
 #define CS_MAX_IMAGE (UINT64_C(1) << 31) /* bytes */
 
-#define CS_HISTORY_IMAGE CS_PART_COUNT /* in place of a part */
+/* In place of a part. */
+#define CS_HISTORY_IMAGE CS_PART_COUNT
+#define CS_WAITS_IMAGE (CS_PART_COUNT + 1)
 
 struct cs_image_head {
     uint64_t checksum; /* of the rest of the head */

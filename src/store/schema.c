@@ -520,6 +520,29 @@ static const struct cs_field history_fields[] = {
     {TIME(cs_history, until)},
 };
 
+static const struct cs_field submission_fields[] = {
+    {NAME(cs_submission, id)},
+    {NAME(cs_submission, user)},
+    {TEXT(cs_submission, queue)},
+    {TEXT(cs_submission, gpu_type)},
+    {DIVISOR(cs_submission, cores)},
+    {COUNT(cs_submission, nodes)},
+    {COUNT(cs_submission, gpus)},
+    {QUANTITY(cs_submission, memory)},
+    {DURATION(cs_submission, seconds)},
+    {TIME(cs_submission, eligible)},
+    {TIME(cs_submission, started)},
+    {TIME(cs_submission, ended)},
+};
+
+static const struct cs_field wait_record_fields[] = {
+    {LIST(cs_wait_record, ended), .most = CS_MOST_SUBMISSIONS},
+    {TIME(cs_wait_record, since)},
+    {TIME(cs_wait_record, until)},
+    {LIST(cs_wait_record, listed)},
+    {TIME(cs_wait_record, listed_at)},
+};
+
 static const struct cs_field part_info_fields[] = {
     {UNSTORED(cs_part_info, arena)},
     {TIME(cs_part_info, taken_at)},

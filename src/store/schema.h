@@ -38,6 +38,8 @@
     X(jobs_part, struct cs_jobs_part)                                                              \
     X(life, struct cs_life)                                                                        \
     X(history, struct cs_history)                                                                  \
+    X(submission, struct cs_submission)                                                            \
+    X(wait_record, struct cs_wait_record)                                                          \
     X(part_info, struct cs_part_info)
 
 #define CS_STORED_ENUMERATOR(name, type) CS_STORED_##name,

@@ -104,10 +104,17 @@ static struct cs_store_header header_of(const struct cs_part_info *info, const c
     return header;
 }
 
-/* `part` may be CS_HISTORY_IMAGE. */
-static int check_head(const struct cs_image_head *head, enum cs_part part, struct cs_error *error)
+/* Here and below, a `part` that is a number may also be CS_HISTORY_IMAGE or CS_WAITS_IMAGE. */
+static enum cs_stored_type root_of(unsigned part)
 {
-    bool is_history = part == CS_HISTORY_IMAGE;
+    if (part < CS_PART_COUNT)
+        return cs_stored_type_of(part);
+    return part == CS_HISTORY_IMAGE ? CS_STORED_history : CS_STORED_wait_record;
+}
+
+static int check_head(const struct cs_image_head *head, unsigned part, struct cs_error *error)
+{
+    bool is_history = part >= CS_PART_COUNT;
     if (check_version(head->version, error) < 0)
         return -1;
     if (head->checksum != checksum_after_first_word(head, sizeof *head))
@@ -122,9 +129,8 @@ static int check_head(const struct cs_image_head *head, enum cs_part part, struc
     bool sound = head->text_length <= CS_MAX_IMAGE && head->string_count <= head->text_length &&
                  cs_image_body_length(head) <= CS_MAX_IMAGE &&
                  head->counts[CS_STORED_part_info] == !is_history &&
-                 head->counts[is_history ? CS_STORED_history : cs_stored_type_of(part)] == 1 &&
-                 header->taken_at >= 0 && header->taken_at <= CS_MAX_TIME &&
-                 header->stored_at <= CS_MAX_TIME &&
+                 head->counts[root_of(part)] == 1 && header->taken_at >= 0 &&
+                 header->taken_at <= CS_MAX_TIME && header->stored_at <= CS_MAX_TIME &&
                  !header->scheduler[sizeof header->scheduler - 1] &&
                  !header->collector[sizeof header->collector - 1] &&
                  !header->restricted[sizeof header->restricted - 1];
@@ -194,8 +200,8 @@ int cs_store_decode(struct cs_image image, struct cs_snapshot *snapshot, enum cs
 }
 
 /* Gives the body, or NULL with *error set. */
-static char *read_image(int fd, enum cs_part part, struct cs_arena *arena,
-                        struct cs_image_head *head, struct cs_error *error)
+static char *read_image(int fd, unsigned part, struct cs_arena *arena, struct cs_image_head *head,
+                        struct cs_error *error)
 {
     if (cs_read_all(fd, head, sizeof *head, error) < 0 || check_head(head, part, error) < 0)
         return NULL;
@@ -221,16 +227,28 @@ int cs_store_read_part(int fd, struct cs_snapshot *snapshot, enum cs_part part,
     return -1;
 }
 
-int cs_store_read_history(int fd, struct cs_arena *arena, struct cs_history *history,
-                          struct cs_error *error)
+static int read_root(int fd, unsigned part, struct cs_arena *arena, void *root,
+                     struct cs_error *error)
 {
     struct cs_image_head head;
     char *sections[CS_STORED_TYPE_COUNT] = {0};
-    char *body = read_image(fd, CS_HISTORY_IMAGE, arena, &head, error);
+    char *body = read_image(fd, part, arena, &head, error);
     if (!body || link_body(&head, body, sections, error) < 0)
         return -1;
-    memcpy(history, sections[CS_STORED_history], sizeof *history);
+    memcpy(root, sections[root_of(part)], cs_schema_of(root_of(part))->size);
     return 0;
+}
+
+int cs_store_read_history(int fd, struct cs_arena *arena, struct cs_history *history,
+                          struct cs_error *error)
+{
+    return read_root(fd, CS_HISTORY_IMAGE, arena, history, error);
+}
+
+int cs_store_read_waits(int fd, struct cs_arena *arena, struct cs_wait_record *record,
+                        struct cs_error *error)
+{
+    return read_root(fd, CS_WAITS_IMAGE, arena, record, error);
 }
 
 int cs_store_read_header(int fd, enum cs_part part, struct cs_store_header *header,
@@ -258,15 +276,27 @@ static struct cs_image seal(struct cs_image_head *head, char *body)
                              sizeof *head + length};
 }
 
-int cs_store_encode_history(struct cs_arena *arena, const struct cs_history *history,
-                            struct cs_image *image, struct cs_error *error)
+static int encode_root(struct cs_arena *arena, unsigned part, const void *root,
+                       struct cs_image *image, struct cs_error *error)
 {
-    struct cs_image_head head = {.version = cs_store_version(), .part = CS_HISTORY_IMAGE};
-    char *body = cs_image_flatten(arena, NULL, CS_STORED_history, history, &head);
+    struct cs_image_head head = {.version = cs_store_version(), .part = part};
+    char *body = cs_image_flatten(arena, NULL, root_of(part), root, &head);
     if (!body)
         return cs_fail(error, "the history is too large to store");
     *image = seal(&head, body);
     return 0;
+}
+
+int cs_store_encode_history(struct cs_arena *arena, const struct cs_history *history,
+                            struct cs_image *image, struct cs_error *error)
+{
+    return encode_root(arena, CS_HISTORY_IMAGE, history, image, error);
+}
+
+int cs_store_encode_waits(struct cs_arena *arena, const struct cs_wait_record *record,
+                          struct cs_image *image, struct cs_error *error)
+{
+    return encode_root(arena, CS_WAITS_IMAGE, record, image, error);
 }
 
 int cs_store_encode(struct cs_arena *arena, const struct cs_snapshot *snapshot, enum cs_part part,

@@ -3,8 +3,8 @@
 #define CLUSTERSTAT_BACKEND_LIFE_OPS_H
 
 #include "clusterstat/backend/backend.h"
+#include "clusterstat/model/history.h"
 #include "clusterstat/model/inquiry.h"
-#include "clusterstat/model/life.h"
 
 struct cs_option_sets {
     struct cs_names *at;
@@ -26,6 +26,13 @@ struct cs_life_reading {
     struct cs_names warnings;
 };
 
+/* Who may read everybody's jobs in accounting. */
+enum cs_readers {
+    CS_ALL_READ,
+    CS_SOME_READ,      /* or this user cannot find out */
+    CS_READERS_UNKNOWN /* in an outage */
+};
+
 /* The collection's snapshot has the configuration and the hosts, and is not to be changed. All
  * results live in `arena`. */
 struct cs_life_ops {
@@ -42,6 +49,14 @@ struct cs_life_ops {
     int (*read_finished)(struct cs_collection *collection, const char *user, int64_t since,
                          struct cs_arena *arena, struct cs_life_reading *reading,
                          struct cs_error *error);
+    /* Adds everybody's jobs that ended between these times, and perhaps others, in any order; an
+     * `until` of 0 is now. The answers that a capture keeps have no job's name, path or command.
+     * Fails if accounting did not answer, or the query would be too heavy for the scheduler. */
+    int (*read_submissions)(struct cs_collection *collection, int64_t since, int64_t until,
+                            struct cs_arena *arena, struct cs_submissions *ended,
+                            struct cs_error *error);
+    /* Whatever the caller's own rights. NULL where it is those who may read the job list. */
+    enum cs_readers (*find_readers)(struct cs_collection *collection);
     int64_t accounting_lag;    /* seconds for which a job that has ended may be in neither place */
     const char *default_names; /* that it gives jobs with no name or script file, between blanks */
 

@@ -8,6 +8,7 @@
 #include "clusterstat/base/ranges.h"
 #include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/history.h"
 
 /* parse.c: from commands' output to the model. */
 
@@ -27,6 +28,9 @@ void cs_add_rule(struct cs_arena *arena, struct cs_rules *rules, const char *lab
                  enum cs_principal_kind kind, struct cs_names names);
 /* Gives a copy of a request `needs` and `unevaluated` of its own, which may then be changed. */
 void cs_request_unshare(struct cs_arena *arena, struct cs_request *request);
+/* Appends a finished job, unless it tells of neither a wait nor a run. Copies the strings. */
+void cs_add_submission(struct cs_arena *arena, struct cs_submissions *list,
+                       const struct cs_life *life, const char *gpu_type);
 
 /* A row of a backend's table of pending reasons. See cs_job_detail's `hint`. */
 struct cs_reason {

@@ -8,7 +8,8 @@
 #include "clusterstat/store/store.h"
 
 #define CS_CACHE_FILE_PREFIX "cs-"
-#define CS_CACHE_HISTORY "history" /* what the files of a user's finished jobs are called */
+#define CS_CACHE_HISTORY "history"         /* what the files of a user's finished jobs are called */
+#define CS_CACHE_SUBMISSIONS "submissions" /* and the record of everybody's */
 
 struct cs_cache_dir {
     const char *path;
@@ -23,6 +24,16 @@ struct cs_cache_dir {
 struct cs_cache_dir cs_cache_dir_shared(struct cs_arena *arena, const char *path); /* takes NULL */
 struct cs_cache_dir cs_cache_dir_private(struct cs_arena *arena);
 void cs_cache_dir_close(struct cs_cache_dir *dir);
+
+struct cs_cache_place {
+    struct cs_cache_dir dir; /* to be closed */
+    const char *name;
+};
+
+/* This cluster's file `what` in each directory. A shared one whose feed has stopped is unusable. */
+void cs_cache_places(const struct cs_cache_options *options, const struct cs_backend *backend,
+                     struct cs_arena *arena, const char *what, struct cs_cache_place *shared,
+                     struct cs_cache_place *own);
 
 /* A regular file for reading, or -1. */
 int cs_cache_dir_open_file(const struct cs_cache_dir *dir, const char *name);

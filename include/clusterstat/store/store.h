@@ -44,11 +44,15 @@ int cs_store_decode(struct cs_image image, struct cs_snapshot *snapshot, enum cs
 int cs_store_read_part(int fd, struct cs_snapshot *snapshot, enum cs_part part,
                        struct cs_error *error);
 
-/* The same for a history, which is no part of a snapshot, and is read into `arena`. */
+/* The same for what is no part of a snapshot, and is read into `arena`. */
 int cs_store_encode_history(struct cs_arena *arena, const struct cs_history *history,
                             struct cs_image *image, struct cs_error *error);
 int cs_store_read_history(int fd, struct cs_arena *arena, struct cs_history *history,
                           struct cs_error *error);
+int cs_store_encode_waits(struct cs_arena *arena, const struct cs_wait_record *record,
+                          struct cs_image *image, struct cs_error *error);
+int cs_store_read_waits(int fd, struct cs_arena *arena, struct cs_wait_record *record,
+                        struct cs_error *error);
 
 /* Reads the start of a file and leaves its position alone. Damage further on goes unnoticed. */
 int cs_store_read_header(int fd, enum cs_part part, struct cs_store_header *header,

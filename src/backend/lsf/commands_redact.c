@@ -10,6 +10,13 @@ struct output {
     char *to;
 };
 
+/* What a job's description is read for. */
+enum purpose {
+    FOR_DETAILS,
+    FOR_LIFE,      /* which has its paths too */
+    FOR_SUBMISSION /* which has no name, path or command */
+};
+
 static void keep(struct output *output, const char *from, const char *end)
 {
     if (output->to != from)
@@ -175,7 +182,7 @@ static char *field_end(char *field, char *end)
 
 /* The command and the description follow the queue or, as bhist names none, the project. The
  * command's first word names a job that has no other name. */
-static void keep_head(struct output *output, char *line)
+static void keep_head(struct output *output, char *line, enum purpose purpose)
 {
     static const char label[] = ", Command <";
     char *end = strchrnul(line, '\n'), *next = cs_line_after(line);
@@ -184,8 +191,14 @@ static void keep_head(struct output *output, char *line)
     char *last = find(line, limit, ", Queue <");
     if (!last)
         last = find(line, limit, ", Project <");
-    keep(output, line, last ? field_end(last, limit) : limit);
-    char *cut = command ? program_end(command + strlen(label)) : end;
+    char *kept_end = last ? field_end(last, limit) : limit;
+    if (purpose == FOR_SUBMISSION) {
+        char *id_end = line + strcspn(line, ",\n");
+        keep(output, line, id_end);
+        line = user && user < kept_end ? user : kept_end;
+    }
+    keep(output, line, kept_end);
+    char *cut = command && purpose != FOR_SUBMISSION ? program_end(command + strlen(label)) : end;
     if (cut < end) {
         keep(output, command, cut);
         *output->to++ = '>';
@@ -194,7 +207,7 @@ static void keep_head(struct output *output, char *line)
 }
 
 /* The end of the field that starts here, if it is one that is read; else NULL. */
-static char *request_field_end(char *field, char *end, bool with_paths)
+static char *request_field_end(char *field, char *end, enum purpose purpose)
 {
     static const char *const places[] = {"to Queue <",   "CWD <",       "Specified CWD <",
                                          "Output File ", "Error File ", "Output Directory <"};
@@ -207,7 +220,10 @@ static char *request_field_end(char *field, char *end, bool with_paths)
     for (size_t i = 0; i < CS_COUNT_OF(phrases); i++)
         if (cs_starts_with(words, phrases[i]))
             return words + strlen(phrases[i]);
-    for (size_t i = 0; with_paths && i < CS_COUNT_OF(places); i++)
+    /* A condition may name jobs. */
+    if (purpose == FOR_SUBMISSION && cs_starts_with(field, "Dependency Condition <"))
+        return strchr(field, '<') + 1;
+    for (size_t i = 0; purpose == FOR_LIFE && i < CS_COUNT_OF(places); i++)
         if (cs_starts_with(field, places[i]))
             return field_end(field, end);
     for (size_t i = 0; i < CS_COUNT_OF(labels); i++) {
@@ -224,7 +240,7 @@ static char *request_field_end(char *field, char *end, bool with_paths)
 
 /* "Tue May 10 21:09:22: Submitted from host <h>, CWD <d>, Pre-execute Command <c>, 4 Task(s);" */
 static char *keep_submission(struct output *output, char *line, const char *job_end,
-                             bool with_paths)
+                             enum purpose purpose)
 {
     char *end = strchrnul(line, '\n');
     /* It ends in a semicolon, unless a command in it has more lines. */
@@ -239,7 +255,7 @@ static char *keep_submission(struct output *output, char *line, const char *job_
     char *at = find(line, end, ", ");
     keep(output, line, at ? at : end - is_closed);
     while (at) {
-        char *last = request_field_end(at + 2, end, with_paths);
+        char *last = request_field_end(at + 2, end, purpose);
         if (last)
             keep(output, at, last);
         at = find(last ? last : at + 2, end, ", ");
@@ -292,7 +308,19 @@ static const char *event_end(const char *words, const char *end)
     return cs_starts_with(words, modified) ? words + strlen(modified) : NULL;
 }
 
-static void keep_events(struct output *output, char *line, const char *job_end)
+/* An event of a job's start ends in its directories. */
+static const char *before_paths(char *event, const char *end)
+{
+    static const char *const marks[] = {" with execution home", ", Execution "};
+    for (size_t i = 0; i < CS_COUNT_OF(marks); i++) {
+        const char *mark = find(event, end, marks[i]);
+        end = mark ? mark : end;
+    }
+    return end;
+}
+
+static void keep_events(struct output *output, char *line, const char *job_end,
+                        enum purpose purpose)
 {
     bool follows_limits = false;
     for (char *next; line < job_end; line = next) {
@@ -308,7 +336,7 @@ static void keep_events(struct output *output, char *line, const char *job_end)
             last = end;
         follows_limits = names_limits;
         if (last) {
-            keep(output, line, last);
+            keep(output, line, purpose == FOR_SUBMISSION ? before_paths(line, last) : last);
             keep_newline(output, next);
         } else if (next[-1] != '\n') {
             *output->to++ = '?';
@@ -316,7 +344,7 @@ static void keep_events(struct output *output, char *line, const char *job_end)
     }
 }
 
-static size_t redact_jobs(char *text, bool with_paths)
+static size_t redact_jobs(char *text, enum purpose purpose)
 {
     struct output output = {text};
     lsf_unwrap(text);
@@ -336,10 +364,12 @@ static size_t redact_jobs(char *text, bool with_paths)
             is_over = is_over || submission || cs_starts_with(job_end, "--------");
         }
         bool is_cut_off = job_end[-1] != '\n';
-        keep_head(&output, line);
-        if (submission)
-            (with_paths ? keep_events : keep_history)(
-                &output, keep_submission(&output, submission, job_end, with_paths), job_end);
+        keep_head(&output, line, purpose);
+        char *rest = submission ? keep_submission(&output, submission, job_end, purpose) : NULL;
+        if (rest && purpose == FOR_DETAILS)
+            keep_history(&output, rest, job_end);
+        else if (rest)
+            keep_events(&output, rest, job_end, purpose);
         else if (is_cut_off && output.to[-1] == '\n')
             output.to--;
     }
@@ -349,12 +379,17 @@ static size_t redact_jobs(char *text, bool with_paths)
 
 size_t lsf_redact_details(char *text)
 {
-    return redact_jobs(text, false);
+    return redact_jobs(text, FOR_DETAILS);
 }
 
 size_t lsf_redact_history(char *text)
 {
-    return redact_jobs(text, true);
+    return redact_jobs(text, FOR_LIFE);
+}
+
+size_t lsf_redact_submissions(char *text)
+{
+    return redact_jobs(text, FOR_SUBMISSION);
 }
 
 size_t lsf_redact_loads(char *text)

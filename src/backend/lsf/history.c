@@ -21,14 +21,14 @@ static const char *status_of(struct cs_arena *scratch, const struct lsf_job_text
     return lsf_field(scratch, strstr(text->head, ", User <"), "Status");
 }
 
-static int read_listed(struct history *history, const char *name, struct cs_names arguments,
-                       struct cs_error *error)
+static int read_listed(struct history *history, const char *name, size_t (*redact)(char *),
+                       struct cs_names arguments, struct cs_error *error)
 {
     struct cs_arena *scratch = history->collection->scratch;
     const char *form = "-UF";
     struct lsf_job_texts texts = {0};
-    if (lsf_ask_long(history->collection, name, lsf_redact_history, &form, arguments, scratch,
-                     &texts, error) < 0)
+    if (lsf_ask_long(history->collection, name, redact, &form, arguments, scratch, &texts, error) <
+        0)
         return -1;
     CS_EACH (text, texts)
         if (!text->submission || !status_of(scratch, text))
@@ -148,7 +148,7 @@ static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool
         cs_names_add(scratch, &arguments, *id);
         cs_map_mark(scratch, &asked, *id);
     }
-    if (read_listed(&history, "lsf.life", arguments, error) < 0)
+    if (read_listed(&history, "lsf.life", lsf_redact_history, arguments, error) < 0)
         return -1;
     log_what_needs_it(&history, ids, with_use);
     pair_up(&history);
@@ -190,7 +190,7 @@ static int read_finished(struct cs_collection *collection, const char *user, int
     const char *ended[] = {"-d", "-u", user};
     const char *window[] = {"-a", "-u", user, "-C", window_text(scratch, since)};
     bool is_recent = cs_source_now(collection->source) - since < CS_HOUR;
-    bool is_listed = read_listed(&history, "lsf.finished",
+    bool is_listed = read_listed(&history, "lsf.finished", lsf_redact_history,
                                  (struct cs_names){ended, CS_COUNT_OF(ended)}, error) == 0;
     read_logged(&history, "lsf.finished-events", is_recent ? "2" : "0",
                 (struct cs_names){window, CS_COUNT_OF(window)});
@@ -208,6 +208,36 @@ static int read_finished(struct cs_collection *collection, const char *user, int
     return 0;
 }
 
+/* bjobs has no window, and writes two kilobytes a job, so only a small cluster is asked. bhist
+ * would scan the event logs for everybody, and is not. */
+static int read_submissions(struct cs_collection *collection, int64_t since, int64_t until,
+                            struct cs_arena *arena, struct cs_submissions *ended,
+                            struct cs_error *error)
+{
+    enum {
+        MOST_UNFINISHED = 2000
+    };
+    struct cs_arena *scratch = collection->scratch;
+    struct history history = {.collection = collection};
+    (void)since;
+    if (until)
+        return cs_fail(error, "bjobs keeps a finished job only for CLEAN_PERIOD");
+    if (collection->snapshot->jobs.jobs.count > MOST_UNFINISHED)
+        return cs_fail(error, "with over %d jobs, LSF is not asked for everybody's finished ones",
+                       MOST_UNFINISHED);
+    if (read_listed(&history, "lsf.submissions", lsf_redact_submissions,
+                    cs_names_split(scratch, "-d -u all", " "), error) < 0)
+        return -1;
+    pair_up(&history);
+    struct lsf_life_reader reader = {collection, scratch, {.arena = scratch}};
+    CS_EACH (entry, history.entries) {
+        struct cs_life *life = cs_life_add(scratch, &(struct cs_lives){0});
+        lsf_read_life(&reader, entry, life);
+        cs_add_submission(arena, ended, life, NULL);
+    }
+    return 0;
+}
+
 static struct cs_names format_cancel(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                      const char *id)
 {
@@ -220,6 +250,7 @@ static struct cs_names format_cancel(struct cs_arena *arena, const struct cs_sna
 const struct cs_life_ops lsf_life_ops = {
     .read_jobs = read_jobs,
     .read_finished = read_finished,
+    .read_submissions = read_submissions,
     .accounting_lag = 10,
     .default_names = "NONAME",
     .format_cancel = format_cancel,

@@ -167,6 +167,8 @@ size_t lsf_redact_table_for_capture(char *text);
 size_t lsf_redact_details(char *text);
 /* For bjobs and bhist. It also keeps a job's paths, but of its events only those that are read. */
 size_t lsf_redact_history(char *text);
+/* The same without any name, path or command. */
+size_t lsf_redact_submissions(char *text);
 /* Keeps only the hosts' names and totals of bhosts -l, so none of the administrators' comments. */
 size_t lsf_redact_loads(char *text);
 #define LSF_TOTALS " Total "

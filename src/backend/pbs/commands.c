@@ -82,11 +82,11 @@ void pbs_start(struct cs_collection *collection, unsigned parts)
     }
 }
 
-/* Runs a PBS client. Job environments are taken out of its answer. */
 static struct cs_answer *ask(const struct pbs_config *config, const char *name,
-                             const char *const *argv)
+                             size_t (*redact)(char *), const char *const *argv)
 {
     struct cs_query query = plain_jobs;
+    query.redact = redact;
     query.name = name;
     query.argv = argv;
     return cs_source_ask(config->collection->source, &query);
@@ -114,8 +114,9 @@ struct cs_answer *pbs_ask_jobs(const struct pbs_config *config)
     return answer;
 }
 
-struct cs_answer *pbs_ask_about(const struct pbs_config *config, const char *name,
-                                const char *options, struct cs_names ids)
+static struct cs_answer *ask_about(const struct pbs_config *config, const char *name,
+                                   size_t (*redact)(char *), const char *options,
+                                   struct cs_names ids)
 {
     struct cs_names words = cs_names_split(config->scratch, options, " ");
     struct cs_map seen = {0};
@@ -126,11 +127,23 @@ struct cs_answer *pbs_ask_about(const struct pbs_config *config, const char *nam
             cs_names_add(config->scratch, &words, number);
     }
     struct cs_answer *answer = CS_NEW(config->scratch, struct cs_answer, 1);
-    *answer = *ask(config, name, cs_argv(config->scratch, CS_ARGV("qstat"), words));
+    *answer = *ask(config, name, redact, cs_argv(config->scratch, CS_ARGV("qstat"), words));
     /* The jobs that it knows are printed all the same. */
     if (answer->status == PBS_FINISHED_STATUS || answer->status == PBS_UNKNOWN_JOB_STATUS)
         answer->status = 0;
     return answer;
+}
+
+struct cs_answer *pbs_ask_about(const struct pbs_config *config, const char *name,
+                                const char *options, struct cs_names ids)
+{
+    return ask_about(config, name, pbs_redact, options, ids);
+}
+
+struct cs_answer *pbs_ask_submissions(const struct pbs_config *config, struct cs_names ids)
+{
+    return ask_about(config, "pbs.submissions", pbs_redact_submissions,
+                     config->torque ? "-f" : "-x -f", ids);
 }
 
 struct cs_answer *pbs_ask_with_subjobs(const struct pbs_config *config, const char *name,
@@ -162,7 +175,8 @@ static int read_ids(const struct pbs_config *config, const struct cs_answer *ans
 int pbs_ask_ids(const struct pbs_config *config, const char *name, const char *user,
                 struct cs_names *ids, struct cs_error *error)
 {
-    return read_ids(config, ask(config, name, CS_ARGV("qselect", "-u", user)), ids, error);
+    return read_ids(config, ask(config, name, pbs_redact, CS_ARGV("qselect", "-u", user)), ids,
+                    error);
 }
 
 /* Pro selects by the time of a job's last change, which for an array that has begun is also when
@@ -183,6 +197,13 @@ int pbs_ask_finished_ids(const struct pbs_config *config, const char *user, int6
     query.name = "pbs.finished-ids";
     query.argv = config->torque ? CS_ARGV("qselect", "-u", user, "-s", "C")
                                 : CS_ARGV("qselect", "-u", user, "-x", "-s", "BF", window);
+    if (!user) {
+        query.name = "pbs.submission-ids";
+        query.argv = cs_argv(config->scratch,
+                             config->torque ? CS_ARGV("qselect", "-s", "C")
+                                            : CS_ARGV("qselect", "-x", "-s", "F", window),
+                             (struct cs_names){0});
+    }
     query.environment = cs_argv(config->scratch, pbs_environment, zone);
     return read_ids(config, cs_source_ask(config->collection->source, &query), ids, error);
 }

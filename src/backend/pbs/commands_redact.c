@@ -83,6 +83,37 @@ size_t pbs_redact(char *text)
     return (size_t)(to - text);
 }
 
+static bool describes_submission(const char *line)
+{
+    static const char *const keys[] = {"Job_Owner", "job_state",  "queue",    "exec_host",
+                                       "ctime",     "etime",      "stime",    "mtime",
+                                       "obittime",  "start_time", "comp_time"};
+    const char *key = line + pbs_indent(line);
+    for (size_t i = 0; i < CS_COUNT_OF(keys); i++)
+        if (has_key(line, keys[i]))
+            return true;
+    return *line == '\n' || cs_after(line, "Job Id: ") || cs_after(key, PBS_REQUESTED) ||
+           cs_after(key, "req_information.");
+}
+
+size_t pbs_redact_submissions(char *text)
+{
+    char *to = text;
+    bool is_kept = false;
+    pbs_redact(text);
+    for (char *line = text, *next; *line; line = next) {
+        next = cs_line_after(line);
+        if (*line != '\t') /* else it continues the line before */
+            is_kept = describes_submission(line);
+        if (is_kept)
+            to = (char *)memmove(to, line, (size_t)(next - line)) + (next - line);
+        else if (next[-1] != '\n')
+            *to++ = '?';
+    }
+    *to = '\0';
+    return (size_t)(to - text);
+}
+
 /* Keeps the first of each line's fields, and the one at `kept`, counted from 0. A replay
  * redacts its answers again, so lines that have only two fields stay. */
 static size_t keep_name_and(char *text, size_t kept)

@@ -203,9 +203,41 @@ static int read_finished(struct cs_collection *collection, const char *user, int
     return 0;
 }
 
+/* The server does nothing else while it describes jobs, so it gets one command's worth of ids, and
+ * is not asked for subjobs. */
+static int read_submissions(struct cs_collection *collection, int64_t since, int64_t until,
+                            struct cs_arena *arena, struct cs_submissions *ended,
+                            struct cs_error *error)
+{
+    struct search search;
+    struct cs_life_reading reading;
+    struct cs_names ids;
+    struct pbs_stanzas jobs;
+    if (begin(&search, collection, collection->scratch, &reading, error) < 0)
+        return -1;
+    if (reading.no_accounting && (until || !search.config.torque))
+        return cs_fail(error, "%s", reading.no_accounting);
+    if (pbs_ask_finished_ids(&search.config, NULL, since, &ids, error) < 0)
+        return -1;
+    if (ids.count > PBS_MOST_IDS)
+        return cs_fail(error, "%zu finished jobs are too many to ask PBS about", ids.count);
+    if (!ids.count)
+        return 0;
+    if (pbs_read_all(search.scratch, pbs_ask_submissions(&search.config, ids), "Job Id: ", &jobs,
+                     error) < 0)
+        return -1;
+    CS_EACH (job, jobs)
+        if (pbs_get(job, "job_state") && pbs_get(job, "Job_Owner"))
+            cs_add_submission(
+                arena, ended, add(&search, job),
+                pbs_request_read(&search.config, search.scratch, job).request->gpu_type);
+    return 0;
+}
+
 const struct cs_life_ops pbs_life_ops = {
     .read_jobs = read_jobs,
     .read_finished = read_finished,
+    .read_submissions = read_submissions,
     .default_names = "STDIN",
     .format_cancel = pbs_format_cancel,
     .format_tasks = pbs_format_tasks,

@@ -198,6 +198,8 @@ struct cs_answer *pbs_ask_with_subjobs(const struct pbs_config *config, const ch
 /* Those that may have ended from `since` on. For Torque, all that it still has. */
 int pbs_ask_finished_ids(const struct pbs_config *config, const char *user, int64_t since,
                          struct cs_names *ids, struct cs_error *error);
+/* For what that gives with a NULL user: the ids of everybody's jobs that have ended. */
+struct cs_answer *pbs_ask_submissions(const struct pbs_config *config, struct cs_names ids);
 struct cs_answer *pbs_ask_reservations(const struct pbs_config *config);
 struct cs_answer *pbs_ask_resources(struct cs_source *source);
 /* From the user database, as lines "NAME:GID": users by their names, and groups by their ids. */
@@ -206,6 +208,8 @@ struct cs_answer *pbs_ask_groups(const struct pbs_config *config, struct cs_name
 
 /* Removes the attributes that hold a job's environment, and gives the new length. */
 size_t pbs_redact(char *text);
+/* Keeps only jobs' owners, queues, times and sizes. */
+size_t pbs_redact_submissions(char *text);
 /* These leave only "NAME:GID" of each line of a passwd or a group file. */
 size_t pbs_redact_users(char *text);
 size_t pbs_redact_groups(char *text);

@@ -329,6 +329,8 @@ static int read_finished(struct cs_collection *collection, const char *user, int
 const struct cs_life_ops sge_life_ops = {
     .read_jobs = read_jobs,
     .read_finished = read_finished,
+    .read_submissions = sge_read_submissions,
+    .find_readers = sge_find_readers,
     .accounting_lag = 30, /* records are written every 15 s, unless the site has changed that */
     .default_names = "STDIN INTERACTIVE QLOGIN QRLOGIN QRSH",
     .format_cancel = sge_format_cancel,

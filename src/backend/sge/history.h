@@ -44,6 +44,11 @@ const char *sge_read_run(struct cs_arena *scratch, char *line, struct sge_run *r
 
 /* history_search.c: finding jobs' records, from the end of the file. */
 
+/* A cell that has moved to Open Cluster Scheduler has both. */
+extern const char *const sge_accounting_files[2];
+/* A node that was cut off reports its jobs late, so one old record does not end a search. */
+#define SGE_OLD_IN_A_ROW 1000
+
 struct sge_trail {
     const char *number;
     const char *owner;            /* NULL until the job is found */
@@ -82,6 +87,8 @@ struct sge_lives_reader {
 };
 
 void sge_lives_reader_open(struct sge_lives_reader *reader);
+/* What a record's category asks for. */
+const struct sge_request *sge_request_in(struct sge_lives_reader *reader, const char *category);
 /* By their short names, to which it changes `hosts`. NULL for none. */
 const char *sge_fold_hosts(struct sge_lives_reader *reader, struct cs_names hosts);
 /* `host` is the master's, or NULL for a job that waits. `life` has its queue already. */
@@ -133,6 +140,13 @@ void sge_set_log_paths(struct sge_lives_reader *reader, struct cs_life *life,
 /* Looks at the caller's files, in one command: for logs that go into a directory, and for those of
  * finished jobs, whose paths are not recorded. */
 void sge_find_logs(struct sge_lives_reader *reader);
+
+/* history_submissions.c; see cs_life_ops. */
+
+int sge_read_submissions(struct cs_collection *collection, int64_t since, int64_t until,
+                         struct cs_arena *arena, struct cs_submissions *ended,
+                         struct cs_error *error);
+enum cs_readers sge_find_readers(struct cs_collection *collection);
 
 /* history_options.c; see cs_life_ops. */
 

@@ -89,7 +89,7 @@ void sge_set_used(struct cs_life *life, struct sge_usage usage)
 }
 
 /* A category reads like options: "-U staff -l h_rt=600,h_vmem=100M -pe smp 4 -soft -l ssd=true". */
-static const struct sge_request *request_in(struct sge_lives_reader *reader, const char *category)
+const struct sge_request *sge_request_in(struct sge_lives_reader *reader, const char *category)
 {
     struct cs_arena *scratch = reader->config.scratch;
     void **known = cs_map_slot(scratch, &reader->requests, category);
@@ -280,7 +280,7 @@ void sge_set_ending(struct sge_lives_reader *reader, struct cs_life *life, struc
     while (runs.at[place]->is_pe_task)
         place++;
     const struct sge_run *run = runs.at[place];
-    const struct sge_request *asked = request_in(reader, run->category);
+    const struct sge_request *asked = sge_request_in(reader, run->category);
     const struct cs_pe *pe = cs_map_get(&reader->config.pes, run->pe);
     struct cs_job job = {
         .cores = run->slots ? run->slots : CS_UNKNOWN, .nodes = CS_UNKNOWN, .pe = run->pe};

@@ -6,8 +6,6 @@
 
 enum {
     CLOCK_SLACK = 10 * 60, /* seconds by which the hosts' clocks and a requeue's times may differ */
-    /* A node that was cut off reports its jobs late, so one old record does not end the search. */
-    OLD_IN_A_ROW = 1000,
     MOST_FOR_UNKNOWN_JOB = 512 << 20, /* bytes: over a million records */
     /* The numbers in so many of the newest records show how far the job numbers have come. Jobs
      * that were too brief to be listed or recorded yet may have the next ones. */
@@ -15,6 +13,8 @@ enum {
     UNSEEN_NUMBERS = 100,
     BEFORE_UNDATED_RUN = 7 * 24 * 3600,
 };
+
+const char *const sge_accounting_files[] = {"accounting.jsonl", "accounting"};
 
 struct scan {
     struct cs_line_filter filter; /* first, so that it leads to the rest */
@@ -108,7 +108,7 @@ static const char *keep(struct cs_line_filter *filter, char *line)
         scan->old_in_a_row = 0;
     }
     scan->unreadable += trail && !kept;
-    filter->has_enough = scan->old_in_a_row >= OLD_IN_A_ROW &&
+    filter->has_enough = scan->old_in_a_row >= SGE_OLD_IN_A_ROW &&
                          (!scan->unfound || scan->bytes > MOST_FOR_UNKNOWN_JOB);
     return kept;
 }
@@ -141,11 +141,10 @@ static const struct cs_answer *scan_file(struct sge_search *search, const char *
 void sge_search_accounting(struct sge_search *search, struct cs_arena *arena,
                            struct cs_life_reading *reading)
 {
-    /* A cell that has moved to Open Cluster Scheduler has both. */
-    static const char *const files[] = {"accounting.jsonl", "accounting"};
     bool exists = false;
-    for (size_t i = 0; i < CS_COUNT_OF(files) && !reading->no_accounting; i++) {
-        const struct cs_answer *answer = scan_file(search, files[i], arena, &reading->warnings);
+    for (size_t i = 0; i < CS_COUNT_OF(sge_accounting_files) && !reading->no_accounting; i++) {
+        const struct cs_answer *answer =
+            scan_file(search, sge_accounting_files[i], arena, &reading->warnings);
         struct cs_error why;
         exists = exists || answer->outcome != CS_NOT_FOUND;
         if (answer->outcome != CS_NOT_FOUND && cs_answer_check(answer, &why) < 0) {

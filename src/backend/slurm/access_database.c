@@ -51,8 +51,8 @@ static char *output_of(struct cs_collection *collection, const struct cs_query *
     return text;
 }
 
-/* slurmdbd.conf's PrivateData, or NULL. sacctmgr prints slurm.conf's before it. */
-static const char *own_private_data(char *cursor)
+/* sacctmgr prints slurm.conf's before it. */
+const char *slurm_database_private_data(char *cursor)
 {
     bool is_own = false;
     for (char *line; cursor && (line = cs_next_line(&cursor));) {
@@ -70,7 +70,8 @@ static void read_privacy(struct cs_collection *collection)
     const struct cs_query *query = &slurm_database_config_query;
     if (cs_source_ask_optional(collection->source, query)->outcome == CS_NOT_FOUND)
         return;
-    const char *value = own_private_data(output_of(collection, query, "slurmdbd's PrivateData"));
+    const char *value =
+        slurm_database_private_data(output_of(collection, query, "slurmdbd's PrivateData"));
     struct cs_part_info *info = &collection->snapshot->info[CS_ACCESS];
     if (info->restricted)
         return;

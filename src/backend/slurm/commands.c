@@ -313,6 +313,24 @@ const struct cs_query *slurm_records_query(struct cs_collection *collection,
                        filters);
 }
 
+/* With these states, the window chooses the jobs that ended in it. */
+const struct cs_query *slurm_submissions_query(struct cs_collection *collection,
+                                               const struct slurm_config *config, int64_t since,
+                                               int64_t until)
+{
+    struct cs_arena *scratch = collection->scratch;
+    const char *own = slurm_privacy_filter(collection, config);
+    return sacct_query(
+        collection, "slurm.submissions",
+        CS_ARGV("sacct", own ? own : "--allusers", "-X", "-n", "-P", "--noconvert", "-o",
+                "JobID,User,Partition,State,Eligible,Start,End,TimelimitRaw,ReqTRES,AllocTRES",
+                "--state=CD,F,CA,TO,OOM,NF,PR,BF,DL",
+                cs_format(scratch, "--starttime=uts%lld", (long long)since),
+                until ? cs_format(scratch, "--endtime=uts%lld", (long long)until)
+                      : "--endtime=now"),
+        (struct cs_names){0});
+}
+
 const struct cs_query *slurm_use_query(struct cs_collection *collection, const char *filter)
 {
     return new_query(collection, "slurm.use",

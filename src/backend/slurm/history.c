@@ -393,6 +393,8 @@ static struct cs_names format_cancel(struct cs_arena *arena, const struct cs_sna
 const struct cs_life_ops slurm_life_ops = {
     .read_jobs = read_jobs,
     .read_finished = read_finished,
+    .read_submissions = slurm_read_submissions,
+    .find_readers = slurm_find_readers,
     .accounting_lag = 0, /* the controller keeps a job for MinJobAge after its end */
     .default_names = "wrap sbatch interactive allocation no-shell (null)",
     .format_cancel = format_cancel,

@@ -90,6 +90,9 @@ const struct cs_query *slurm_lives_query(struct cs_collection *collection,
 const struct cs_query *slurm_records_query(struct cs_collection *collection,
                                            const struct slurm_config *config, const char *name,
                                            struct cs_names filters);
+const struct cs_query *slurm_submissions_query(struct cs_collection *collection,
+                                               const struct slurm_config *config, int64_t since,
+                                               int64_t until);
 const struct cs_query *slurm_use_query(struct cs_collection *collection, const char *filter);
 const struct cs_query *slurm_user_name_query(struct cs_collection *collection, const char *uid);
 const struct cs_query *slurm_files_query(struct cs_collection *collection, struct cs_names paths);
@@ -106,6 +109,16 @@ int slurm_add_records(struct slurm_history *history, const struct cs_answer *ans
                       bool is_recheck, struct cs_error *error);
 /* The last run of each job, which is told of the earlier ones. */
 struct slurm_runs slurm_last_runs(struct slurm_history *history);
+
+/* All but the time limit, from a list of TRES, which may be NULL. */
+void slurm_read_amounts(const struct slurm_config *config, const char *tres, struct cs_life *life);
+
+/* history_submissions.c; see cs_life_ops. */
+
+int slurm_read_submissions(struct cs_collection *collection, int64_t since, int64_t until,
+                           struct cs_arena *arena, struct cs_submissions *ended,
+                           struct cs_error *error);
+enum cs_readers slurm_find_readers(struct cs_collection *collection);
 
 /* history_tasks.c */
 

@@ -63,7 +63,7 @@ static void read_ending(struct cs_life *life, const char *state, const char *exi
         life->exit_code = status;
 }
 
-static void read_amounts(const struct slurm_config *config, const char *tres, struct cs_life *life)
+void slurm_read_amounts(const struct slurm_config *config, const char *tres, struct cs_life *life)
 {
     int64_t memory = slurm_tres(tres, "mem");
     life->requested.cores = slurm_tres(tres, "cpu");
@@ -110,7 +110,7 @@ static bool add_row(struct slurm_history *history, const struct slurm_row *row)
     life->state = job->state;
     life->eligible = slurm_time(history->collection->source, at[COLUMN_ELIGIBLE]);
     cs_parse_count(row->restarts, &life->requeues);
-    read_amounts(&history->config, at[COLUMN_TRES], life);
+    slurm_read_amounts(&history->config, at[COLUMN_TRES], life);
     if (life->requested.gpus < 0)
         life->requested.gpus = job->request->gpus ? job->gpus : 0;
     life->requested.seconds = slurm_duration(at[COLUMN_TIME_LIMIT]);
@@ -176,7 +176,7 @@ static void read_record(struct slurm_history *history, const char *const *at, st
     life->eligible = slurm_time(source, at[ACCT_ELIGIBLE]);
     life->ended = slurm_time(source, at[ACCT_END]);
     life->requeues = 0;
-    read_amounts(&history->config, at[ACCT_GIVEN] ? at[ACCT_GIVEN] : at[ACCT_ASKED], life);
+    slurm_read_amounts(&history->config, at[ACCT_GIVEN] ? at[ACCT_GIVEN] : at[ACCT_ASKED], life);
     life->requested.seconds = slurm_duration(at[ACCT_TIME_LIMIT]);
     if (at[ACCT_GIVEN] && at[ACCT_HOSTS] && !cs_equal(at[ACCT_HOSTS], "None assigned")) {
         life->hosts = cs_intern(history->arena, at[ACCT_HOSTS]);

@@ -223,6 +223,8 @@ struct slurm_database {
     bool lacks_qos; /* that query failed */
 };
 
+/* slurmdbd.conf's PrivateData in the output of `sacctmgr show config`, which is cut up; or NULL. */
+const char *slurm_database_private_data(char *cursor);
 /* Also marks the access part as incomplete or restricted, where it is. */
 struct slurm_database slurm_read_database(struct cs_collection *collection,
                                           const struct slurm_config *config);
