@@ -2,12 +2,14 @@
 #include "clusterstat/backend/script.h"
 #include "clusterstat/base/text.h"
 #include "clusterstat/model/spec.h"
+#include "clusterstat/session/forecasts.h"
 #include "clusterstat/session/history.h"
 #include "modes.h"
 
 static int print_answer(struct cs_cli *cli, struct cs_fit_answer answer)
 {
     struct cs_arena *arena = cli->arena;
+    cs_session_forecast_fits(arena, cli->session, &answer);
     if (cli->options.json) {
         cs_print_json(cli, cs_fit_json(arena, &answer));
     } else {

@@ -16,7 +16,7 @@ struct cs_cli {
 /* A mode gives the exit status, and has said why if that is not 0. */
 typedef int cs_mode(struct cs_cli *cli);
 cs_mode cs_mode_summary, cs_mode_node, cs_mode_prometheus, cs_mode_capture, cs_mode_refresh;
-cs_mode cs_mode_table, cs_mode_history, cs_mode_limits, cs_mode_policy, cs_mode_rank;
+cs_mode cs_mode_table, cs_mode_history, cs_mode_waits, cs_mode_limits, cs_mode_policy, cs_mode_rank;
 cs_mode cs_mode_job, cs_mode_wait, cs_mode_why, cs_mode_fit, cs_mode_check;
 /* These two get a session that is not prepared. */
 cs_mode cs_mode_allocation, cs_mode_doctor;

@@ -3,6 +3,7 @@
 
 #include "clusterstat/base/text.h"
 #include "clusterstat/report/life.h"
+#include "clusterstat/report/waits.h"
 #include "modes.h"
 
 enum {
@@ -29,6 +30,8 @@ static const struct cs_option options[] = {
     {"show-history", NULL, "your finished jobs: how they ended, and what they used",
      .run = cs_mode_history, .table = &cs_history_table, .parts = CS_PART_BIT(CS_CONFIG) | CS_PART_BIT(CS_HOSTS)},
     {"since", "DURATION", "how far back that goes (7d)", VALUE(since), .only_with = "show-history"},
+    {"show-waits", NULL, "how long jobs have lately waited, and how forecasts did",
+     .run = cs_mode_waits, .table = &cs_waits_table, .parts = CS_ALL_PARTS},
     {"show-users", NULL, "what each user holds and waits for", TABLE(cs_users_table, CS_ALL_PARTS)},
     {"show-reservations", NULL, "reservations and maintenance", TABLE(cs_reservations_table, HOSTS)},
     {"show-limits", NULL, "your quotas with the room left, and your fair share",
@@ -42,9 +45,9 @@ static const struct cs_option options[] = {
      .run = cs_mode_job, .parts = CS_ALL_PARTS, .takes_operands = true},
     {"wait", "JOBID...", "the same once they end; exit with 0 if all completed",
      .run = cs_mode_wait, .parts = CS_PART_BIT(CS_CONFIG) | CS_PART_BIT(CS_HOSTS), .takes_operands = true},
-    {"why", "JOBID...", "why these jobs wait, and what to change; with none, yours", .argument_optional = true,
+    {"why", "JOBID...", "why they wait, until when, what to change; with none, yours", .argument_optional = true,
      .run = cs_mode_why, .parts = CS_ALL_PARTS, .takes_operands = true},
-    {"fit", "SPEC", "where a request would start now", .run = cs_mode_fit, TOTALS, .takes_operands = true},
+    {"fit", "SPEC", "where a request would start, and when", .run = cs_mode_fit, TOTALS, .takes_operands = true},
     {"check", "SCRIPT", "the same for a job script; - reads standard input", .run = cs_mode_check, TOTALS},
     {"rank-queues", "LIST", "the order in which to try GPU queues", .argument_optional = true,
      .run = cs_mode_rank, .table = &cs_ranking_table, .parts = HOSTS, .takes_operands = true},

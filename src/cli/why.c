@@ -1,5 +1,6 @@
 /* --why. */
 #include "clusterstat/base/text.h"
+#include "clusterstat/session/forecasts.h"
 #include "modes.h"
 
 static void print(struct cs_cli *cli, struct cs_names ids, struct cs_explanations explanations,
@@ -25,6 +26,7 @@ static int explain(struct cs_cli *cli, struct cs_names ids)
     struct cs_why_answer found;
     if (cs_session_why(cli->arena, cli->session, ids, &found, &error) < 0)
         return cs_complain(CS_EXIT_USAGE, "--why: %s", error.text);
+    cs_session_forecast_jobs(cli->arena, cli->session, &found);
     CS_EACH (warning, found.warnings)
         cs_session_warn(cli->session, "%s", *warning);
     if (!ids.count && found.unanswered && !cs_snapshot_has(occupancy->snapshot, CS_JOB_LIST)) {

@@ -32,7 +32,8 @@ static struct cs_fits listed_fits(struct cs_arena *arena, const struct cs_fit_an
     return listed;
 }
 
-static void print_answer(struct cs_page *page, const struct cs_fit *outcome, size_t queues)
+static void print_answer(struct cs_page *page, const struct cs_fit *outcome, size_t queues,
+                         int64_t now)
 {
     static const char *const leads[] = {
         [CS_UNSURE] = "It is not known whether it would start now",
@@ -54,6 +55,9 @@ static void print_answer(struct cs_page *page, const struct cs_fit *outcome, siz
                          : "");
     else if (best->verdict == CS_NEVER && queues > 1)
         cs_page_line(page, role, "It can never run as it is, in any of these queues.");
+    else if (outcome->forecast.basis)
+        cs_page_line(page, role, "%s in %s: likely until %s.", leads[best->verdict], outcome->queue,
+                     cs_forecast_text(page->arena, outcome->forecast, now));
     else if (!best->blockers.count)
         cs_page_line(page, role, "%s in %s.", leads[best->verdict], outcome->queue);
     else
@@ -61,8 +65,26 @@ static void print_answer(struct cs_page *page, const struct cs_fit *outcome, siz
                      best->blockers.at[0].text, best->blockers.at[0].inferred ? " (inferred)" : "");
 }
 
+static bool has_forecast(const struct cs_fit *fit)
+{
+    return fit->match.verdict == CS_WAIT && fit->forecast.basis;
+}
+
+static void print_forecast_notes(struct cs_page *page, struct cs_fits fits)
+{
+    struct cs_names notes = {0};
+    CS_EACH (fit, fits) {
+        const char *note = cs_forecast_basis_note(fit->forecast);
+        if (has_forecast(fit) && note)
+            cs_names_add_once(page->arena, &notes, note);
+        if (fit->forecast_caveat)
+            cs_names_add_once(page->arena, &notes, fit->forecast_caveat);
+    }
+    cs_print_items(page, "Forecast", notes);
+}
+
 static void print_fit(struct cs_page *page, const struct cs_fit *fit, size_t verdict_cell,
-                      const struct cs_occupancy *occupancy, struct cs_names told)
+                      const struct cs_occupancy *occupancy, struct cs_names told, bool is_alone)
 {
     int64_t now = occupancy->now;
     const struct cs_match *match = &fit->match;
@@ -100,6 +122,11 @@ static void print_fit(struct cs_page *page, const struct cs_fit *fit, size_t ver
         cs_page_line(page, CS_ROLE_PLAIN, "closest is %s: %s",
                      match->closest.at[0].host->host->short_name, match->closest.at[0].lacks);
     }
+    if (has_forecast(fit) && !is_alone) {
+        cs_page_tab(page, cell, 0);
+        cs_page_line(page, CS_ROLE_PLAIN, "likely %s",
+                     cs_forecast_text(page->arena, fit->forecast, now));
+    }
     if (match->verdict != CS_NOW && match->room_at > now) {
         cs_page_tab(page, cell, 0);
         cs_page_line(page, CS_ROLE_PLAIN,
@@ -119,11 +146,12 @@ static void print_fit(struct cs_page *page, const struct cs_fit *fit, size_t ver
     }
 }
 
-static void print_advice(struct cs_page *page, const struct cs_fit_answer *answer)
+static void print_advice(struct cs_page *page, const struct cs_fit_answer *answer, int64_t now)
 {
     const char *label = "Try";
-    if (answer->advice.count || answer->from_history.count)
+    if (answer->advice.count || answer->sooner.count || answer->from_history.count)
         cs_page_end_line(page);
+    cs_print_sooner(page, answer->sooner, "submit with ", now);
     CS_EACH (advice, answer->advice) {
         cs_start_item(page, &label);
         cs_page_add(page, CS_ROLE_PLAIN, "%s: submit with ", advice->text);
@@ -137,11 +165,12 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
 {
     struct cs_fits fits = listed_fits(page->arena, answer);
     struct cs_names caveats = answer->outcome.match.caveats;
-    print_answer(page, &answer->outcome, fits.count);
+    print_answer(page, &answer->outcome, fits.count, occupancy->now);
     cs_page_end_line(page);
     cs_page_label(page, "  ", "Request", CS_LABEL_CELL);
     cs_page_line(page, CS_ROLE_PLAIN, "%s", cs_request_text(page->arena, answer->request));
     cs_print_items(page, "Caveat", caveats);
+    print_forecast_notes(page, fits);
     cs_print_items(page, "Note", answer->notes);
     size_t cell = CS_LABEL_CELL;
     CS_EACH (fit, fits)
@@ -150,6 +179,6 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
     if (fits.count)
         cs_page_end_line(page);
     CS_EACH (fit, fits)
-        print_fit(page, fit, cell, occupancy, caveats);
-    print_advice(page, answer);
+        print_fit(page, fit, cell, occupancy, caveats, fits.count == 1);
+    print_advice(page, answer, occupancy->now);
 }

@@ -4,6 +4,7 @@
 
 #include "clusterstat/match/match.h"
 #include "clusterstat/report/summary.h"
+#include "clusterstat/report/waits.h"
 
 /* summary.c */
 
@@ -37,5 +38,15 @@ void cs_print_blocker(struct cs_page *page, const struct cs_blocker *blocker);
 const char *cs_reclaim_text(struct cs_arena *arena, const struct cs_reclaim *reclaim);
 enum cs_role cs_verdict_role(enum cs_verdict verdict);
 struct cs_names cs_match_host_names(struct cs_arena *arena, const struct cs_match *match);
+
+/* forecast.c */
+
+const char *cs_rough_wait_text(struct cs_arena *arena, int64_t wait); /* "2 h", "25 min" */
+/* "16:40 (2 h), and nine times in ten no later than 21:00" */
+const char *cs_forecast_text(struct cs_arena *arena, struct cs_forecast forecast, int64_t now);
+json_t *cs_forecast_json(struct cs_arena *arena, struct cs_forecast forecast);
+/* `submit` are the words that lead to options. */
+void cs_print_sooner(struct cs_page *page, struct cs_sooners sooners, const char *submit,
+                     int64_t now);
 
 #endif

@@ -55,6 +55,29 @@ static json_t *advice_json(struct cs_arena *arena, const struct cs_explanation *
     return array;
 }
 
+static json_t *sooner_json(struct cs_arena *arena, struct cs_sooners sooners)
+{
+    json_t *array = json_array();
+    CS_EACH (sooner, sooners)
+        json_array_append_new(array,
+                              json_pack("{sosososo}", "text",
+                                        cs_json_text(arena, cs_format(arena, "%s%s", sooner->change,
+                                                                      sooner->proviso)),
+                                        "command", words_or_null(arena, sooner->command), "submit",
+                                        words_or_null(arena, sooner->submit), "forecast",
+                                        cs_forecast_json(arena, sooner->forecast)));
+    return array;
+}
+
+static json_t *caveats_json(struct cs_arena *arena, const struct cs_match *match,
+                            const char *of_forecast)
+{
+    json_t *array = cs_json_names(arena, match->caveats);
+    if (of_forecast)
+        json_array_append_new(array, cs_json_text(arena, of_forecast));
+    return array;
+}
+
 static json_t *tiers_json(const int64_t *jobs)
 {
     json_t *object = jobs ? json_object() : json_null();
@@ -88,7 +111,7 @@ static json_t *explanation_json(struct cs_arena *arena, const struct cs_explanat
     json_object_set_new(object, "scheduler_reason", cs_json_text(arena, job->reason));
     json_object_set_new(object, "blockers", blockers_json(arena, why->blockers));
     json_object_set_new(object, "caveats",
-                        cs_json_names(arena, (why->match ? why->match : &none)->caveats));
+                        caveats_json(arena, why->match ? why->match : &none, why->forecast_caveat));
     add_funnel(arena, object, why->match ? why->match : &none);
     json_object_set_new(object, "jobs_ahead",
                         cs_json_number(pending ? why->jobs_ahead : CS_UNKNOWN));
@@ -100,7 +123,9 @@ static json_t *explanation_json(struct cs_arena *arena, const struct cs_explanat
     json_object_set_new(object, "priority", cs_json_text(arena, why->priority));
     json_object_set_new(object, "start", cs_json_time(arena, why->start));
     json_object_set_new(object, "start_source", cs_json_text(arena, source));
+    json_object_set_new(object, "forecast", cs_forecast_json(arena, why->forecast));
     json_object_set_new(object, "advice", advice_json(arena, why));
+    json_object_set_new(object, "sooner", sooner_json(arena, why->sooner));
     json_object_set_new(object, "hints", cs_json_names(arena, why->hints));
     return object;
 }
@@ -127,7 +152,8 @@ static json_t *queues_json(struct cs_arena *arena, struct cs_fits fits)
                                    cs_json_names(arena, fit->submit), "preempts", match->preempts,
                                    "room_at", cs_json_time(arena, match->room_at));
         json_object_set_new(object, "as_written", json_boolean(fit->as_written));
-        json_object_set_new(object, "caveats", cs_json_names(arena, match->caveats));
+        json_object_set_new(object, "caveats", caveats_json(arena, match, fit->forecast_caveat));
+        json_object_set_new(object, "forecast", cs_forecast_json(arena, fit->forecast));
         json_object_set_new(object, "guest_hosts",
                             cs_json_names(arena, match->verdict == CS_NOW ? match->guest_hosts
                                                                           : (struct cs_names){0}));
@@ -152,8 +178,9 @@ json_t *cs_fit_json(struct cs_arena *arena, const struct cs_fit_answer *answer)
             from_history,
             json_pack("{soso}", "text", cs_json_text(arena, each->text), "command",
                       each->options.count ? cs_json_names(arena, each->options) : json_null()));
-    return json_pack("{sssososososo}", "verdict", cs_fit_verdict(outcome->verdict), "blockers",
+    return json_pack("{sssosososososo}", "verdict", cs_fit_verdict(outcome->verdict), "blockers",
                      blockers_json(arena, outcome->blockers), "queues",
-                     queues_json(arena, answer->fits), "advice", advice, "history_advice",
-                     from_history, "notes", cs_json_names(arena, answer->notes));
+                     queues_json(arena, answer->fits), "advice", advice, "sooner",
+                     sooner_json(arena, answer->sooner), "history_advice", from_history, "notes",
+                     cs_json_names(arena, answer->notes));
 }

@@ -15,6 +15,7 @@ enum {
 struct group {
     const struct cs_explanation *first;
     struct cs_names others; /* their ids */
+    int64_t last_likely;    /* the latest of their forecasts */
 };
 
 static void start(struct cs_page *page, const char *label)
@@ -125,16 +126,40 @@ static void print_turn(struct cs_page *page, const struct cs_occupancy *occupanc
         start(page, "Priority");
         cs_page_line(page, CS_ROLE_PLAIN, "%s", why->priority);
     }
-    if (!why->start)
-        return;
-    const char *when = cs_time_text(arena, why->start, occupancy->now);
-    start(page, "Start");
-    if (why->start_is_schedulers)
-        cs_page_line(page, CS_ROLE_PLAIN, "%s, if running jobs use all their time (%s's estimate)",
-                     when, occupancy->snapshot->scheduler_title);
-    else
-        cs_page_line(page, CS_ROLE_PLAIN,
-                     "%s at the earliest, if running jobs use all their time (inferred)", when);
+}
+
+static void print_start(struct cs_page *page, const struct cs_occupancy *occupancy,
+                        const struct group *group)
+{
+    struct cs_arena *arena = page->arena;
+    const struct cs_explanation *why = group->first;
+    int64_t now = occupancy->now;
+    struct cs_names lines = {0};
+    if (why->forecast.basis) {
+        const char *last = cs_forecast_time_text(arena, group->last_likely, now);
+        cs_names_add(arena, &lines,
+                     cs_format(arena, "likely %s", cs_forecast_text(arena, why->forecast, now)));
+        if (group->last_likely > why->forecast.likely &&
+            !cs_equal(last, cs_forecast_time_text(arena, why->forecast.likely, now)))
+            cs_names_add(arena, &lines, cs_format(arena, "the last of these jobs likely %s", last));
+    }
+    const char *when = cs_time_text(arena, why->start, now);
+    if (why->start && why->start_is_schedulers)
+        cs_names_add(arena, &lines,
+                     cs_format(arena, "%s, if running jobs use all their time (%s's estimate)",
+                               when, occupancy->snapshot->scheduler_title));
+    else if (why->start)
+        cs_names_add(
+            arena, &lines,
+            cs_format(arena, "room at %s, if running jobs use all their time (inferred)", when));
+    cs_print_items(page, "Start", lines);
+    const char *note = cs_forecast_basis_note(why->forecast), *label = "Forecast";
+    const char *const notes[] = {note, why->forecast_caveat};
+    for (size_t i = 0; i < CS_COUNT_OF(notes); i++)
+        if (notes[i]) {
+            cs_start_item(page, &label);
+            cs_page_line(page, CS_ROLE_PLAIN, "%s", notes[i]);
+        }
 }
 
 static void print_advice(struct cs_page *page, const struct cs_explanation *why)
@@ -188,8 +213,10 @@ static void print_group(struct cs_page *page, const struct cs_occupancy *occupan
     if (why->match)
         cs_print_items(page, "Caveat", why->match->caveats);
     print_turn(page, occupancy, why);
+    print_start(page, occupancy, group);
     print_preemption(page, why, occupancy->now);
     print_advice(page, why);
+    cs_print_sooner(page, why->sooner, "submit again with ", occupancy->now);
     cs_print_items(page, "Hint", why->hints);
     const char *title = occupancy->snapshot->scheduler_title;
     cs_print_items(page, strlen(title) + 3 <= CS_LABEL_CELL ? title : "Reason",
@@ -209,6 +236,7 @@ void cs_why_report(struct cs_page *page, const struct cs_occupancy *occupancy,
         struct group *group = is_pending(why) ? cs_map_get(&by_cause, key) : NULL;
         if (group) {
             cs_names_add(arena, &group->others, why->detail->job.id);
+            group->last_likely = CS_MAX(group->last_likely, why->forecast.likely);
             continue;
         }
         if (is_pending(why))

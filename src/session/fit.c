@@ -140,16 +140,20 @@ static struct cs_fits alternatives(const struct cs_question *question, struct cs
     return fits;
 }
 
-static bool does_better(const struct cs_fit *fit, const struct cs_fit *outcome)
+static bool may_be_advised(const struct cs_fit *fit, const struct cs_fit *outcome)
 {
     const struct cs_queue_use *use = fit->match.queue;
     /* Work without GPUs is not sent to GPU nodes. */
-    if (!use || use->queue->hidden || cs_is_only_supposed_to_run(fit) ||
-        (!cs_equal(fit->queue, outcome->queue) && fit->request->gpus <= 0 &&
-         use->tally.gpus.total >= use->tally.nodes))
-        return false;
-    return fit->match.verdict == CS_NOW ||
-           (fit->match.verdict == CS_WAIT && outcome->match.verdict >= CS_ACTION);
+    return use && !use->queue->hidden && !cs_is_only_supposed_to_run(fit) &&
+           (cs_equal(fit->queue, outcome->queue) || fit->request->gpus > 0 ||
+            use->tally.gpus.total < use->tally.nodes);
+}
+
+static bool does_better(const struct cs_fit *fit, const struct cs_fit *outcome)
+{
+    return may_be_advised(fit, outcome) &&
+           (fit->match.verdict == CS_NOW ||
+            (fit->match.verdict == CS_WAIT && outcome->match.verdict >= CS_ACTION));
 }
 
 static const char *advice_text(const struct cs_question *question, const struct cs_fit *fit,
@@ -267,6 +271,10 @@ static void judge_script(struct cs_question *question, struct cs_fit_answer *ans
     if (!run.ruling)
         cs_confirm_fits(question, better);
     advise(question, better, answer);
+    CS_EACH (fit, others)
+        if (fit->match.verdict == CS_WAIT && !cs_names_has(own, fit->queue) &&
+            may_be_advised(fit, &answer->outcome))
+            *CS_PUSH(arena, answer->elsewhere) = *fit;
     if (!names_none)
         return;
     if ((starts || answer->advice.count) && !question->plan.obstacle)

@@ -21,6 +21,12 @@ void cs_inquiry_end(const struct cs_session *session, struct cs_collection *coll
 int cs_read_history(struct cs_arena *arena, const struct cs_session *session, int64_t seconds,
                     bool is_optional, struct cs_life_reading *reading, struct cs_error *error);
 
+/* why.c */
+
+/* Fills in the advice's command, or else its options to submit with. */
+void cs_format_advice(struct cs_arena *arena, const struct cs_session *session,
+                      const struct cs_job_detail *detail, struct cs_advice *advice);
+
 /* jobs.c */
 
 /* `with_use` is for a user who is looking, so it is not patient. On failure `reading` is empty. */

@@ -6,6 +6,7 @@
 #include "clusterstat/base/ranges.h"
 #include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/session/forecasts.h"
 #include "clusterstat/session/history.h"
 #include "inquiry.h"
 
@@ -253,6 +254,7 @@ int cs_session_jobs(struct cs_arena *arena, const struct cs_session *session, st
     struct cs_why_answer why = {0};
     if (to_explain.count && cs_session_why(arena, session, to_explain, &why, error) < 0)
         return -1;
+    cs_session_forecast_jobs(arena, session, &why);
     CS_EACH (warning, why.warnings)
         cs_names_add(arena, &answer->warnings, *warning);
     if (failure && why.explanations.count && !why.warnings.count)

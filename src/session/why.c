@@ -106,10 +106,11 @@ static bool add_rows(struct cs_arena *arena, const struct cs_occupancy *occupanc
     return details->jobs.count > before;
 }
 
-static void format_advice(struct cs_arena *arena, const struct cs_job_ops *job_ops,
-                          const struct cs_snapshot *snapshot, const struct cs_job_detail *detail,
-                          struct cs_advice *advice)
+void cs_format_advice(struct cs_arena *arena, const struct cs_session *session,
+                      const struct cs_job_detail *detail, struct cs_advice *advice)
 {
+    const struct cs_job_ops *job_ops = cs_session_backend(session)->job_ops;
+    const struct cs_snapshot *snapshot = session->occupancy->snapshot;
     /* A row of the job list may lack options that the command would then overwrite. */
     if (detail->native != &from_job_list)
         advice->command =
@@ -152,7 +153,8 @@ int cs_session_why(struct cs_arena *arena, const struct cs_session *session, str
     bool failed = read_details(arena, session, backend->job_ops, ids, details, error) < 0;
     if (failed)
         *details = (struct cs_job_details){0};
-    *answer = (struct cs_why_answer){.unanswered = failed && !session->replay,
+    *answer = (struct cs_why_answer){.details = details,
+                                     .unanswered = failed && !session->replay,
                                      .warnings = details->warnings};
     if (answer->unanswered) {
         add_rows(arena, occupancy, ids, details);
@@ -171,6 +173,6 @@ int cs_session_why(struct cs_arena *arena, const struct cs_session *session, str
                                : cs_explain(arena, occupancy, details, find_viewer);
     CS_EACH (why, answer->explanations)
         CS_EACH (advice, why->advice)
-            format_advice(arena, backend->job_ops, occupancy->snapshot, why->detail, advice);
+            cs_format_advice(arena, session, why->detail, advice);
     return 0;
 }

@@ -40,8 +40,7 @@ static void explain_tables(struct cs_page *page)
         cs_page_end_line(page);
         cs_page_line(page, CS_ROLE_HEADING, "Columns of %s", views[at]->title);
         CS_EACH (key, keys) {
-            struct cs_error unused;
-            const struct cs_column *column = cs_column_find(details->kind, *key, &unused);
+            const struct cs_column *column = cs_details_column(details, *key);
             cs_help_entry(page, EXPLANATION_AT, column->title, column->help);
         }
     }

@@ -133,7 +133,10 @@ static const struct cs_table_details details = {
     &cs_history_table,
     "id name outcome ended used.seconds efficiency.cpu used.memory requested.memory detail "
     "requested.cores requested.gpus requested.seconds queue",
-    select_jobs, open_job, NULL};
+    select_jobs,
+    open_job,
+    NULL,
+    NULL};
 
 const struct cs_view_ops cs_history_view = {.title = "History",
                                             CS_TABLE_OPS(details, CS_ACTION_BIT(CS_DO_OPEN)),

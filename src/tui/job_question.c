@@ -5,6 +5,7 @@
 
 #include "clusterstat/report/life.h"
 #include "clusterstat/report/reports.h"
+#include "clusterstat/session/forecasts.h"
 #include "clusterstat/session/history.h"
 #include "clusterstat/session/jobs.h"
 #include "page_pipe.h"
@@ -28,6 +29,7 @@ static void explain(const struct cs_session *session, const char *id, struct cs_
         cs_page_line(page, CS_ROLE_BROKEN, "There is no explanation: %s", error.text);
         return;
     }
+    cs_session_forecast_jobs(page->arena, session, &answer);
     add_warnings(page, answer.warnings);
     cs_why_report(page, session->occupancy, answer.explanations, false);
     if (answer.unknown.count)

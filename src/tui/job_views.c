@@ -2,12 +2,19 @@
 #include "clusterstat/base/text.h"
 #include "clusterstat/occupancy/job_list.h"
 #include "clusterstat/report/reports.h"
+#include "job_forecasts.h"
 #include "table_view.h"
+
+struct kept {
+    struct cs_table_choices choices; /* first, where the table's functions look for them */
+    struct cs_job_forecasts forecasts;
+};
 
 static void select_jobs(const struct cs_view *view, const struct cs_scene *scene,
                         struct cs_table_state *state)
 {
-    const struct cs_table_choices *choices = view->kept;
+    const struct kept *kept = view->kept;
+    const struct cs_table_choices *choices = &kept->choices;
     const struct cs_occupancy *occupancy = scene->occupancy;
     const char *viewer = occupancy->credentials.viewer.name;
     const char *user = view->subject         ? view->subject
@@ -25,6 +32,8 @@ static void select_jobs(const struct cs_view *view, const struct cs_scene *scene
     }
     struct cs_job_rows jobs = cs_folded_jobs(view->arena, occupancy, user);
     state->table.rows = (struct cs_rows){jobs.at, jobs.count};
+    if (kept->forecasts.likely.count && (!user || cs_equal(user, viewer)))
+        state->table.context.own = &kept->forecasts;
     state->scope = !user                    ? "Everyone's jobs"
                    : cs_equal(user, viewer) ? "Your jobs"
                                             : cs_format(view->arena, "Jobs of %s", user);
@@ -56,14 +65,59 @@ static const char *fill_in_reason(struct cs_view *view, const struct cs_scene *s
     return cs_equal(reason, "-") ? "(press w)" : reason;
 }
 
+/* Whether the table has a waiting job of the viewer's. Theirs come first. */
+static bool shows_own_waiting(const struct cs_view *view, const struct cs_scene *scene)
+{
+    const struct cs_table_state *state = view->state;
+    const struct cs_job *first = state->unfiltered ? state->selected[0] : NULL;
+    return view->ops != &cs_node_jobs_view && scene->occupancy->for_you.pending > 0 && first &&
+           cs_equal(first->user, scene->occupancy->credentials.viewer.name);
+}
+
+static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
+{
+    struct kept *kept = view->kept;
+    if (shows_own_waiting(view, scene)) {
+        view->fd = cs_job_forecasts_ask(&kept->forecasts, scene);
+        struct cs_page notes = kept->forecasts.notes;
+        notes.arena = canvas->arena; /* the folded copy goes with the frame */
+        notes = cs_view_fold(canvas, &notes);
+        struct cs_canvas bottom =
+            cs_canvas_take_bottom(canvas, CS_MIN(notes.lines.count, canvas->height / 6));
+        cs_canvas_page(&bottom, &notes, 0);
+    }
+    cs_table_view_draw(view, scene, canvas);
+}
+
+static void readable(struct cs_view *view, const struct cs_scene *scene)
+{
+    struct kept *kept = view->kept;
+    cs_job_forecasts_take(&kept->forecasts);
+    view->fd = -1;
+    cs_view_rebuild(view, scene);
+}
+
+static void close_view(struct cs_view *view)
+{
+    struct kept *kept = view->kept;
+    cs_job_forecasts_free(&kept->forecasts);
+}
+
 static const struct cs_table_details jobs = {
     &cs_jobs_table,
-    "id user state name where count cores gpus queue elapsed time_limit memory priority",
-    select_jobs, open_job, fill_in_reason};
+    "id user state likely name where count cores gpus queue elapsed time_limit memory priority",
+    select_jobs,
+    open_job,
+    fill_in_reason,
+    &cs_likely_column};
 
-#define ON_JOBS (CS_ACTION_BIT(CS_DO_OPEN) | CS_ACTION_BIT(CS_DO_WHY))
+#define JOBS_VIEW(title_, offers_)                                                                 \
+    {                                                                                              \
+        .title = (title_),                                                                         \
+        CS_TABLE_OPS(jobs, CS_ACTION_BIT(CS_DO_OPEN) | CS_ACTION_BIT(CS_DO_WHY) | (offers_)),      \
+        .draw = draw, .readable = readable, .close = close_view, .kept_size = sizeof(struct kept)  \
+    }
 
-const struct cs_view_ops cs_jobs_view =
-    CS_TABLE_VIEW("Jobs", jobs, ON_JOBS | CS_ACTION_BIT(CS_DO_EVERYONE));
-const struct cs_view_ops cs_node_jobs_view = CS_TABLE_VIEW("Jobs on", jobs, ON_JOBS);
-const struct cs_view_ops cs_user_jobs_view = CS_TABLE_VIEW("Jobs of", jobs, ON_JOBS);
+const struct cs_view_ops cs_jobs_view = JOBS_VIEW("Jobs", CS_ACTION_BIT(CS_DO_EVERYONE));
+const struct cs_view_ops cs_node_jobs_view = JOBS_VIEW("Jobs on", 0);
+const struct cs_view_ops cs_user_jobs_view = JOBS_VIEW("Jobs of", 0);

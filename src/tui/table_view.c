@@ -43,16 +43,25 @@ static void filter_rows(struct cs_table_state *state, const struct cs_table *all
     memcpy(state->filtered, text, strlen(text) + 1);
 }
 
-static void choose_columns(struct cs_arena *arena, struct cs_table *table, const char *keys)
+const struct cs_column *cs_details_column(const struct cs_table_details *details, const char *key)
+{
+    struct cs_error unused;
+    return details->own_column && cs_equal(details->own_column->key, key)
+               ? details->own_column
+               : cs_column_find(details->kind, key, &unused);
+}
+
+static void choose_columns(struct cs_arena *arena, struct cs_table *table,
+                           const struct cs_table_details *details)
 {
     const struct cs_table usual = *table;
-    struct cs_names names = cs_names_split(arena, keys, " ");
-    struct cs_error unused;
+    struct cs_names names = cs_names_split(arena, details->columns, " ");
     table->columns.count = 0;
     table->columns.at = NULL;
     CS_EACH (name, names) {
-        const struct cs_column *column = cs_column_find(table->kind, *name, &unused);
-        bool says_something = column->shown != CS_SHOWN_IF_ANY;
+        const struct cs_column *column = cs_details_column(details, *name);
+        bool says_something = column == details->own_column ? table->context.own != NULL
+                                                            : column->shown != CS_SHOWN_IF_ANY;
         CS_EACH (shown, usual.columns)
             says_something = says_something || *shown == column;
         if (says_something && table->columns.count < CS_MOST_COLUMNS)
@@ -93,10 +102,12 @@ void cs_table_view_build(struct cs_view *view, const struct cs_scene *scene)
     const struct cs_table_details *details = view->ops->details;
     struct cs_table_state *state = view->state = CS_NEW(view->arena, struct cs_table_state, 1);
     struct cs_table *table = &state->table;
-    table->context = (struct cs_cell_context){view->arena, scene->occupancy};
+    table->context = (struct cs_cell_context){view->arena, scene->occupancy, NULL};
     details->select(view, scene, state);
+    const void *own = table->context.own;
     *table = cs_table_of_rows(view->arena, details->kind, scene->occupancy, table->rows);
-    choose_columns(view->arena, table, details->columns);
+    table->context.own = own;
+    choose_columns(view->arena, table, details);
 
     state->unfiltered = table->rows.count;
     state->selected = table->rows.at;

@@ -45,7 +45,11 @@ struct cs_table_details {
     /* A cell's text where the table has none; may be NULL. */
     const char *(*fill_in)(struct cs_view *view, const struct cs_scene *scene,
                            const struct cs_column *column, const void *row);
+    /* One more than the kind has, or NULL. `select` gives it its data, as the context's `own`. */
+    const struct cs_column *own_column;
 };
+
+const struct cs_column *cs_details_column(const struct cs_table_details *details, const char *key);
 
 void cs_table_view_build(struct cs_view *view, const struct cs_scene *scene);
 void cs_table_view_draw(struct cs_view *view, const struct cs_scene *scene,

@@ -56,14 +56,20 @@ static const struct cs_table_details queues = {
     "name status access cores.available gpus.available pending_jobs time_limit nodes.empty "
     "memory.available "
     "cores.total nodes.total pending_slots gpus.by_type nodes.closed",
-    select_all, open_queue, NULL};
+    select_all,
+    open_queue,
+    NULL,
+    NULL};
 static const struct cs_table_details nodes = {
     &cs_nodes_table,
     "name status cores.available memory.available cores.total gpus.by_type detail environment "
     "standing memory.total load queues features",
-    select_all, open_node, NULL};
-static const struct cs_table_details users = {&cs_users_table, "name cores gpus running pending",
-                                              select_all, open_user, NULL};
+    select_all,
+    open_node,
+    NULL,
+    NULL};
+static const struct cs_table_details users = {
+    &cs_users_table, "name cores gpus running pending", select_all, open_user, NULL, NULL};
 
 const struct cs_view_ops cs_queues_view = CS_TABLE_VIEW("Queues", queues, OPENS);
 const struct cs_view_ops cs_nodes_view =

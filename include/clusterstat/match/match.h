@@ -5,6 +5,7 @@
 #include "clusterstat/model/inquiry.h"
 #include "clusterstat/model/life.h"
 #include "clusterstat/model/ruling.h"
+#include "clusterstat/model/waits.h"
 #include "clusterstat/occupancy/occupancy.h"
 
 struct cs_funnel_step {
@@ -78,6 +79,9 @@ struct cs_fit {
     const struct cs_ruling *ruling; /* may be NULL */
     /* Of a routing queue: the job as each destination would see it, in the order of trying. */
     CS_LIST(struct cs_fit) destinations;
+    /* The session's to fill. The caveat is a sentence on a poor track record, or NULL. */
+    struct cs_forecast forecast;
+    const char *forecast_caveat;
 };
 
 struct cs_fits {
@@ -91,6 +95,20 @@ struct cs_fit_advice {
     struct cs_names submit;
 };
 
+/* A change by which a job that has to wait would start sooner. */
+struct cs_sooner {
+    const char *change;  /* "with a limit of 6 h" */
+    const char *proviso; /* as cs_advice_proviso() gives it */
+    bool starts_now;
+    struct cs_forecast forecast;
+    struct cs_names command, submit; /* one of them */
+};
+
+struct cs_sooners {
+    struct cs_sooner *at;
+    size_t count;
+};
+
 struct cs_fit_answer {
     const struct cs_request *request;
     /* What the verdict is about: a script as written, or else the first of `fits`. Its queue is
@@ -101,6 +119,8 @@ struct cs_fit_answer {
     struct cs_names notes;
     struct cs_script script;             /* all zero for a spec */
     struct cs_life_advices from_history; /* what past jobs of the script's name advise */
+    struct cs_fits elsewhere; /* the other queues in which a script would wait, if worth advising */
+    struct cs_sooners sooner;
 };
 
 /* The queues to try for a new job: those that it names, or else all that the viewer may use. */

@@ -33,6 +33,10 @@ struct cs_explanation {
     bool start_is_schedulers;     /* else it is when room appears if jobs use their limits */
     CS_LIST(struct cs_advice) advice; /* the smallest change first */
     struct cs_names hints;            /* sentences */
+    /* The session's to fill, as in a cs_fit. */
+    struct cs_forecast forecast;
+    const char *forecast_caveat;
+    struct cs_sooners sooner;
 };
 
 struct cs_explanations {

@@ -11,6 +11,8 @@ struct cs_dependency {
     const char *job;       /* its id, or that of its array; NULL where it names none */
     const char *condition; /* as the scheduler writes it: "afterok" */
     bool failed;           /* it can never be met */
+    bool on_start;         /* it is met once that job starts, and not when it ends, */
+    int64_t delay;         /* and so many seconds after that */
 };
 
 struct cs_snapshot;
@@ -88,9 +90,14 @@ struct cs_submitter {
 struct cs_script {
     struct cs_submitter submitter;
     struct cs_request *request;
-    const char *name;        /* of its job; NULL where it gives none */
-    const char *native;      /* as in the cs_life of its job */
-    bool memory_is_virtual;  /* it asks for address space */
+    const char *name;       /* of its job; NULL where it gives none */
+    const char *native;     /* as in the cs_life of its job */
+    bool memory_is_virtual; /* it asks for address space */
+    /* What the request's `deferral` stands for. With `waits_otherwise` there is more to it: a hold,
+     * or a time or job that is not worked out. */
+    int64_t not_before;
+    CS_LIST(struct cs_dependency) dependencies;
+    bool waits_otherwise;
     struct cs_names notes;   /* sentences on what will surprise its author */
     struct cs_names options; /* for a dry run, rebuilt from what was parsed */
     const char *obstacle;    /* why none may be made for it, as a clause; or NULL */

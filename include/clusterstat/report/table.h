@@ -34,6 +34,7 @@ union cs_value {
 struct cs_cell_context {
     struct cs_arena *arena;
     const struct cs_occupancy *occupancy;
+    const void *own; /* for a column that a front end adds to a table; else NULL */
 };
 
 enum cs_column_shown {

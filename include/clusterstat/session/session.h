@@ -89,8 +89,9 @@ struct cs_dry_run_plan cs_session_dry_run_plan(struct cs_arena *arena,
                                                const struct cs_session *session);
 
 struct cs_why_answer {
-    struct cs_explanations explanations; /* their advice has its commands */
-    struct cs_names unknown;             /* the ids that name no job */
+    struct cs_explanations explanations;  /* their advice has its commands */
+    const struct cs_job_details *details; /* with those of the jobs that these depend on */
+    struct cs_names unknown;              /* the ids that name no job */
     bool unanswered; /* the scheduler gave no details, so those jobs may exist all the same */
     struct cs_names warnings;
 };

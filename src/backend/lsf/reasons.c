@@ -187,7 +187,10 @@ static void read_terms(struct cs_arena *arena, const struct cs_map *jobs,
                          : native->waits_for_job;
         if (failed || unmet)
             *CS_PUSH(arena, detail->dependencies) =
-                (struct cs_dependency){term.job, term.condition, failed};
+                (struct cs_dependency){.job = term.job,
+                                       .condition = term.condition,
+                                       .failed = failed,
+                                       .on_start = cs_equal(term.condition, "started")};
     }
     if (detail->any_dependency && detail->dependencies.count < terms.count)
         detail->dependencies.count = 0;
@@ -210,8 +213,8 @@ static void read_condition(struct cs_arena *arena, const struct cs_map *jobs,
         explained |= dependency->failed || !native->waits_in_vain;
     }
     if (native->waits_for_job && !explained)
-        *CS_PUSH(arena, detail->dependencies) =
-            (struct cs_dependency){NULL, text ? text : "its condition", native->waits_in_vain};
+        *CS_PUSH(arena, detail->dependencies) = (struct cs_dependency){
+            .condition = text ? text : "its condition", .failed = native->waits_in_vain};
 }
 
 void lsf_read_dependencies(struct cs_arena *arena, struct cs_job_details *details)

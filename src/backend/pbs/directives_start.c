@@ -58,4 +58,10 @@ void pbs_defer(struct cs_arena *arena, const struct cs_snapshot *snapshot,
         script->request->deferral = cs_format(arena, "it may not start before -a %s", time);
     else
         await_jobs(arena, snapshot, pbs_get(job, "depend"), script->request);
+    struct cs_job_detail detail = {0};
+    pbs_read_dependencies(arena, job, &detail);
+    CS_EACH (dependency, detail.dependencies)
+        *CS_PUSH(arena, script->dependencies) = *dependency;
+    script->waits_otherwise =
+        pbs_get(job, "Hold_Types") || (time && !has_passed(time, script->submitter.now));
 }

@@ -330,6 +330,8 @@ const char *pbs_memory_part(struct cs_arena *arena, const struct cs_snapshot *sn
 
 /* reasons.c */
 
+void pbs_read_dependencies(struct cs_arena *arena, const struct pbs_stanza *job,
+                           struct cs_job_detail *detail);
 /* Why a pending job is kept back, or how a finished one ended. `array` may be NULL. */
 void pbs_read_reasons(const struct pbs_config *config, struct cs_arena *arena,
                       const struct pbs_stanza *job, const struct pbs_stanza *array,

@@ -49,10 +49,10 @@ static void read_hint(const struct pbs_config *config, const struct pbs_stanza *
 
 /* "afterok:7.head@head:8.head@head,beforeok:9.head@head". PBS takes out those that are met, and
  * deletes a job for which one has failed. Those "before" name the jobs that wait for this one. */
-static void read_dependencies(const struct pbs_config *config, struct cs_arena *arena,
-                              const struct pbs_stanza *job, struct cs_job_detail *detail)
+void pbs_read_dependencies(struct cs_arena *arena, const struct pbs_stanza *job,
+                           struct cs_job_detail *detail)
 {
-    struct cs_names entries = cs_names_split(config->scratch, pbs_get(job, "depend"), ",");
+    struct cs_names entries = cs_names_split(arena, pbs_get(job, "depend"), ",");
     CS_EACH (entry, entries) {
         const char *condition = cs_before(arena, *entry, ":");
         if (cs_after(condition, "before"))
@@ -62,27 +62,29 @@ static void read_dependencies(const struct pbs_config *config, struct cs_arena *
                 (struct cs_dependency){.condition = cs_intern(arena, *entry)};
             continue;
         }
-        struct cs_names ids = cs_names_split(config->scratch, *entry + strlen(condition), ":");
+        struct cs_names ids = cs_names_split(arena, *entry + strlen(condition), ":");
         CS_EACH (id, ids) {
             /* A server's port follows a colon too. */
             if (id > ids.at && strchr(id[-1], '\\'))
                 continue;
             const char *number = cs_before(arena, *id, ".@");
-            *CS_PUSH(arena, detail->dependencies) = (struct cs_dependency){
-                .job = pbs_is_job_id(number) ? number : NULL, .condition = condition};
+            *CS_PUSH(arena, detail->dependencies) =
+                (struct cs_dependency){.job = pbs_is_job_id(number) ? number : NULL,
+                                       .condition = condition,
+                                       .on_start = cs_equal(condition, "after")};
         }
     }
 }
 
-static void read_holds(const struct pbs_config *config, struct cs_arena *arena,
-                       const struct pbs_stanza *job, struct cs_job_detail *detail)
+static void read_holds(struct cs_arena *arena, const struct pbs_stanza *job,
+                       struct cs_job_detail *detail)
 {
     const char *holds = pbs_get(job, "Hold_Types"), *comment = pbs_get(job, "comment");
     bool held = cs_equal(detail->job.state_text, "H");
     holds = holds ? holds : "";
     bool by_system = strchr(holds, 's');
     if (by_system || held)
-        read_dependencies(config, arena, job, detail);
+        pbs_read_dependencies(arena, job, detail);
     detail->held_by_owner = strchr(holds, 'u');
     /* A dependency is a system hold too, but one without a comment. */
     if (by_system && comment && strstr(comment, "too many failed attempts"))
@@ -118,7 +120,7 @@ void pbs_read_reasons(const struct pbs_config *config, struct cs_arena *arena,
         return;
     if (!config->torque)
         read_hint(config, job, detail);
-    read_holds(config, arena, job, detail);
+    read_holds(arena, job, detail);
     read_throttle(array, detail);
     int64_t begin = pbs_date(source, pbs_get(job, "Execution_Time"));
     detail->not_before = begin > cs_source_now(source) ? begin : 0;

@@ -83,11 +83,15 @@ static const struct cs_job *awaited(const struct cs_snapshot *snapshot, const ch
 /* What names no unfinished job holds nothing. */
 static void judge_dependencies(struct sge_submit *submit, const char *option, struct cs_names items,
                                const char *task, const struct cs_snapshot *snapshot,
-                               const char *user)
+                               struct cs_script *script)
 {
+    const char *user = script->submitter.user;
     CS_EACH (item, items) {
         bool is_number = cs_digits_at(*item) > 0;
         const struct cs_job *job = submit->deferral ? NULL : awaited(snapshot, user, *item, task);
+        /* A name may stand for several jobs. */
+        script->waits_otherwise |= !is_number || task;
+        *CS_PUSH(submit->config.arena, script->dependencies) = (struct cs_dependency){.job = *item};
         if (is_number && strchr(*item, '.'))
             sge_submit_refuse(submit, "%s takes whole jobs, and %.60s is a task", option, *item);
         else if (job)
@@ -122,10 +126,10 @@ static int64_t read_date(const char *text, int64_t now)
     return CS_MAX(time, 1);
 }
 
-static void judge_start_time(struct sge_submit *submit, const char *text, int64_t now)
+static void judge_start_time(struct sge_submit *submit, const char *text, struct cs_script *script)
 {
     struct cs_arena *arena = submit->config.arena;
-    int64_t time = read_date(text, now);
+    int64_t now = script->submitter.now, time = script->not_before = read_date(text, now);
     if (!time)
         sge_submit_refuse(submit, "-a %.60s is not a time in the form [[CC]YY]MMDDhhmm[.SS]", text);
     else if (time > now + SOON)
@@ -154,12 +158,13 @@ void sge_judge_start(struct sge_submit *submit, const struct sge_start_options *
         sge_submit_refuse(submit, "only an operator may give -p a priority above 0");
     if (options->deadline)
         add_condition(submit, "who may use -dl", options->deadline);
+    script->waits_otherwise = options->held;
     if (options->held)
         defer(submit, "it is submitted on hold, until you release it");
-    judge_dependencies(submit, "-hold_jid", options->after, NULL, snapshot, user);
+    judge_dependencies(submit, "-hold_jid", options->after, NULL, snapshot, script);
     if (options->tasks)
         judge_dependencies(submit, "-hold_jid_ad", options->after_tasks,
-                           cs_before(submit->config.arena, options->tasks, "-"), snapshot, user);
+                           cs_before(submit->config.arena, options->tasks, "-"), snapshot, script);
     if (options->not_before)
-        judge_start_time(submit, options->not_before, script->submitter.now);
+        judge_start_time(submit, options->not_before, script);
 }

@@ -14,10 +14,14 @@ void slurm_read_dependencies(struct cs_arena *arena, const char *text, struct cs
         struct cs_names words = cs_names_split(arena, cs_before(arena, *item, "("), ":");
         for (size_t i = words.count > 1; i < words.count; i++) {
             const char *id = cs_before(arena, words.at[i], strchr(words.at[i], '*') ? "_" : "+");
+            int64_t minutes = 0;
+            cs_parse_count(cs_after(strchr(words.at[i], '+'), "+"), &minutes);
             *CS_PUSH(arena, detail->dependencies) = (struct cs_dependency){
                 .job = slurm_is_job_id(id) ? id : NULL,
                 .condition = words.at[0],
                 .failed = strstr(*item, "(failed)") != NULL,
+                .on_start = cs_equal(words.at[0], "after"),
+                .delay = minutes * CS_MINUTE,
             };
         }
     }

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include "directives.h"
 
@@ -97,6 +98,16 @@ static enum wait wait_for(const struct sbatch_reader *reader, const char *item)
     return worst;
 }
 
+static void await_jobs(struct sbatch_reader *reader, const char *text)
+{
+    struct cs_job_detail detail = {0};
+    slurm_read_dependencies(reader->arena, text, &detail);
+    CS_EACH (dependency, detail.dependencies)
+        *CS_PUSH(reader->arena, reader->script->dependencies) = *dependency;
+    reader->script->waits_otherwise |= detail.any_dependency;
+    defer(reader, cs_format(reader->arena, "it waits for other jobs (--dependency=%.200s)", text));
+}
+
 static void read_dependency(struct sbatch_reader *reader)
 {
     const char *text = slurm_value_of(reader, SBATCH_DEPENDENCY);
@@ -112,10 +123,30 @@ static void read_dependency(struct sbatch_reader *reader)
         slurm_refuse(reader, "'%.60s' is not a dependency%s", text,
                      strchr(text, '$') ? ": variables are not expanded in a directive" : "");
     else if (wait == WAITS)
-        defer(reader,
-              cs_format(reader->arena, "it waits for other jobs (--dependency=%.200s)", text));
+        await_jobs(reader, text);
     else if (wait == MAY_WAIT)
         slurm_add_condition(reader, reader->chosen[SBATCH_DEPENDENCY].option);
+}
+
+/* "now+2hours", a date or a time of day, in this machine's zone. 0 for the other forms. */
+static int64_t begin_time(const char *text, int64_t now)
+{
+    static const char *const forms[] = {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d",
+                                        "%H:%M:%S", "%H:%M"};
+    int64_t seconds;
+    if (strncasecmp(text, "now+", 4) == 0)
+        return cs_parse_duration(text + 4, 1, &seconds) ? now + seconds : 0;
+    for (size_t i = 0; i < CS_COUNT_OF(forms); i++) {
+        struct tm time = {0};
+        localtime_r(&(time_t){(time_t)now}, &time);
+        time.tm_hour = time.tm_min = time.tm_sec = 0;
+        time.tm_isdst = -1;
+        if (!cs_equal(strptime(text, forms[i], &time), ""))
+            continue;
+        int64_t at = mktime(&time);
+        return at > now ? at : at + CS_DAY;
+    }
+    return 0;
 }
 
 /* A time of day is the next such. A date is in the submitter's zone, and so vague by a day. */
@@ -137,10 +168,13 @@ static void read_begin(struct sbatch_reader *reader)
     }
     if (is_date && strcmp(text, cs_iso_time(arena, now - CS_DAY)) < 0)
         return;
-    if (is_later || (is_date && strcmp(text, cs_iso_time(arena, now + CS_DAY)) > 0))
+    if (is_later || (is_date && strcmp(text, cs_iso_time(arena, now + CS_DAY)) > 0)) {
         defer(reader, cs_format(arena, "it is not to begin before %.60s", text));
-    else
+        reader->script->not_before = begin_time(text, now);
+    } else {
         slurm_add_condition(reader, reader->chosen[SBATCH_BEGIN].option);
+    }
+    reader->script->waits_otherwise |= !reader->script->not_before;
 }
 
 /* Slurm ignores an ordinary user's --priority, unless it is 0. */
@@ -148,8 +182,10 @@ static void read_priority(struct sbatch_reader *reader)
 {
     const struct sbatch_option *nice = reader->chosen[SBATCH_NICE].option;
     if (reader->chosen[SBATCH_HOLD].option ||
-        cs_equal(slurm_value_of(reader, SBATCH_PRIORITY), "0"))
+        cs_equal(slurm_value_of(reader, SBATCH_PRIORITY), "0")) {
         defer(reader, "it is submitted on hold, until you release it");
+        reader->script->waits_otherwise = true;
+    }
     if (!nice)
         return;
     const char *text = nice->value;
