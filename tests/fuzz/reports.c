@@ -2,6 +2,7 @@
 #include "clusterstat/report/reports.h"
 #include "cli/modes.h"
 #include "clusterstat/backend/life_ops.h"
+#include "clusterstat/history/submissions.h"
 #include "clusterstat/occupancy/rank.h"
 #include "clusterstat/policy/policy.h"
 #include "clusterstat/report/life.h"
@@ -118,8 +119,37 @@ static struct cs_lives read_finished(struct cs_arena *arena, const struct cs_occ
     return reading.lives;
 }
 
-/* Reads alice's finished jobs, then the pages of those, of the ids in the section "why" and of
- * the first listed jobs. */
+/* Everybody's, and what the job list adds when it is seen and then found empty. */
+static void read_submissions(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                             const char *bundle)
+{
+    const struct cs_life_ops *ops = cs_backend_find(occupancy->snapshot->scheduler)->life_ops;
+    struct cs_snapshot snapshot = *occupancy->snapshot;
+    struct cs_collection collection = {
+        .source = fuzz_source(bundle), .snapshot = &snapshot, .scratch = cs_arena_new()};
+    struct cs_submissions ended = {0};
+    struct cs_wait_record record = {0};
+    struct cs_error error;
+    if (ops->find_readers)
+        ops->find_readers(&collection);
+    if (ops->read_submissions(&collection, 1, 0, arena, &ended, &error) == 0)
+        cs_wait_record_add(arena, &record, ended, occupancy->now);
+    cs_arena_free(collection.scratch);
+    cs_source_free(collection.source);
+    cs_wait_record_observe(arena, &record, &snapshot);
+    snapshot.jobs.jobs.count = 0;
+    snapshot.info[CS_JOB_LIST].taken_at += CS_MINUTE;
+    cs_wait_record_observe(arena, &record, &snapshot);
+    struct cs_submissions all = cs_wait_record_join(arena, &record, occupancy->snapshot);
+    CS_EACH (job, all)
+        fuzz_require(job->id && job->user && job->cores > 0 &&
+                         (!job->started || job->eligible <= job->started) &&
+                         (!job->ended || job->started <= job->ended),
+                     "a submission is out of order");
+}
+
+/* Reads the submissions and alice's finished jobs, then the pages of those, of the ids in the
+ * section "why" and of the first listed jobs. */
 void fuzz_lives(struct cs_arena *arena, const struct cs_occupancy *occupancy, const char *bundle)
 {
     const struct cs_backend *backend = cs_backend_find(occupancy->snapshot->scheduler);
@@ -127,6 +157,7 @@ void fuzz_lives(struct cs_arena *arena, const struct cs_occupancy *occupancy, co
     struct cs_names ids = {0},
                     words =
                         cs_names_split(arena, fuzz_section(arena, bundle, "why", &unused), " \n");
+    read_submissions(arena, occupancy, bundle);
     struct cs_lives finished = read_finished(arena, occupancy, bundle);
     CS_EACH (life, finished)
         cs_names_add(arena, &words, life->array_id ? life->array_id : life->id);

@@ -55,7 +55,7 @@ slices() {
             flush()
             query = $2
             dealt = query ~ /\.(nodes|jobs|details|job-rec|owners-|host-config|host-names)/ ||
-                query ~ /^(sge\.(hosts|queues)|slurm\.(records|finished))$/
+                query ~ /^(sge\.(hosts|queues)|slurm\.(records|finished|submissions))$/
         }
         query ~ /^sge/ && /"(s_[a-z]+|h_(core|cpu|data|fsize|rss|stack)|tmpdir|rerun)"/ { next }
         query ~ /^sge/ && /<(CE_(pj|dom|tag|req|rel)|PN_|JB_(ver|check|mail|[gu]id))/ { next }
@@ -65,7 +65,7 @@ slices() {
         query ~ /^slurm.(assoc|config)/ { gsub(/,[^ ,]*=N\(0\)| (Grp|Max)TRES(Run)?Mins=[^ ]*/, "") }
         query ~ /^sge|^slurm.config/ && !/</ { gsub(/  +/, " ") }
         dealt && /^ *<\/(queue_info|job_info|djob_info|qhost)>/ { flush() }
-        dealt && /^(NodeName=|[0-9]+[~ ]|Job Id:|Job <|hostname | <host |    <(Queue-L|job_l|element))/ ||
+        dealt && /^(NodeName=|[0-9]+[~ |]|Job Id:|Job <|hostname | <host |    <(Queue-L|job_l|element))/ ||
             query ~ /pbs.nodes|host-names/ && /^[a-z]/ { flush(); record = $0 "\n"; next }
         record { record = record $0 "\n"; next }
         { emit($0 "\n", -1) }
@@ -83,7 +83,7 @@ section() {
 
 # A bundle less PBS's and LSF's finished jobs, which get small seeds of their own.
 without_lives() {
-    awk '/^@@/ { is_kept = $2 !~ /^(pbs.lives|lsf.life|(pbs|lsf).finished)/ } is_kept'
+    awk '/^@@/ { is_kept = $2 !~ /^(pbs.lives|lsf.life|(pbs|lsf).finished|pbs.submission)/ } is_kept'
 }
 
 # What only --why reads, and no sample has.
@@ -108,6 +108,7 @@ slurm_lives() {
         sed -n "s/LCZAiz/XXXXXX/g; /~alice~/s|^|$first|p" samples/slurm/slurm.jobs.out | sed -n 1,3p
     done
     printf '%s\n' '@@0 slurm.use' '1.batch|cpu=00:00:01,mem=917|mem=9K' '1.0|cpu=1-00:00:00|' \
+        '@@0 slurm.database-config' 'SlurmDBD configuration:' 'PrivateData = jobs' \
         '@@0 slurm.host-names' 'c001 a.b' '@@0 slurm.default-logs' /run/home/slurm-8808.out
 }
 
@@ -144,6 +145,7 @@ bundle sge | slices "$out/sge/master-" 40
     sed 's/^calendar .*/calendar closed/' "$out/sge/master-2"
 } >"$out/sge/rules"
 {
+    printf '%s\n' '@@0 sge.accounting-modes' 'f: /a' ' drwxr-xr-x /' ' -rw-r----- a'
     echo '@@0 sge.user-accounting' # with Univa's times and further fields
     sed -E 's/:(179[0-9]{7})/:\1000/g; s|$|:NONE:bob@login:9000:0:login:/work:qsub a|' \
         samples/sge/sge.accounting.out
@@ -173,8 +175,9 @@ lsf_lives() {
 for ids in '476233 478380' '478912 479140' '1 2 4' '5 6 7' '10 12 13' '14 15'; do
     {
         printf '%s\n' '@@0 why' "$ids"
-        for part in life finished life-events finished-events; do
+        for part in life finished submissions life-events finished-events; do
             echo "@@0 lsf.$part"
+            part=${part/submissions/life}
             if [[ $ids != 47* ]]; then
                 tar -xJOf tests/fixtures/lsf-life.tar.xz "remembered/lsf.${part/finished/life}.out" | lsf_lives "$ids"
             elif [[ $part == *-events ]]; then
@@ -210,6 +213,11 @@ printf '%s\n' '@@0 pbs.version' 'Version: 6.1.2' '@@0 why' 1 >>"$out/pbs/torque"
     section pbs.jobs-plain tests/fixtures/pbs/wrapped-jobs.txt
     cat "$out/pbs/pro-1"
 } >"$out/pbs/wrapped"
+{
+    printf '%s\n' '@@0 pbs.submission-ids' 100.head '@@0 pbs.submissions'
+    sed '/^Job Id: 103/,$d' samples/pbs/pbs.finished.out
+    cat "$out/pbs/pro-1"
+} >"$out/pbs/submissions"
 {
     printf '%s\n' '@@0 pbs.users' 'alice:x:1:100:A:/h:/bin/sh' 'bob:x:2:101::/:' 'carol:x:3:100::/:' \
         '@@0 pbs.groups' 'physics:x:100:alice,bob' 'chemistry:x:101:'

@@ -44,18 +44,23 @@ static const char *options_for(const struct cs_life *life, enum cs_change what, 
 
 Test(lsf_history, only_the_last_run_counts_and_not_its_suspension)
 {
-    /* clang-format off */
-    const struct cs_life *life = life_of(NULL,
-        LOGGED("")
-        RUNS("08:10")
-        AT("08:20") "Exited with exit code 130;\n"
-        AT("08:20") "Completed <exit>; TERM_PREEMPT: job killed after preemption;\n"
-        AT("08:20") "Pending: Job has been requeued;\n"
-        RUNS("09:00")
-        AT("09:10") "Suspended: by load;\n"
-        AT("09:40") "Running;\n"
-        AT("10:00") "Done successfully. The CPU time used is 9.5 seconds;\n");
-    /* clang-format on */
+    const struct cs_life *life = life_of(
+        NULL,
+        LOGGED("") RUNS("08:10") AT("08:20") "Exited with exit code 130;\n" AT(
+            "08:20") "Completed <exit>; TERM_PREEMPT: job killed after "
+                     "preemption;\n" AT("08:20") "Pending: Job has been "
+                                                 "requeued;\n" RUNS("09:00") AT(
+                                                     "09:10") "Suspended: by "
+                                                              "load;\n" AT("09:40") "Running;\n" AT(
+                                                                  "10:00") "Done "
+                                                                           "successf"
+                                                                           "ully. "
+                                                                           "The CPU "
+                                                                           "time "
+                                                                           "used is "
+                                                                           "9.5 "
+                                                                           "seconds;"
+                                                                           "\n");
     cr_expect_eq(life->ending, CS_ENDED_COMPLETED);
     cr_expect_eq(life->requeues, 1);
     cr_expect_eq(life->requeued_for, CS_ENDED_PREEMPTED);
@@ -128,12 +133,12 @@ Test(lsf_history, no_such_job_takes_an_answer_from_bhist)
 
 Test(lsf_history, advice_keeps_the_rest_of_a_request)
 {
-    /* clang-format off */
-    const struct cs_life *life = life_of(NULL,
-        LOGGED(", 4 Task(s), Requested Resources <select[avx] span[hosts=1] rusage[mem=8000]>")
-        " MEMLIMIT\n 8000 M\n"
-        AT("08:10") "Dispatched to 4 Hosts/Processors <4*c1>;\n");
-    /* clang-format on */
+    const struct cs_life *life = life_of(
+        NULL,
+        LOGGED(
+            ", 4 Task(s), Requested Resources <select[avx] span[hosts=1] "
+            "rusage[mem=8000]>") " MEMLIMIT\n 8000 M\n" AT("08:10") "Dispatched to 4 "
+                                                                    "Hosts/Processors <4*c1>;\n");
     cr_expect_str_eq(options_for(life, CS_CHANGE_MEMORY, CS_GIB),
                      "-R select[avx] rusage[mem=1024] span[hosts=1] -M 1024");
     cr_expect_str_eq(options_for(life, CS_CHANGE_CORES, 2), "-n 2");
@@ -151,4 +156,40 @@ Test(lsf_history, limits_from_before_a_bmod_are_not_believed)
                           "08:05") "Parameters of Job are changed:\n" RUNS("08:10")
                           AT("08:20") "Done successfully;\n");
     cr_expect_eq(life->requested.seconds, CS_UNKNOWN);
+}
+
+Test(lsf_history, submissions_have_no_names_and_a_dependency_hides_the_wait)
+{
+    static const char text[] =
+        "\nJob <7>, Job Name <secret>, User <bob>, Project <p>, Status <DONE>, Queue <cpu>, "
+        "Command <secret.sh -x>\n"
+        "Fri Dec 25 08:00:00: Submitted from host <h>, CWD </secret>, Output File <secret.out>, 4 "
+        "Task(s);\n"
+        "Fri Dec 25 08:10:00: Started 4 Task(s) on Host(s) <4*c1>, Execution Home </secret>, "
+        "Execution CWD </secret>;\n"
+        "Fri Dec 25 08:30:00: Done successfully. The CPU time used is 1.0 seconds.\n"
+        "\nJob <8>, User <bob>, Project <p>, Status <DONE>, Queue <cpu>, Command <secret>\n"
+        "Fri Dec 25 08:00:00: Submitted from host <h>, CWD </secret>, Dependency Condition "
+        "<done(secret)>;\n"
+        "Fri Dec 25 08:31:00: Started on <c1>, Execution Home </secret>;\n"
+        "Fri Dec 25 08:31:00: Running with execution home </secret>, Execution CWD </secret>;\n"
+        "Fri Dec 25 08:40:00: Done successfully. The CPU time used is 1.0 seconds.\n";
+    char *captured = cs_copy(lsf->arena, text);
+    lsf_redact_submissions(captured);
+    cr_expect_null(strstr(captured, "secret"), "%s", captured);
+    lsf_answer("lsf.submissions", captured);
+    snapshot = fixture_collect(lsf, &cs_lsf, CS_ALL_PARTS);
+    struct cs_collection collection = {
+        .source = fixture_source(lsf), .snapshot = snapshot, .scratch = lsf->arena};
+    struct cs_submissions ended = {0};
+    cr_assert_eq(lsf_life_ops.read_submissions(&collection, 1, 0, lsf->arena, &ended, &lsf->error),
+                 0, "%s", lsf->error.text);
+    cr_assert_eq(ended.count, 2);
+    cr_expect_eq(ended.at[0].started - ended.at[0].eligible, 10 * CS_MINUTE);
+    cr_expect_eq(ended.at[0].ended - ended.at[0].started, 20 * CS_MINUTE);
+    cr_expect_eq(ended.at[0].cores, 4);
+    cr_expect_eq(ended.at[1].eligible, 0);
+    snapshot->jobs.jobs.count = 2001;
+    cr_expect_eq(lsf_life_ops.read_submissions(&collection, 1, 0, lsf->arena, &ended, &lsf->error),
+                 -1);
 }
