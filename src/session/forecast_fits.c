@@ -4,17 +4,13 @@
 #include "forecasting.h"
 #include "inquiry.h"
 
-enum {
-    AT_ONCE = 2 * CS_MINUTE /* within which a job that is called `now` starts */
-};
-
 static void forecast_fit(struct cs_forecasting *forecasting, struct cs_times eligible,
                          struct cs_fit *fit)
 {
     int64_t now = forecasting->session->occupancy->now;
     fit->forecast = (struct cs_forecast){0};
     if (fit->match.verdict == CS_NOW && !fit->match.preempts)
-        fit->forecast = (struct cs_forecast){CS_FROM_PLAN, now, now + AT_ONCE, 0};
+        fit->forecast = cs_forecast_at_once(now);
     if (fit->match.verdict != CS_WAIT)
         return;
     if (!fit->request->deferral)

@@ -8,8 +8,9 @@
 
 enum {
     LEAST_GAIN = 15 * CS_MINUTE,
+    TELLING_RUNS = 5, /* for the longest of them to stand in for a time limit */
     /* A track record is poor below either share, in per cent, once it has so many forecasts. */
-    TELLING_FORECASTS = 20,
+    TELLING_FORECASTS = 10,
     POOR_WITHIN_TWICE = 40,
     POOR_KEPT = 75
 };
@@ -90,6 +91,33 @@ static bool starts_by_itself(const struct cs_waiter *waiter)
     return waiter->eligible.likely;
 }
 
+static bool waits_alone_for_reservation(const struct cs_occupancy *occupancy,
+                                        const struct cs_waiter *waiter)
+{
+    const char *name = waiter->request->reservation;
+    if (!name || waiter->blockers.count != 1 || waiter->blockers.at->kind != CS_BLOCKER_RESERVATION)
+        return false;
+    CS_EACH (other, occupancy->snapshot->jobs.jobs)
+        if (other != waiter->listed && cs_equal(other->request->reservation, name))
+            return false;
+    return true;
+}
+
+/* What the matcher found, as it will stand in so many seconds. The scheduler's reason counts even
+ * where the figures show nothing in the way. */
+static struct cs_match match_after(struct cs_arena *arena, const struct cs_waiter *waiter,
+                                   int64_t seconds)
+{
+    struct cs_match match = *waiter->match;
+    match.verdict = CS_WAIT;
+    match.room_at = CS_MAX(match.room_at - seconds, 0);
+    match.blockers = (struct cs_blockers){0};
+    CS_EACH (blocker, waiter->blockers)
+        if (!seconds || blocker->kind != CS_BLOCKER_RESERVATION)
+            *CS_PUSH(arena, match.blockers) = *blocker;
+    return match;
+}
+
 static struct cs_forecast forecast_from(struct cs_forecasting *forecasting, struct cs_waiter waiter,
                                         int64_t from)
 {
@@ -104,21 +132,20 @@ static struct cs_forecast forecast_from(struct cs_forecasting *forecasting, stru
         forecasting->closures = cs_closures_new(forecasting->arena, occupancy);
     const struct cs_closures *closures = forecasting->closures;
     const char *reservation = waiter.request->reservation;
-    struct cs_match match = *waiter.match;
     struct cs_forecast_question question = {
-        submission_of(forecasting->session, &waiter, queue->queue), waiter.listed, &match, 0};
+        .job = submission_of(forecasting->session, &waiter, queue->queue), .listed = waiter.listed};
     const struct cs_submission *job = &question.job;
     int64_t opening = cs_first_opening(closures, waiter.match, job, reservation, from);
     if (!opening)
         return none;
-    /* The scheduler's reason counts even where the figures show nothing in the way. */
-    match.verdict = CS_WAIT;
-    match.blockers = waiter.blockers;
-    if (opening > occupancy->now) { /* its wait begins then, and room appears meanwhile */
+    if (opening > occupancy->now) { /* its wait in line begins then */
+        if (waits_alone_for_reservation(occupancy, &waiter))
+            return cs_forecast_at_once(opening);
         question.not_before = opening;
         question.job.eligible = 0;
-        match.room_at = CS_MAX(match.room_at - (opening - occupancy->now), 0);
     }
+    struct cs_match match = match_after(forecasting->arena, &waiter, opening - occupancy->now);
+    question.match = &match;
     make_forecaster(forecasting);
     struct cs_forecast forecast = cs_forecast_start(forecasting->forecaster, &question);
     if (!forecast.basis)
@@ -140,28 +167,48 @@ struct cs_forecast cs_forecast_waiter(struct cs_forecasting *forecasting, struct
 }
 
 struct runs {
-    int64_t seconds, count;
+    int64_t count, seconds, longest;
 };
 
 static const char *runs_key(struct cs_arena *arena, const char *user, int64_t cores, int64_t limit)
 {
-    return cs_format(arena, "%" PRId64 " %" PRId64 " %s", cores, limit, user ? user : "");
+    return cs_format(arena, "%" PRId64 " %" PRId64 " %s", cores, limit < 0 ? CS_UNLIMITED : limit,
+                     user ? user : "");
 }
 
-int64_t cs_usual_run(struct cs_forecasting *forecasting, const struct cs_job *job)
+static void add_runs_of(struct cs_forecasting *forecasting, const char *user)
+{
+    CS_EACH (past, forecasting->submissions)
+        if (past->started && past->ended >= past->started && cs_equal(past->user, user)) {
+            const char *key = runs_key(forecasting->arena, user, past->cores, past->seconds);
+            struct runs *runs =
+                CS_MAP_ITEM(forecasting->arena, &forecasting->runs, key, struct runs);
+            int64_t run = past->ended - past->started;
+            *runs = (struct runs){runs->count + 1, runs->seconds + run, CS_MAX(runs->longest, run)};
+        }
+}
+
+struct cs_times cs_expected_end(struct cs_forecasting *forecasting, const struct cs_job *job,
+                                struct cs_times start)
 {
     struct cs_arena *arena = forecasting->arena;
+    int64_t now = forecasting->session->occupancy->now, limit = job->request->time_limit;
     make_forecaster(forecasting);
     if (cs_map_mark(arena, &forecasting->runs, job->user ? job->user : ""))
-        CS_EACH (past, forecasting->submissions)
-            if (past->started && past->ended && cs_equal(past->user, job->user)) {
-                const char *key = runs_key(arena, past->user, past->cores, past->seconds);
-                struct runs *runs = CS_MAP_ITEM(arena, &forecasting->runs, key, struct runs);
-                *runs = (struct runs){runs->seconds + past->ended - past->started, runs->count + 1};
-            }
-    const struct runs *runs = cs_map_get(
-        &forecasting->runs, runs_key(arena, job->user, job->cores, job->request->time_limit));
-    return runs ? runs->seconds / runs->count : CS_UNLIMITED;
+        add_runs_of(forecasting, job->user);
+    const struct runs *runs =
+        cs_map_get(&forecasting->runs, runs_key(arena, job->user, job->cores, limit));
+    if (job->state == CS_JOB_RUNNING && job->end)
+        limit = job->end - job->start;
+    if (limit < 0 || limit > CS_MAX_TIME) {
+        if (!runs || runs->count < TELLING_RUNS || start.by + runs->longest < now)
+            return (struct cs_times){0};
+        limit = runs->longest;
+    }
+    int64_t usual = runs ? CS_MIN(runs->seconds / runs->count, limit) : limit;
+    /* One that has outlasted the usual run is taken to use its limit. */
+    return (struct cs_times){start.likely + (start.likely + usual < now ? limit : usual),
+                             start.by + limit};
 }
 
 bool cs_is_sooner(struct cs_forecast changed, struct cs_forecast before, int64_t now)

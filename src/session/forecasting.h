@@ -12,7 +12,7 @@ struct cs_forecasting {
     struct cs_closures *closures;
     struct cs_forecaster *forecaster;
     struct cs_submissions submissions;
-    struct cs_map runs; /* for cs_usual_run() */
+    struct cs_map runs; /* for cs_expected_end() */
     const char *caveat; /* for every forecast, where the track record is poor; else NULL */
 };
 
@@ -30,12 +30,20 @@ struct cs_waiter {
     struct cs_times eligible;          /* when nothing of its own holds it back; 0 for a held one */
 };
 
+/* For a job that only the scheduler's next passes keep from starting at this time. */
+static inline struct cs_forecast cs_forecast_at_once(int64_t time)
+{
+    return (struct cs_forecast){CS_FROM_PLAN, time, time + 2 * CS_MINUTE, 0};
+}
+
 /* forecasting.c */
 
 /* None for a job that waits for somebody to act, or for a time that is not known. */
 struct cs_forecast cs_forecast_waiter(struct cs_forecasting *forecasting, struct cs_waiter waiter);
-/* The mean run of its user's recent jobs of the same size and limit, or CS_UNLIMITED. */
-int64_t cs_usual_run(struct cs_forecasting *forecasting, const struct cs_job *job);
+/* Of a job with this start: by its user's recent jobs of the same size and limit, and by that
+ * limit. */
+struct cs_times cs_expected_end(struct cs_forecasting *forecasting, const struct cs_job *job,
+                                struct cs_times start);
 /* Whether `changed` gains enough over `before` to be advised. */
 bool cs_is_sooner(struct cs_forecast changed, struct cs_forecast before, int64_t now);
 
