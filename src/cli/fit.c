@@ -10,6 +10,9 @@ static int print_answer(struct cs_cli *cli, struct cs_fit_answer answer)
 {
     struct cs_arena *arena = cli->arena;
     cs_session_forecast_fits(arena, cli->session, &answer);
+    struct cs_error error;
+    if (cs_session_stop_recording(cli->session, &error) < 0)
+        return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);
     if (cli->options.json) {
         cs_print_json(cli, cs_fit_json(arena, &answer));
     } else {
@@ -20,14 +23,24 @@ static int print_answer(struct cs_cli *cli, struct cs_fit_answer answer)
     return answer.outcome.match.verdict == CS_NOW ? CS_EXIT_ANSWERED : CS_EXIT_NO;
 }
 
+/* Unless this fails, a capture stays open for what the forecasts read. */
+static int load(struct cs_cli *cli)
+{
+    struct cs_error unused;
+    cli->session->keep_recording = cli->session->may_dry_run = true;
+    int status = cs_cli_load(cli, (struct cs_cache_request){.own_jobs = CS_OWN_JOBS_FOR_VERDICT});
+    if (status != CS_EXIT_ANSWERED)
+        cs_session_stop_recording(cli->session, &unused);
+    return status;
+}
+
 int cs_mode_fit(struct cs_cli *cli)
 {
     struct cs_error error;
     const struct cs_request *request = cs_spec_parse(cli->arena, cli->options.words, &error);
     if (!request)
         return cs_complain(CS_EXIT_USAGE, "--fit: %s", error.text);
-    cli->session->may_dry_run = true;
-    int status = cs_cli_load(cli, (struct cs_cache_request){.own_jobs = CS_OWN_JOBS_FOR_VERDICT});
+    int status = load(cli);
     if (status != CS_EXIT_ANSWERED)
         return status;
     return print_answer(cli, cs_session_fit(cli->arena, cli->session, request));
@@ -41,14 +54,15 @@ int cs_mode_check(struct cs_cli *cli)
     const char *text = cs_script_load(cli->arena, path, &error);
     if (!text)
         return cs_complain(CS_EXIT_USAGE, "%s: %s", name, error.text);
-    cli->session->may_dry_run = true;
-    int status = cs_cli_load(cli, (struct cs_cache_request){.own_jobs = CS_OWN_JOBS_FOR_VERDICT});
+    int status = load(cli);
     if (status != CS_EXIT_ANSWERED)
         return status;
     struct cs_fit_answer answer;
-    if (cs_session_check(cli->arena, cli->session, text, &answer, &error) < 0)
+    if (cs_session_check(cli->arena, cli->session, text, &answer, &error) < 0) {
+        cs_session_stop_recording(cli->session, &(struct cs_error){0});
         return cs_complain(CS_EXIT_USAGE, "%s: %s\n%s", name, error.text,
                            cs_names_join(cli->arena, answer.notes, "\n"));
+    }
     cs_session_advise_script(cli->arena, cli->session, name == path ? path : NULL, &answer);
     return print_answer(cli, answer);
 }

@@ -390,7 +390,7 @@ static const char *first_words(struct cs_arena *arena, unsigned changes)
 void cs_find_advice(struct cs_matcher *matcher, struct cs_applicant applicant, unsigned first,
                     struct cs_explanation *explanation)
 {
-    applicant.brief = applicant.with_room = true;
+    applicant.brief = applicant.with_room = explanation->advice_was_sought = true;
     struct adviser adviser = {matcher, matcher->arena, applicant, explanation, false};
     const struct variant base = {*explanation->detail->job.request, first,
                                  first_words(matcher->arena, first)};

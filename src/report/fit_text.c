@@ -70,21 +70,9 @@ static bool has_forecast(const struct cs_fit *fit)
     return fit->match.verdict == CS_WAIT && fit->forecast.basis;
 }
 
-static void print_forecast_notes(struct cs_page *page, struct cs_fits fits)
-{
-    struct cs_names notes = {0};
-    CS_EACH (fit, fits) {
-        const char *note = cs_forecast_basis_note(fit->forecast);
-        if (has_forecast(fit) && note)
-            cs_names_add_once(page->arena, &notes, note);
-        if (fit->forecast_caveat)
-            cs_names_add_once(page->arena, &notes, fit->forecast_caveat);
-    }
-    cs_print_items(page, "Forecast", notes);
-}
-
 static void print_fit(struct cs_page *page, const struct cs_fit *fit, size_t verdict_cell,
-                      const struct cs_occupancy *occupancy, struct cs_names told, bool is_alone)
+                      const struct cs_occupancy *occupancy, struct cs_names told,
+                      bool with_forecast)
 {
     int64_t now = occupancy->now;
     const struct cs_match *match = &fit->match;
@@ -122,7 +110,7 @@ static void print_fit(struct cs_page *page, const struct cs_fit *fit, size_t ver
         cs_page_line(page, CS_ROLE_PLAIN, "closest is %s: %s",
                      match->closest.at[0].host->host->short_name, match->closest.at[0].lacks);
     }
-    if (has_forecast(fit) && !is_alone) {
+    if (has_forecast(fit) && with_forecast) {
         cs_page_tab(page, cell, 0);
         cs_page_line(page, CS_ROLE_PLAIN, "likely %s",
                      cs_forecast_text(page->arena, fit->forecast, now));
@@ -164,13 +152,21 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
                    const struct cs_fit_answer *answer)
 {
     struct cs_fits fits = listed_fits(page->arena, answer);
-    struct cs_names caveats = answer->outcome.match.caveats;
+    struct cs_names caveats = {0};
+    size_t forecasts = 0;
+    CS_EACH (caveat, answer->outcome.match.caveats)
+        cs_names_add(page->arena, &caveats, *caveat);
+    CS_EACH (fit, fits)
+        if (has_forecast(fit)) {
+            cs_add_forecast_caveats(page->arena, &caveats, fit->forecast, fit->forecast_caveat);
+            forecasts++;
+        }
+    bool is_told = forecasts == 1 && has_forecast(&answer->outcome); /* in the first line */
     print_answer(page, &answer->outcome, fits.count, occupancy->now);
     cs_page_end_line(page);
     cs_page_label(page, "  ", "Request", CS_LABEL_CELL);
     cs_page_line(page, CS_ROLE_PLAIN, "%s", cs_request_text(page->arena, answer->request));
     cs_print_items(page, "Caveat", caveats);
-    print_forecast_notes(page, fits);
     cs_print_items(page, "Note", answer->notes);
     size_t cell = CS_LABEL_CELL;
     CS_EACH (fit, fits)
@@ -179,6 +175,6 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
     if (fits.count)
         cs_page_end_line(page);
     CS_EACH (fit, fits)
-        print_fit(page, fit, cell, occupancy, caveats, fits.count == 1);
+        print_fit(page, fit, cell, occupancy, caveats, !is_told);
     print_advice(page, answer, occupancy->now);
 }

@@ -15,12 +15,17 @@ static int64_t step_for(int64_t wait)
                                  : CS_HOUR;
 }
 
-const char *cs_forecast_time_text(struct cs_arena *arena, int64_t time, int64_t now)
+static int64_t rounded_up(int64_t time, int64_t now)
 {
     int64_t step = step_for(time - now);
     struct tm local = {0};
     localtime_r(&(time_t){(time_t)time}, &local);
-    return cs_time_text(arena, time + (step - (time + local.tm_gmtoff) % step) % step, now);
+    return time + (step - (time + local.tm_gmtoff) % step) % step;
+}
+
+const char *cs_forecast_time_text(struct cs_arena *arena, int64_t time, int64_t now)
+{
+    return cs_time_text(arena, rounded_up(time, now), now);
 }
 
 const char *cs_rough_wait_text(struct cs_arena *arena, int64_t wait)
@@ -32,17 +37,20 @@ const char *cs_rough_wait_text(struct cs_arena *arena, int64_t wait)
 
 const char *cs_forecast_text(struct cs_arena *arena, struct cs_forecast forecast, int64_t now)
 {
+    int64_t likely = rounded_up(forecast.likely, now), by = rounded_up(forecast.by, now);
     return cs_format(arena, "%s (%s), and nine times in ten no later than %s",
-                     cs_forecast_time_text(arena, forecast.likely, now),
-                     cs_rough_wait_text(arena, forecast.likely - now),
-                     cs_forecast_time_text(arena, forecast.by, now));
+                     cs_time_text(arena, likely, now), cs_rough_wait_text(arena, likely - now),
+                     by == likely ? "that" : cs_time_text(arena, by, now));
 }
 
-const char *cs_forecast_basis_note(struct cs_forecast forecast)
+void cs_add_forecast_caveats(struct cs_arena *arena, struct cs_names *caveats,
+                             struct cs_forecast forecast, const char *caveat)
 {
-    return forecast.basis == CS_FROM_PLAN
-               ? "The forecast is a plan alone, with too few past waits to check it against."
-               : NULL;
+    if (forecast.basis == CS_FROM_PLAN)
+        cs_names_add_once(arena, caveats,
+                          "The forecast is a plan alone, with no past waits to correct it.");
+    if (caveat)
+        cs_names_add_once(arena, caveats, caveat);
 }
 
 json_t *cs_forecast_json(struct cs_arena *arena, struct cs_forecast forecast)

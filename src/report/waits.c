@@ -101,13 +101,13 @@ void cs_waits_report(struct cs_page *page, const struct cs_table *waits,
         cs_page_line(page, CS_ROLE_QUIET, "none yet: too few jobs are known to have waited");
         return;
     }
-    cs_page_line(page, CS_ROLE_PLAIN, "replayed over the last %s that waited over 5 min:",
+    cs_page_line(page, CS_ROLE_PLAIN, "of the last %s that had to wait over 5 min,",
                  cs_counted(page->arena, record.forecasts, "job"));
     cs_page_tab(page, RECORD_CELL, 0);
     cs_page_line(page, CS_ROLE_PLAIN, "%.0f%% started within a factor of two of the likely wait",
                  100 * record.within_twice);
     cs_page_tab(page, RECORD_CELL, 0);
-    cs_page_line(page, CS_ROLE_PLAIN, "%.0f%% by the time that nine in ten should keep",
+    cs_page_line(page, CS_ROLE_PLAIN, "%.0f%% started by the time that nine in ten should keep",
                  100 * record.kept);
 }
 

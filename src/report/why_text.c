@@ -153,13 +153,9 @@ static void print_start(struct cs_page *page, const struct cs_occupancy *occupan
             arena, &lines,
             cs_format(arena, "room at %s, if running jobs use all their time (inferred)", when));
     cs_print_items(page, "Start", lines);
-    const char *note = cs_forecast_basis_note(why->forecast), *label = "Forecast";
-    const char *const notes[] = {note, why->forecast_caveat};
-    for (size_t i = 0; i < CS_COUNT_OF(notes); i++)
-        if (notes[i]) {
-            cs_start_item(page, &label);
-            cs_page_line(page, CS_ROLE_PLAIN, "%s", notes[i]);
-        }
+    struct cs_names caveats = {0};
+    cs_add_forecast_caveats(arena, &caveats, why->forecast, why->forecast_caveat);
+    cs_print_items(page, "Caveat", caveats);
 }
 
 static void print_advice(struct cs_page *page, const struct cs_explanation *why)

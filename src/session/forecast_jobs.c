@@ -4,7 +4,6 @@
 #include "inquiry.h"
 
 enum {
-    ADVISED_JOBS = 20,
     LONGEST_CHAIN = 64 /* of dependencies */
 };
 
@@ -64,14 +63,7 @@ static struct cs_times start_of(struct line *line, const struct cs_job *row, int
 static struct cs_times end_of(struct line *line, const struct cs_job *row, int depth)
 {
     struct cs_times start = start_of(line, row, depth);
-    int64_t limit =
-        row->state == CS_JOB_RUNNING && row->end ? row->end - row->start : row->request->time_limit;
-    if (!start.likely || limit < 0 || limit > CS_MAX_TIME)
-        return (struct cs_times){0};
-    /* One that has outlasted the usual run is taken to use its limit. */
-    int64_t usual = CS_MIN(cs_usual_run(line->forecasting, row), limit);
-    bool is_overdue = start.likely + usual < line->forecasting->session->occupancy->now;
-    return (struct cs_times){start.likely + (is_overdue ? limit : usual), start.by + limit};
+    return start.likely ? cs_expected_end(line->forecasting, row, start) : start;
 }
 
 static struct cs_times later(struct cs_times a, struct cs_times b)
@@ -212,7 +204,7 @@ static bool limit_helps(void *context, const struct cs_request *shorter)
     return cs_is_sooner(attempt->forecast, attempt->why->forecast, occupancy->now);
 }
 
-/* For the viewer's job that waits only for room or its turn, and that no change would start now. */
+/* Only for a job that waits for room or its turn. */
 static void advise_limit(struct cs_forecasting *forecasting, struct cs_explanation *why)
 {
     struct cs_arena *arena = forecasting->arena;
@@ -220,8 +212,6 @@ static void advise_limit(struct cs_forecasting *forecasting, struct cs_explanati
     CS_EACH (blocker, why->blockers)
         if (blocker->kind < CS_BLOCKER_RESERVATION)
             return;
-    if (why->advice.count || !cs_equal(why->detail->job.user, session->viewer.name))
-        return;
     struct attempt attempt = {.forecasting = forecasting, .why = why};
     struct cs_advice advice = {
         .changes = CS_CHANGE_TIME,
@@ -245,10 +235,9 @@ void cs_session_forecast_jobs(struct cs_arena *arena, const struct cs_session *s
     if (!answer->explanations.count)
         return;
     take_in(&line, answer);
-    size_t advised = 0;
     CS_EACH (why, answer->explanations) {
         forecast_job(&line, why, 0);
-        if (why->forecast.basis && advised++ < ADVISED_JOBS)
+        if (why->forecast.basis && why->advice_was_sought && !why->advice.count)
             advise_limit(line.forecasting, why);
     }
 }

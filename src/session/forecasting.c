@@ -10,7 +10,7 @@ enum {
     LEAST_GAIN = 15 * CS_MINUTE,
     TELLING_RUNS = 5, /* for the longest of them to stand in for a time limit */
     /* A track record is poor below either share, in per cent, once it has so many forecasts. */
-    TELLING_FORECASTS = 10,
+    TELLING_FORECASTS = 20,
     POOR_WITHIN_TWICE = 40,
     POOR_KEPT = 75
 };

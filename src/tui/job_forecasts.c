@@ -32,14 +32,10 @@ static bool work_out_and_send(const void *session, int fd)
     struct cs_names notes = {0};
     CS_EACH (why, answer.explanations) {
         const struct cs_job *job = &why->detail->job;
-        const char *note = cs_forecast_basis_note(why->forecast);
         if (!why->forecast.basis)
             continue;
         add_time(&pages[TIMES], job->array_id ? job->array_id : job->id, why->forecast.likely);
-        if (note)
-            cs_names_add_once(arena, &notes, note);
-        if (why->forecast_caveat)
-            cs_names_add_once(arena, &notes, why->forecast_caveat);
+        cs_add_forecast_caveats(arena, &notes, why->forecast, why->forecast_caveat);
     }
     CS_EACH (note, notes)
         cs_page_line(&pages[NOTES], CS_ROLE_QUIET, "%s", *note);

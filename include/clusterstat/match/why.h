@@ -32,7 +32,8 @@ struct cs_explanation {
     int64_t start;                /* 0: not known */
     bool start_is_schedulers;     /* else it is when room appears if jobs use their limits */
     CS_LIST(struct cs_advice) advice; /* the smallest change first */
-    struct cs_names hints;            /* sentences */
+    bool advice_was_sought;
+    struct cs_names hints; /* sentences */
     /* The session's to fill, as in a cs_fit. */
     struct cs_forecast forecast;
     const char *forecast_caveat;

@@ -7,8 +7,9 @@
 
 /* "16:40": rounded up, and more coarsely the further off it is. */
 const char *cs_forecast_time_text(struct cs_arena *arena, int64_t time, int64_t now);
-/* A sentence for a forecast that rests on no history; else NULL. */
-const char *cs_forecast_basis_note(struct cs_forecast forecast);
+/* Adds, once each, a sentence if it rests on no history, and its `caveat` unless that is NULL. */
+void cs_add_forecast_caveats(struct cs_arena *arena, struct cs_names *caveats,
+                             struct cs_forecast forecast, const char *caveat);
 
 /* For cs_table_of_rows() only, with cs_wait_summary. */
 extern const struct cs_table_kind cs_waits_table;
