@@ -71,6 +71,7 @@ include tests/unit/store/module.am
 include tests/unit/history/module.am
 include tests/unit/occupancy/module.am
 include tests/unit/match/module.am
+include tests/unit/forecast/module.am
 include tests/unit/report/module.am
 include tests/unit/tui/module.am
 include tests/cli/module.am

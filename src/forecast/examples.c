@@ -6,14 +6,16 @@
 
 enum {
     OWN_TRAITS = 2, /* the first ones, which do not depend on other jobs */
-    TRAITS = 24,
-    UNIT = 32, /* of distance: a factor of e in a trait of weight 1 */
+    TRAITS = 24,    /* padded, so that compilers compare eight at a time */
+    UNIT = 32,      /* of distance: a factor of e in a trait of weight 1 */
     NEIGHBOURS = 32
 };
 
 struct example {
     int16_t traits[TRAITS];
     const struct cs_replayed *job;
+    const struct cs_queue_state *queue; /* these two are the job's, and nearer to hand */
+    const struct cs_user_state *user;
     bool has_plan, must_wait, is_judged;
     float planned;
     struct cs_estimate estimate;
@@ -34,13 +36,13 @@ struct neighbour {
 struct neighbours {
     struct neighbour at[NEIGHBOURS];
     size_t count;
-    float evidence; /* how many examples its queue has */
+    float evidence; /* how many examples its queue has; those without a plan count for less */
 };
 
 struct cs_examples *cs_examples_new(struct cs_arena *arena)
 {
     struct cs_examples *examples = CS_NEW(arena, struct cs_examples, 1);
-    examples->margin = 0.3F;
+    examples->margin = 0.2F;
     return examples;
 }
 
@@ -57,6 +59,19 @@ static int64_t waited(const struct cs_replayed *job, int64_t now)
 static float age_of(const struct cs_replayed *job, int64_t now)
 {
     return job && cs_still_waits(job) ? cs_log_wait((double)waited(job, now)) : 0;
+}
+
+/* Later jobs will overtake, and free cores lie scattered, so the plan is too hopeful. It is drawn
+ * towards that on limits, and a new job's is lengthened if its user's earlier ones are slow.
+ * Until a job has ended, the assumed run times are long enough to make up for that. */
+static float planned_wait(const struct cs_state *state, const struct cs_replayed *job,
+                          const struct cs_plan *plan)
+{
+    if (state->runs.seconds <= 0)
+        return cs_log_wait(plan->wait);
+    const struct cs_replayed *earlier = job->eligible ? NULL : job->user->oldest;
+    float wait = plan->wait + (earlier ? (float)waited(earlier, state->now) / 2 : 0);
+    return (3 * cs_log_wait(wait) + cs_log_wait(plan->by_limits)) / 4;
 }
 
 static struct example describe(const struct cs_state *state, const struct cs_replayed *job,
@@ -88,7 +103,11 @@ static struct example describe(const struct cs_state *state, const struct cs_rep
         {0.4F, sinf(hour)},
         {0.4F, cosf(hour)},
     };
-    struct example example = {.job = job, .has_plan = known, .planned = cs_log_wait(plan->wait)};
+    struct example example = {.job = job,
+                              .queue = job->queue,
+                              .user = user,
+                              .has_plan = known,
+                              .planned = planned_wait(state, job, plan)};
     for (int i = 0; i < TRAITS; i++)
         example.traits[i] = (int16_t)(UNIT * traits[i].weight * traits[i].value);
     return example;
@@ -107,8 +126,7 @@ static int distance(const struct example *a, const struct example *b)
 {
     return (a->has_plan && b->has_plan ? difference(a, b, TRAITS)
                                        : difference(a, b, OWN_TRAITS) + 10 * UNIT) +
-           (int)(1 * UNIT) * (a->job->user != b->job->user) +
-           2 * UNIT * (a->job->queue != b->job->queue);
+           UNIT * (a->user != b->user) + 2 * UNIT * (a->queue != b->queue);
 }
 
 static void find_neighbours(const struct cs_examples *examples, const struct example *own,
@@ -120,8 +138,8 @@ static void find_neighbours(const struct cs_examples *examples, const struct exa
         for_age += back & (back - 1) ? 0 : UNIT / 3; /* at each doubling */
         if (own->must_wait && waited(other->job, now) <= CS_AT_ONCE)
             continue;
-        if (other->job->queue == own->job->queue)
-            nearest->evidence += other->has_plan ? 1 : 0.5F;
+        if (other->queue == own->queue)
+            nearest->evidence += other->has_plan ? 1 : 0.2F;
         else if (!own->has_plan || !other->has_plan)
             continue;
         int apart = distance(own, other) + for_age;
@@ -159,7 +177,7 @@ static float quantile(const struct neighbours *sorted, float share)
 
 static double seconds_of(float wait)
 {
-    return CS_MINUTE * expm1((double)CS_MAX(wait, 0));
+    return fmin(CS_MINUTE * expm1((double)CS_MAX(wait, 0)), (double)CS_MAX_TIME);
 }
 
 static struct cs_estimate estimate(const struct cs_examples *examples, const struct example *own,
@@ -168,10 +186,11 @@ static struct cs_estimate estimate(const struct cs_examples *examples, const str
     struct neighbours nearest = {.count = 0};
     find_neighbours(examples, own, now, &nearest);
     CS_EACH (each, nearest) {
-        each->weight = powf((float)nearest.at->distance / (float)each->distance, 4);
+        each->weight = powf((float)nearest.at->distance / (float)each->distance, 3);
         each->wait = cs_log_wait((double)waited(each->example->job, now));
+        /* A part of what the two plans differ by is real. */
         if (plan && each->example->has_plan)
-            each->wait += (own->must_wait ? 0.3F : 0.2F) * (own->planned - each->example->planned);
+            each->wait += (own->planned - each->example->planned) / 4;
     }
     CS_SORT(nearest, by_wait);
     /* The plan alone is often out by a factor of three. History takes over as it grows. */
@@ -181,7 +200,7 @@ static struct cs_estimate estimate(const struct cs_examples *examples, const str
         likely += trust * (quantile(&nearest, 0.5F) - likely);
         by += trust * (quantile(&nearest, 0.9F) - by);
     }
-    by = CS_MAX(by + examples->margin, likely + 0.4F);
+    by = CS_MAX(by + examples->margin, likely + logf(1.25F));
     return (struct cs_estimate){seconds_of(likely), seconds_of(by),
                                 nearest.evidence > 0 ? (int64_t)nearest.count : 0};
 }
@@ -195,7 +214,7 @@ struct cs_estimate cs_estimate_wait(const struct cs_examples *examples,
     return estimate(examples, &own, plan, state->now);
 }
 
-/* A miss widens the margin by as much as eleven kept bounds narrow it, so it settles where a little
+/* A miss widens the margin by as much as ten kept bounds narrow it, so it settles where a little
  * over nine in ten are kept. A miss counts as soon as the bound has passed. */
 static void judge_bounds(struct cs_examples *examples, int64_t now)
 {
@@ -210,7 +229,7 @@ static void judge_bounds(struct cs_examples *examples, int64_t now)
         if (missed)
             examples->margin = CS_MIN(examples->margin + step, 2);
         else if (example->job->started && (!example->must_wait || wait > CS_AT_ONCE))
-            examples->margin = CS_MAX(examples->margin - step / 11, -0.5F);
+            examples->margin = CS_MAX(examples->margin - step / 10, -0.5F);
     }
 }
 

@@ -7,13 +7,16 @@
 #include "replay.h"
 
 enum {
-    FEWEST_SAMPLES = 5 /* for a forecast without a plan */
+    LONG_LIST = 20000,  /* submissions; past that, half as many examples keep the cost down */
+    MOST_PASSED = 1000, /* jobs that are looked at for a new one's place */
+    FEWEST_SAMPLES = 5  /* for a forecast without a plan */
 };
 
 /* A waiting job, by what the scheduler orders it. */
 struct turn {
     int64_t tier;
     double priority;
+    int64_t eligible;
     struct cs_replayed *job; /* NULL: a new one */
 };
 
@@ -31,7 +34,7 @@ struct cs_forecaster {
 
 struct listed {
     const struct cs_job *row;
-    const struct cs_replayed *first; /* of an array's tasks */
+    const struct cs_replayed *job;
 };
 
 /* Of a host that is out of service, only the part that jobs still hold counts. */
@@ -83,12 +86,11 @@ static void add_queues(struct cs_arena *arena, struct cs_forecaster *forecaster)
 static void learn(struct cs_forecaster *forecaster)
 {
     struct cs_replay *replay = &forecaster->replay;
-    size_t seen = 0, kept = 0;
+    size_t seen = 0, kept = 0, count = replay->submissions.count;
+    size_t most = count > LONG_LIST ? CS_MOST_EXAMPLES / 2 : CS_MOST_EXAMPLES;
     cs_replay_begin(replay, forecaster->occupancy->now);
     for (const struct cs_replayed *job; (job = cs_replay_next(replay)); seen++) {
-        if (!cs_is_worth_keeping(job) ||
-            kept * replay->submissions.count > seen * CS_MOST_EXAMPLES ||
-            !job->queue->overlaps.count)
+        if (!cs_is_worth_keeping(job) || kept * count > seen * most || !job->queue->overlaps.count)
             continue;
         bool is_whole = forecaster->sees_all && replay->state.runs.seconds > 0;
         struct cs_plan plan = is_whole ? cs_plan_for(&replay->state, job) : (struct cs_plan){0};
@@ -105,7 +107,9 @@ static int by_turn(const void *left, const void *right)
         return a->tier > b->tier ? -1 : 1;
     if (a->priority != b->priority)
         return a->priority > b->priority ? -1 : 1;
-    return !b->job || a->job->place < b->job->place ? -1 : 1;
+    if (b->job && a->eligible != b->eligible)
+        return a->eligible < b->eligible ? -1 : 1;
+    return !b->job || a->job < b->job ? -1 : 1;
 }
 
 static int64_t tier_of(const struct cs_forecaster *forecaster, const struct cs_replayed *job)
@@ -122,19 +126,21 @@ static void order_line(struct cs_arena *arena, struct cs_forecaster *forecaster)
             continue;
         if (row->state == CS_JOB_PENDING)
             CS_MAP_ITEM(arena, &forecaster->by_id, row->id, struct listed)->row = row;
-        const struct cs_job *latest = cs_map_get(&forecaster->latest, row->user);
-        if (!latest || row->submitted >= latest->submitted)
-            cs_map_put(arena, &forecaster->latest, row->user, row);
+        void **latest = cs_map_slot(arena, &forecaster->latest, row->user);
+        if (!*latest || row->submitted >= ((const struct cs_job *)*latest)->submitted)
+            *latest = row;
     }
     for (size_t i = 0; i < replay->submissions.count; i++) {
         struct cs_replayed *job = &replay->jobs[i];
-        if (!job->queue || !cs_still_waits(job))
+        if (!job->eligible || !cs_still_waits(job))
             continue;
         struct listed *listed = cs_map_get(&forecaster->by_id, replay->submissions.at[i].id);
-        if (listed && !listed->first)
-            listed->first = job;
-        *CS_PUSH_MOVING(arena, forecaster->line) =
-            (struct turn){tier_of(forecaster, job), listed ? listed->row->priority : 0, job};
+        if (listed && !listed->job) {
+            listed->job = job;
+            job->copies = (uint32_t)CS_MIN(CS_MAX(listed->row->copies, 1), CS_MAX_COUNT);
+        }
+        *CS_PUSH_MOVING(arena, forecaster->line) = (struct turn){
+            tier_of(forecaster, job), listed ? listed->row->priority : 0, job->eligible, job};
         job->user->waiting = 0;
         job->queue->waiting.count = job->queue->waiting.left = 0;
     }
@@ -142,7 +148,8 @@ static void order_line(struct cs_arena *arena, struct cs_forecaster *forecaster)
     CS_EACH (turn, forecaster->line) {
         struct cs_replayed *job = turn->job;
         job->place = (uint32_t)(turn - forecaster->line.at);
-        job->own_ahead = (uint32_t)job->user->waiting++;
+        job->own_ahead = job->user->waiting;
+        job->user->waiting += job->copies;
         job->queue->waiting.at[job->queue->waiting.count++] = job;
     }
 }
@@ -178,22 +185,50 @@ struct cs_forecaster *cs_forecaster_new(struct cs_arena *arena,
     return forecaster;
 }
 
-/* A job that is not in line yet is given the priority of its user's latest, which reflects their
- * fair share. Without one it comes last in its tier. */
-static uint32_t place_of_new(const struct cs_forecaster *forecaster, const struct cs_replayed *job,
-                             const char *user)
+/* The first place in line behind the jobs of this tier and priority. */
+static size_t place_behind(const struct cs_forecaster *forecaster, int64_t tier, double priority)
 {
-    const struct cs_job *latest = cs_map_get(&forecaster->latest, user);
-    struct turn own = {tier_of(forecaster, job), latest ? latest->priority : -HUGE_VAL, NULL};
     size_t low = 0, high = forecaster->line.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (by_turn(&forecaster->line.at[middle], &own) < 0)
+        if (by_turn(&forecaster->line.at[middle], &(struct turn){tier, priority, 0, NULL}) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    return (uint32_t)low;
+    return low;
+}
+
+/* A new job's priority is not known. It comes last in its tier, unless its user's latest job has
+ * overtaken an older one, as by fair share: then it is taken to do the same. */
+static uint32_t place_of_new(const struct cs_forecaster *forecaster, const struct cs_replayed *job,
+                             const char *user)
+{
+    const struct cs_job *latest = cs_map_get(&forecaster->latest, user);
+    int64_t tier = tier_of(forecaster, job);
+    size_t last = place_behind(forecaster, tier, -HUGE_VAL);
+    size_t first = latest ? place_behind(forecaster, tier, latest->priority) : last;
+    for (size_t place = first; place < CS_MIN(last, first + MOST_PASSED); place++)
+        if (forecaster->line.at[place].eligible < latest->submitted)
+            return (uint32_t)place;
+    return (uint32_t)last;
+}
+
+static struct cs_replayed job_in_line(struct cs_forecaster *forecaster,
+                                      struct cs_queue_state *queue,
+                                      const struct cs_forecast_question *question)
+{
+    const struct listed *listed =
+        question->listed ? cs_map_get(&forecaster->by_id, question->listed->id) : NULL;
+    struct cs_replayed job = cs_state_job(&forecaster->replay.state, queue, &question->job);
+    if (listed && listed->job) {
+        job.eligible = listed->job->eligible;
+        job.place = listed->job->place;
+        job.own_ahead = listed->job->own_ahead;
+    } else {
+        job.place = place_of_new(forecaster, &job, question->job.user);
+    }
+    return job;
 }
 
 static bool has_blocker(const struct cs_match *match, enum cs_blocker_kind first,
@@ -275,7 +310,10 @@ struct cs_forecast cs_forecast_start(struct cs_forecaster *forecaster,
     struct cs_state *state = &forecaster->replay.state;
     struct cs_queue_state *queue = cs_map_get(&forecaster->replay.queues, question->job.queue);
     int64_t from = CS_MAX(state->now, question->not_before);
-    if (match && match->verdict == CS_NOW && from == state->now)
+    /* A job that goes on waiting although it seems to have room is held by something unseen. */
+    bool has_waited = question->listed && question->job.eligible > 0 &&
+                      state->now - question->job.eligible > CS_AT_ONCE && from == state->now;
+    if (match && match->verdict == CS_NOW && from == state->now && !has_waited)
         return (struct cs_forecast){CS_FROM_PLAN, from, from + CS_AT_ONCE, 0};
     if (!queue || !queue->overlaps.count || (match && match->verdict >= CS_ACTION))
         return none;
@@ -285,18 +323,8 @@ struct cs_forecast cs_forecast_start(struct cs_forecaster *forecaster,
          has_blocker(match, CS_BLOCKER_RESERVATION, CS_BLOCKER_RESERVATION)))
         return none;
 
-    const struct listed *listed =
-        question->listed ? cs_map_get(&forecaster->by_id, question->listed->id) : NULL;
-    struct cs_replayed job = cs_state_job(state, queue, &question->job);
-    if (listed && listed->first) {
-        job.eligible = listed->first->eligible;
-        job.place = listed->first->place;
-        job.own_ahead = listed->first->own_ahead;
-    } else {
-        job.place = place_of_new(forecaster, &job, question->job.user);
-    }
-    bool must_wait = has_blocker(match, CS_BLOCKER_ARRAY_LIMIT, CS_BLOCKER_UNKNOWN) ||
-                     (job.eligible && state->now - job.eligible > CS_AT_ONCE);
+    struct cs_replayed job = job_in_line(forecaster, queue, question);
+    bool must_wait = has_waited || has_blocker(match, CS_BLOCKER_ARRAY_LIMIT, CS_BLOCKER_UNKNOWN);
     struct cs_plan plan = cs_plan_for(state, &job);
     if (must_wait)
         heed_matcher(state, &job, match, &plan);

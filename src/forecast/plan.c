@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    MOST_RUNNING = 192,
+    MOST_RUNNING = 128,
     MOST_AHEAD = 48,
     END_GROUPS = 64 /* of running jobs that end at about the same time: five to each doubling */
 };
@@ -73,7 +73,7 @@ static void take_sample(const struct cs_replayed *job, bool running, struct samp
             if (running ? rival->ended : !cs_still_waits(rival))
                 continue;
             struct load *load = &sample->at[sample->count++];
-            *load = (struct load){.job = rival, .weight = (float)stride};
+            *load = (struct load){.job = rival, .weight = (float)stride * (float)rival->copies};
             for (int axis = 0; axis < CS_AXES; axis++)
                 load->size[axis] = CS_MIN(rival->size[axis] * scale[axis], 1);
         }

@@ -46,9 +46,13 @@ void cs_replay_begin(struct cs_replay *replay, int64_t until)
         const struct cs_submission *job = &replay->submissions.at[i];
         const int64_t times[EVENT_KINDS] = {job->eligible > 0 ? job->eligible : job->started,
                                             job->started, job->ended};
+        struct cs_queue_state *queue = cs_map_get(&replay->queues, job->queue);
+        if (!queue || times[SUBMIT] <= 0)
+            continue;
+        replay->jobs[i] = cs_state_job(&replay->state, queue, job);
         int64_t time = replay->origin + 1;
         /* Clocks differ, and a job that is requeued is eligible anew, so the order is enforced. */
-        for (int kind = 0; kind < EVENT_KINDS && times[SUBMIT] > 0; kind++) {
+        for (int kind = 0; kind < EVENT_KINDS; kind++) {
             time = CS_MAX(time, times[kind]);
             if (times[kind] > 0 && time <= until)
                 replay->events.at[replay->events.count++] =
@@ -58,18 +62,14 @@ void cs_replay_begin(struct cs_replay *replay, int64_t until)
     sort_events(replay->events.at, replay->events.count);
 }
 
-static const struct cs_replayed *arrive(struct cs_replay *replay, size_t number)
+static const struct cs_replayed *arrive(struct cs_replay *replay, struct cs_replayed *job)
 {
-    const struct cs_submission *submission = &replay->submissions.at[number];
-    struct cs_queue_state *queue = cs_map_get(&replay->queues, submission->queue);
-    if (!queue)
-        return NULL;
-    replay->jobs[number] = cs_state_job(&replay->state, queue, submission);
-    struct cs_series *series = replay->jobs[number].series;
+    struct cs_series *series = job->series;
     int64_t now = replay->state.now;
     series->burst = now - series->last_submitted < BURST_PAUSE ? series->burst + 1 : 1;
     series->last_submitted = now;
-    return replay->arriving = &replay->jobs[number];
+    job->own_ahead = job->user->waiting;
+    return replay->arriving = job;
 }
 
 const struct cs_replayed *cs_replay_next(struct cs_replay *replay)
@@ -78,14 +78,16 @@ const struct cs_replayed *cs_replay_next(struct cs_replay *replay)
         cs_state_submit(&replay->state, replay->arriving);
     replay->arriving = NULL;
     while (replay->next < replay->events.count) {
+        /* Jobs start and end in no order, and waiting for memory would take most of the time. */
+        uint64_t soon = replay->events.at[CS_MIN(replay->next + 8, replay->events.count - 1)];
+        __builtin_prefetch(&replay->jobs[(uint32_t)soon / EVENT_KINDS]);
         uint64_t event = replay->events.at[replay->next++];
         uint32_t number = (uint32_t)event / EVENT_KINDS, kind = (uint32_t)event % EVENT_KINDS;
         struct cs_replayed *job = &replay->jobs[number];
         replay->state.now = replay->origin + (int64_t)(event >> 32);
-        if (kind == SUBMIT && arrive(replay, number))
-            return job;
-        if (job->queue)
-            (kind == START ? cs_state_start : cs_state_end)(&replay->state, job);
+        if (kind == SUBMIT)
+            return arrive(replay, job);
+        (kind == START ? cs_state_start : cs_state_end)(&replay->state, job);
     }
     return NULL;
 }
@@ -93,5 +95,5 @@ const struct cs_replayed *cs_replay_next(struct cs_replay *replay)
 bool cs_is_worth_keeping(const struct cs_replayed *arriving)
 {
     int64_t burst = arriving->series->burst;
-    return !(burst & (burst - 1)) || burst % 32 == 0;
+    return !arriving->is_untimed && (!(burst & (burst - 1)) || burst % 32 == 0);
 }

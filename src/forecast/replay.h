@@ -21,7 +21,7 @@ struct cs_replay {
 void cs_replay_begin(struct cs_replay *replay, int64_t until);
 /* Goes on to the moment before the next submission, and gives that job; NULL at the end. */
 const struct cs_replayed *cs_replay_next(struct cs_replay *replay);
-/* False for most jobs of a burst of equal ones, which would crowd out all other examples. */
+/* As an example. Most jobs of a burst of equal ones are not: they would crowd out all others. */
 bool cs_is_worth_keeping(const struct cs_replayed *arriving);
 
 #endif

@@ -24,8 +24,10 @@ struct cs_replayed cs_state_job(struct cs_state *state, struct cs_queue_state *q
         .user = user,
         .series = series_of(state, user, submission),
         .limit = submission->seconds > CS_MAX_TIME ? 0 : (float)CS_MAX(submission->seconds, 0),
+        .copies = 1,
+        .is_untimed = submission->started > 0 && submission->eligible <= 0,
         .place = UINT32_MAX,
-        .own_ahead = (uint32_t)user->waiting};
+        .own_ahead = user->waiting};
     const int64_t size[CS_AXES] = {CS_MAX(submission->cores, 1), submission->gpus,
                                    submission->memory};
     for (int axis = 0; axis < CS_AXES; axis++)
@@ -75,10 +77,12 @@ void cs_state_start(struct cs_state *state, struct cs_replayed *job)
     stop_waiting(job);
     *CS_PUSH(state->arena, queue->running) = job;
     user->running++;
-    user->last_wait = job->started - job->eligible;
-    queue->usual_wait += (cs_log_wait((double)user->last_wait) - queue->usual_wait) / 10;
     for (int axis = 0; axis < CS_AXES; axis++)
         queue->used[axis] += job->size[axis];
+    if (job->is_untimed)
+        return;
+    user->last_wait = job->started - job->eligible;
+    queue->usual_wait += (cs_log_wait((double)user->last_wait) - queue->usual_wait) / 10;
 }
 
 static void move_mean(float *mean, float value, float step)

@@ -40,9 +40,11 @@ struct cs_replayed {
     struct cs_replayed *next; /* its user's */
     int64_t eligible, started, ended;
     float size[CS_AXES];
-    float limit;        /* seconds; 0: it has none */
-    uint32_t place;     /* in the scheduler's order; a lower one is served first */
-    uint32_t own_ahead; /* its user's waiting jobs with a lower place */
+    float limit;       /* seconds; 0: it has none */
+    uint32_t copies;   /* the waiting tasks of an array are one job */
+    bool is_untimed;   /* it started after a wait that is not known */
+    uint32_t place;    /* in the scheduler's order; a lower one is served first */
+    int64_t own_ahead; /* its user's waiting jobs with a lower place */
 };
 
 /* Jobs that have left are swept out only now and then. */
