@@ -77,6 +77,47 @@ test_a_feed_outlasts_an_accounting_that_is_down() {
     assert_shared
 }
 
+count_waits() {
+    run --show-waits --json "$@"
+    assert_status 0
+    json '[.waits[].samples] | add'
+}
+
+test_viewers_of_a_fed_record_ask_nothing() {
+    require_users
+    serve_accounting
+    run --refresh
+    local samples
+    samples=$(count_waits)
+    forget_commands
+    as daemon --show-waits --json
+    assert_json '[.waits[].samples] | add' "$samples"
+    assert_asked 0
+}
+
+test_without_a_cache_one_window_is_read_and_a_capture_replays_it() {
+    serve_accounting
+    local samples
+    samples=$(count_waits --no-cache)
+    assert_asked 1 '^sacct '
+    refute has_file 'shared/*'
+    assert_equal "$samples" "$(count_waits --capture with)"
+    assert_equal "$samples" "$(count_waits --from with)"
+    run --capture without
+    assert_equal $((samples - 1)) "$(count_waits --from without)"
+}
+
+test_an_accounting_that_hangs_is_left_for_a_period() {
+    serve_accounting
+    touch hang-sacct
+    run --show-waits --timeout 600
+    assert_status 0
+    assert_stderr_has 'timed out'
+    run --show-waits --timeout 600
+    assert_stderr_has 'timed out'
+    assert_asked 1 '^sacct '
+}
+
 test_grid_engines_is_shared_only_if_everybody_may_read_the_file() {
     serve_sge
     only_on_path namei
