@@ -152,13 +152,12 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
                    const struct cs_fit_answer *answer)
 {
     struct cs_fits fits = listed_fits(page->arena, answer);
-    struct cs_names caveats = {0};
+    struct cs_names caveats = answer->outcome.match.caveats, on_forecasts = {0};
     size_t forecasts = 0;
-    CS_EACH (caveat, answer->outcome.match.caveats)
-        cs_names_add(page->arena, &caveats, *caveat);
     CS_EACH (fit, fits)
         if (has_forecast(fit)) {
-            cs_add_forecast_caveats(page->arena, &caveats, fit->forecast, fit->forecast_caveat);
+            cs_add_forecast_caveats(page->arena, &on_forecasts, fit->forecast,
+                                    fit->forecast_caveat);
             forecasts++;
         }
     bool is_told = forecasts == 1 && has_forecast(&answer->outcome); /* in the first line */
@@ -167,6 +166,8 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
     cs_page_label(page, "  ", "Request", CS_LABEL_CELL);
     cs_page_line(page, CS_ROLE_PLAIN, "%s", cs_request_text(page->arena, answer->request));
     cs_print_items(page, "Caveat", caveats);
+    if (has_forecast(&answer->outcome))
+        cs_print_items(page, caveats.count ? "" : "Caveat", on_forecasts);
     cs_print_items(page, "Note", answer->notes);
     size_t cell = CS_LABEL_CELL;
     CS_EACH (fit, fits)
@@ -176,5 +177,9 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
         cs_page_end_line(page);
     CS_EACH (fit, fits)
         print_fit(page, fit, cell, occupancy, caveats, !is_told);
+    if (!has_forecast(&answer->outcome) && on_forecasts.count) {
+        cs_page_end_line(page);
+        cs_print_items(page, "Caveat", on_forecasts);
+    }
     print_advice(page, answer, occupancy->now);
 }
