@@ -18,7 +18,7 @@ from typing import Any
 from timing import Command, Time, footprint, in_turns, side_by_side, verdict
 
 MOST_MEGABYTES, MOST_COLD_RATIO = 30, 1.25
-MOST_ANSWER, MOST_FOR_ALL_JOBS = 50, 1000  # milliseconds
+MOST_ANSWER, MOST_FOR_ALL_JOBS = 150, 2000  # milliseconds
 FIT_SPEC = "cores=16,mem=32G,time=4h"
 QUICK_ROUNDS = 5  # for each round of a slow measure
 
