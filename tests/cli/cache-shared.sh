@@ -166,7 +166,7 @@ test_a_user_cannot_shorten_a_cooperative_period_with_refresh() {
     as daemon --json
     as bin --refresh
     assert_status 0
-    assert_asked "$ALL_COMMANDS"
+    assert_asked $((ALL_COMMANDS + 1)) # and who may read accounting, for the record of submissions
 }
 
 test_a_user_cannot_shorten_a_fed_period() {

@@ -110,7 +110,8 @@ test_check_does_without_an_accounting_that_hangs() {
     assert_status 0
     run --backend slurm --as alice --check job.sh --timeout 600
     assert_stdout_has 'It would start now'
-    assert_equal 1 "$(grep -c '^sacct ' commands)"
+    assert_equal 1 "$(grep -c '^sacct .*--user=' commands)"
+    assert_equal 1 "$(grep -c '^sacct --allusers' commands)"
 }
 
 test_the_view_lists_jobs_and_opens_their_pages() {
