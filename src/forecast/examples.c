@@ -93,7 +93,7 @@ static struct example describe(const struct cs_state *state, const struct cs_rep
         {3, plan->free},
         {0.5F, logf(CS_MIN(CS_MAX(plan->free / plan->size, 0.25F), 8))},
         {0.7F, job->queue->usual_wait},
-        {0.5F, job->own_ahead > 0},
+        {0.5F, job->own_ahead > 0 ? 1.0F : 0},
         {0.7F, log1pf((float)job->own_ahead)},
         {0.5F, log1pf((float)user->running)},
         {0.3F, cs_log_wait(cs_own_backlog(state, job))},

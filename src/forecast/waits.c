@@ -97,10 +97,11 @@ struct cs_wait_summaries cs_recent_waits(struct cs_arena *arena,
         *CS_PUSH(scratch, group->waits) = CS_MAX(job->started - job->eligible, 0);
     }
     struct cs_wait_summaries summaries = {0};
-    for (size_t i = 0; i < occupancy->queues.count; i++) {
-        CS_SORT(queues[i].groups, by_kind);
-        CS_EACH (group, queues[i].groups)
-            *CS_PUSH(arena, summaries) = summarise(occupancy->queues.at[i].queue->name, group);
+    CS_EACH (use, occupancy->queues) {
+        struct queue_waits *queue = &queues[use - occupancy->queues.at];
+        CS_SORT(queue->groups, by_kind);
+        CS_EACH (group, queue->groups)
+            *CS_PUSH(arena, summaries) = summarise(use->queue->name, group);
     }
     cs_arena_free(scratch);
     return summaries;
