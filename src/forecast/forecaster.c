@@ -29,7 +29,6 @@ struct cs_forecaster {
     CS_LIST(struct turn) line;
     struct cs_map by_id;  /* the listed jobs that wait, as struct listed */
     struct cs_map latest; /* by user: the listed job that was submitted last */
-    bool **reserved;      /* by reservation and host: it has all of that host */
 };
 
 struct listed {
@@ -154,21 +153,6 @@ static void order_line(struct cs_arena *arena, struct cs_forecaster *forecaster)
     }
 }
 
-static void mark_reserved(struct cs_arena *arena, struct cs_forecaster *forecaster)
-{
-    const struct cs_occupancy *occupancy = forecaster->occupancy;
-    const struct cs_hosts_part *part = &occupancy->snapshot->hosts;
-    forecaster->reserved = CS_NEW(arena, bool *, part->reservations.count);
-    for (size_t i = 0; i < part->reservations.count; i++) {
-        forecaster->reserved[i] = CS_NEW(arena, bool, occupancy->hosts.count);
-        CS_EACH (held, part->reservations.at[i].hosts) {
-            const struct cs_host_use *use = cs_occupancy_host(occupancy, held->host);
-            if (use && held->cores >= use->cores.total)
-                forecaster->reserved[i][use - occupancy->hosts.at] = true;
-        }
-    }
-}
-
 struct cs_forecaster *cs_forecaster_new(struct cs_arena *arena,
                                         const struct cs_occupancy *occupancy,
                                         struct cs_submissions submissions)
@@ -181,7 +165,6 @@ struct cs_forecaster *cs_forecaster_new(struct cs_arena *arena,
     add_queues(arena, forecaster);
     learn(forecaster);
     order_line(arena, forecaster);
-    mark_reserved(arena, forecaster);
     return forecaster;
 }
 
@@ -261,47 +244,6 @@ static void heed_matcher(const struct cs_state *state, const struct cs_replayed 
     plan->by_limits = CS_MAX(plan->by_limits, least);
 }
 
-/* Whether a reservation has every host that could hold the job, or else every host of its queue. */
-static bool takes_all(const struct cs_forecaster *forecaster, const bool *reserved,
-                      const struct cs_replayed *job, const struct cs_match *match)
-{
-    const struct cs_occupancy *occupancy = forecaster->occupancy;
-    if (match && match->could_hold.count) {
-        CS_EACH (use, match->could_hold)
-            if (!reserved[*use - occupancy->hosts.at])
-                return false;
-        return true;
-    }
-    CS_EACH (use, occupancy->hosts)
-        if (!reserved[use - occupancy->hosts.at])
-            CS_EACH (instance, use->host->instances)
-                if (&forecaster->queues[instance->queue] == job->queue)
-                    return false;
-    return true;
-}
-
-/* No job starts that would run into maintenance, or into a reservation that the matcher finds to
- * be in its way. CS_UNLIMITED if that has no end. */
-static int64_t clear_of_reservations(const struct cs_forecaster *forecaster,
-                                     const struct cs_replayed *job, const struct cs_match *match,
-                                     int64_t start)
-{
-    const struct cs_hosts_part *part = &forecaster->occupancy->snapshot->hosts;
-    bool any_kind = has_blocker(match, CS_BLOCKER_RESERVATION, CS_BLOCKER_RESERVATION);
-    for (int64_t before = 0; start != before;) {
-        before = start;
-        CS_EACH (each, part->reservations) {
-            int64_t end = each->end > 0 ? each->end : CS_UNLIMITED;
-            if ((each->maintenance || any_kind) && !each->floats && start < end &&
-                cs_sum(start, CS_MAX((int64_t)job->limit, 1)) > each->start &&
-                takes_all(forecaster, forecaster->reserved[each - part->reservations.at], job,
-                          match))
-                start = end;
-        }
-    }
-    return start;
-}
-
 struct cs_forecast cs_forecast_start(struct cs_forecaster *forecaster,
                                      const struct cs_forecast_question *question)
 {
@@ -317,11 +259,6 @@ struct cs_forecast cs_forecast_start(struct cs_forecaster *forecaster,
         return (struct cs_forecast){CS_FROM_PLAN, from, from + CS_AT_ONCE, 0};
     if (!queue || !queue->overlaps.count || (match && match->verdict >= CS_ACTION))
         return none;
-    /* The matcher did not get to the hosts: it waits for its queue or its reservation to open. */
-    if (from == state->now && match && !match->could_hold.count &&
-        (has_blocker(match, CS_BLOCKER_QUEUE_CLOSED, CS_BLOCKER_QUEUE_CLOSED) ||
-         has_blocker(match, CS_BLOCKER_RESERVATION, CS_BLOCKER_RESERVATION)))
-        return none;
 
     struct cs_replayed job = job_in_line(forecaster, queue, question);
     bool must_wait = has_waited || has_blocker(match, CS_BLOCKER_ARRAY_LIMIT, CS_BLOCKER_UNKNOWN);
@@ -332,9 +269,7 @@ struct cs_forecast cs_forecast_start(struct cs_forecaster *forecaster,
                                                forecaster->sees_all ? &plan : NULL, must_wait);
     if (!forecaster->sees_all && wait.samples < FEWEST_SAMPLES)
         return none;
-    int64_t likely = clear_of_reservations(forecaster, &job, match, from + llround(wait.likely));
-    int64_t by = clear_of_reservations(forecaster, &job, match,
-                                       cs_sum(likely, llround(wait.by - wait.likely)));
+    int64_t likely = from + llround(wait.likely), by = from + llround(wait.by);
     if (by > CS_MAX_TIME)
         return none;
     enum cs_forecast_basis basis = !forecaster->sees_all ? CS_FROM_HISTORY

@@ -22,7 +22,8 @@ struct cs_forecast_question {
 };
 
 /* Times are not rounded, and now <= likely <= by. There is none for a queue without hosts, or if
- * the match's verdict is CS_NEVER or CS_ACTION. */
+ * the match's verdict is CS_NEVER or CS_ACTION. Reservations and calendars are the caller's to
+ * heed, through `not_before`. */
 struct cs_forecast cs_forecast_start(struct cs_forecaster *forecaster,
                                      const struct cs_forecast_question *question);
 

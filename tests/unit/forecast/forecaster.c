@@ -202,17 +202,6 @@ Test(forecast, the_wait_counts_from_a_begin_time)
     EXPECT_ABOUT(forecast().likely, 11 * 60);
 }
 
-Test(forecast, no_job_runs_into_maintenance)
-{
-    running(8);
-    cluster_reservation("work", NOW + 2 * CS_HOUR, NOW + 9 * CS_HOUR, "n1", CS_UNLIMITED)
-        ->maintenance = true;
-    EXPECT_ABOUT(forecast().likely, 9 * 60);
-    question.job.seconds = 30 * CS_MINUTE;
-    EXPECT_ABOUT(forecast().likely, 60);
-    EXPECT_ABOUT(forecast().by, 9 * 60);
-}
-
 /* The host is always idle, so the plan is always wrong. */
 Test(forecast, history_corrects_the_plan)
 {
