@@ -7,7 +7,7 @@
 #include "replay.h"
 
 enum {
-    LONG_LIST = 20000,  /* submissions; past that, half as many examples keep the cost down */
+    LONG_LIST = 20000,  /* submissions; past that, fewer examples keep the cost down */
     MOST_PASSED = 1000, /* jobs that are looked at for a new one's place */
     FEWEST_SAMPLES = 5  /* for a forecast without a plan */
 };
@@ -86,7 +86,7 @@ static void learn(struct cs_forecaster *forecaster)
 {
     struct cs_replay *replay = &forecaster->replay;
     size_t seen = 0, kept = 0, count = replay->submissions.count;
-    size_t most = count > LONG_LIST ? CS_MOST_EXAMPLES / 2 : CS_MOST_EXAMPLES;
+    size_t most = count > LONG_LIST ? CS_MOST_EXAMPLES / 3 : CS_MOST_EXAMPLES;
     cs_replay_begin(replay, forecaster->occupancy->now);
     for (const struct cs_replayed *job; (job = cs_replay_next(replay)); seen++) {
         if (!cs_is_worth_keeping(job) || kept * count > seen * most || !job->queue->overlaps.count)

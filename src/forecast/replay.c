@@ -72,6 +72,13 @@ static const struct cs_replayed *arrive(struct cs_replay *replay, struct cs_repl
     return replay->arriving = job;
 }
 
+/* The job of the event that comes so many after the next, or else of the last. */
+static struct cs_replayed *job_after(const struct cs_replay *replay, size_t events)
+{
+    uint64_t event = replay->events.at[CS_MIN(replay->next + events, replay->events.count - 1)];
+    return &replay->jobs[(uint32_t)event / EVENT_KINDS];
+}
+
 const struct cs_replayed *cs_replay_next(struct cs_replay *replay)
 {
     if (replay->arriving)
@@ -79,11 +86,13 @@ const struct cs_replayed *cs_replay_next(struct cs_replay *replay)
     replay->arriving = NULL;
     while (replay->next < replay->events.count) {
         /* Jobs start and end in no order, and waiting for memory would take most of the time. */
-        uint64_t soon = replay->events.at[CS_MIN(replay->next + 8, replay->events.count - 1)];
-        __builtin_prefetch(&replay->jobs[(uint32_t)soon / EVENT_KINDS]);
+        __builtin_prefetch(job_after(replay, 16));
+        __builtin_prefetch(&job_after(replay, 16)->own_ahead);
+        __builtin_prefetch(job_after(replay, 8)->series);
+        __builtin_prefetch(job_after(replay, 8)->user);
+        struct cs_replayed *job = job_after(replay, 0);
         uint64_t event = replay->events.at[replay->next++];
-        uint32_t number = (uint32_t)event / EVENT_KINDS, kind = (uint32_t)event % EVENT_KINDS;
-        struct cs_replayed *job = &replay->jobs[number];
+        uint32_t kind = (uint32_t)event % EVENT_KINDS;
         replay->state.now = replay->origin + (int64_t)(event >> 32);
         if (kind == SUBMIT)
             return arrive(replay, job);

@@ -50,7 +50,7 @@ void cs_state_submit(struct cs_state *state, struct cs_replayed *job)
 
 static void note_departure(struct cs_replayed_list *list, bool of_waiting)
 {
-    if (++list->left * 8 < list->count)
+    if (++list->left * 4 < list->count)
         return;
     size_t kept = 0;
     CS_EACH (job, *list)
