@@ -222,6 +222,8 @@ static int read_submissions(struct cs_collection *collection, int64_t since, int
     (void)since;
     if (until)
         return cs_fail(error, "bjobs keeps a finished job only for CLEAN_PERIOD");
+    if (!cs_snapshot_has(collection->snapshot, CS_JOB_LIST))
+        return cs_fail(error, "without a job list, LSF is not asked for everybody's finished jobs");
     if (collection->snapshot->jobs.jobs.count > MOST_UNFINISHED)
         return cs_fail(error, "with over %d jobs, LSF is not asked for everybody's finished ones",
                        MOST_UNFINISHED);

@@ -192,4 +192,7 @@ Test(lsf_history, submissions_have_no_names_and_a_dependency_hides_the_wait)
     snapshot->jobs.jobs.count = 2001;
     cr_expect_eq(lsf_life_ops.read_submissions(&collection, 1, 0, lsf->arena, &ended, &lsf->error),
                  -1);
+    cs_part_drop(snapshot, CS_JOB_LIST); /* so the cluster's size is not known */
+    cr_expect_eq(lsf_life_ops.read_submissions(&collection, 1, 0, lsf->arena, &ended, &lsf->error),
+                 -1);
 }
