@@ -35,6 +35,33 @@ static struct cs_submissions ended_since(struct cs_submissions jobs, int64_t sin
     return (struct cs_submissions){jobs.at, count};
 }
 
+static size_t *count_for(struct cs_arena *arena, struct cs_map *counts, const char *user)
+{
+    return CS_MAP_ITEM(arena, counts, user ? user : "", size_t);
+}
+
+/* The oldest jobs go, but first those of a user who has over half of the record's room, so that
+ * one huge array does not push out everybody else. */
+static struct cs_submissions trimmed(struct cs_arena *arena, struct cs_submissions jobs)
+{
+    if (jobs.count <= CS_MOST_SUBMISSIONS)
+        return jobs;
+    struct cs_map counts = {0};
+    CS_EACH (job, jobs)
+        ++*count_for(arena, &counts, job->user);
+    size_t first = jobs.count, left = jobs.count; /* those that stay are moved to the end */
+    for (size_t i = jobs.count; i-- > 0;) {
+        size_t *own = count_for(arena, &counts, jobs.at[i].user);
+        if (left > CS_MOST_SUBMISSIONS && *own > CS_MOST_SUBMISSIONS / 2) {
+            --*own;
+            left--;
+        } else {
+            jobs.at[--first] = jobs.at[i];
+        }
+    }
+    return (struct cs_submissions){jobs.at + first, CS_MOST_SUBMISSIONS};
+}
+
 /* Both in one, within the record's bounds. A job in `better` replaces one of its id in `rough`,
  * but for a later eligible time: some accounting knows nothing of a hold that a list has shown. */
 static struct cs_submissions merge(struct cs_arena *arena, struct cs_submissions rough,
@@ -53,8 +80,7 @@ static struct cs_submissions merge(struct cs_arena *arena, struct cs_submissions
             same->eligible = CS_MAX(same->eligible, job->eligible);
     }
     CS_SORT(all, last_first);
-    all.count = CS_MIN(all.count, CS_MOST_SUBMISSIONS);
-    return ended_since(all, now - CS_SUBMISSIONS_SPAN);
+    return trimmed(arena, ended_since(all, now - CS_SUBMISSIONS_SPAN));
 }
 
 void cs_wait_record_add(struct cs_arena *arena, struct cs_wait_record *record,
@@ -86,16 +112,21 @@ static bool goes_on(const struct comparison *lists, const struct cs_job *job)
            !(ended && (ended->ended > lists->now || (job->start && ended->started == job->start)));
 }
 
-/* `seen` is the job in the earlier list, or NULL. One that was held or running there has waited
- * only since it was first seen free to start. */
+/* `seen` is the job in the earlier list, or NULL. One that was held or running there has become
+ * free to start since, and this list may not tell when. */
+static bool is_newly_free(const struct cs_job *job, const struct cs_submission *seen)
+{
+    return !job->eligible && seen && (!seen->eligible || seen->started);
+}
+
 static int64_t eligible_of(const struct comparison *lists, const struct cs_job *job,
                            const struct cs_submission *seen)
 {
     if (job->eligible)
         return job->eligible;
-    if (!seen)
-        return job->submitted;
-    return seen->eligible && !seen->started ? CS_MAX(seen->eligible, job->submitted) : lists->now;
+    if (is_newly_free(job, seen))
+        return lists->now;
+    return seen ? CS_MAX(seen->eligible, job->submitted) : job->submitted;
 }
 
 static void infer_start(const struct comparison *lists, struct cs_submission *job)
@@ -132,7 +163,8 @@ static struct cs_submission submission_of(const struct comparison *lists, const 
         row.started = seen->started;
         return row;
     }
-    row.eligible = eligible_of(lists, job, seen ? seen : cs_map_get(&lists->listed, job->array_id));
+    seen = seen ? seen : cs_map_get(&lists->listed, job->array_id);
+    row.eligible = eligible_of(lists, job, seen);
     if (waits) {
         row.eligible = row.eligible ? row.eligible : lists->now;
         return row;
@@ -140,7 +172,8 @@ static struct cs_submission submission_of(const struct comparison *lists, const 
     row.started = job->start;
     if (!row.started)
         infer_start(lists, &row);
-    row.eligible = CS_MIN(row.eligible, row.started);
+    bool is_vague = is_newly_free(job, seen) && row.started - lists->before > START_GAP;
+    row.eligible = is_vague ? 0 : CS_MIN(row.eligible, row.started);
     return row;
 }
 

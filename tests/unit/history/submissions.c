@@ -186,6 +186,18 @@ Test(submissions, a_full_record_keeps_the_latest_and_asks_for_nothing_older)
     EXPECT_TEXT(times_of("0"), "-50 -20 0");
 }
 
+Test(submissions, one_huge_array_does_not_push_out_other_users)
+{
+    account_for("old", -11 * CS_HOUR)->user = "carol";
+    for (int i = 0; i < (int)CS_MOST_SUBMISSIONS; i++)
+        account_for(cs_format(test_arena(), "7_%d", i), -i);
+    read_at(0);
+    cr_assert_eq(all.count, CS_MOST_SUBMISSIONS);
+    EXPECT_TEXT(all.at[0].id, "7_0");
+    EXPECT_TEXT(all.at[all.count - 2].id, "7_29998");
+    EXPECT_TEXT(all.at[all.count - 1].id, "old");
+}
+
 Test(submissions, in_an_outage_the_record_serves_and_the_gap_is_read_afterwards)
 {
     account_for("1", -60);
@@ -326,6 +338,18 @@ Test(submissions, a_hold_is_no_wait_even_where_accounting_takes_it_for_one)
     record->started = START + 100;
     read_at(600);
     EXPECT_TEXT(times_of("1"), "60 100 500");
+}
+
+Test(submissions, a_release_that_no_list_has_timed_leaves_the_wait_unknown)
+{
+    list("1", CS_JOB_PENDING)->ineligible = true;
+    list("2", CS_JOB_PENDING)->ineligible = true;
+    read_at(0);
+    list("1", CS_JOB_RUNNING)->start = START + 30;
+    list("2", CS_JOB_RUNNING)->start = START + CS_HOUR;
+    read_at(2 * CS_HOUR);
+    EXPECT_TEXT(times_of("1"), "30 30 -");
+    EXPECT_TEXT(times_of("2"), "- 3600 -");
 }
 
 Test(submissions, a_task_has_waited_as_long_as_its_array)
