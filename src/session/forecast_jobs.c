@@ -83,7 +83,7 @@ static struct cs_times when_met(struct line *line, const struct cs_dependency *d
                                 int depth)
 {
     const struct awaited *awaited = cs_map_get(&line->awaited, dependency->job);
-    if (dependency->failed || !awaited || !awaited->rows.count)
+    if (dependency->failed || dependency->on_failure || !awaited || !awaited->rows.count)
         return (struct cs_times){0};
     struct cs_times met = {1, 1};
     CS_EACH (row, awaited->rows)

@@ -254,6 +254,10 @@ struct cs_waits_answer cs_session_waits(struct cs_arena *arena, const struct cs_
         .waits = cs_recent_waits(arena, session->occupancy, submissions),
         .track_record =
             cs_forecaster_track_record(cs_forecaster_new(arena, session->occupancy, submissions))};
+    if (cs_snapshot_has(session->occupancy->snapshot, CS_JOB_LIST) &&
+        !cs_jobs_visible(session->occupancy->snapshot, NULL))
+        cs_names_add(arena, &answer.warnings,
+                     "other users' jobs are hidden, so their waits may be missing");
     if (no_accounting)
         cs_names_add(
             arena, &answer.warnings,

@@ -87,6 +87,8 @@ test_it_counts_from_the_end_of_a_dependency() {
     assert_likely '.queues[0]' 2026-12-27T21:34 2026-12-28T00
     check slurm '#SBATCH -t 10 --dependency=afterok:53'
     assert_likely '.queues[0]' 2026-12-28T19:34 2026-12-28T22
+    check slurm '#SBATCH -t 10 --dependency=afternotok:53'
+    assert_json '.queues[0] | [.verdict, .forecast]' '["later", null]'
 }
 
 test_a_dependency_likely_ends_as_its_like_did() {
@@ -154,6 +156,7 @@ test_without_waits_there_is_no_track_record() {
     assert_status 0
     assert_json '[.waits, .track_record]' '[[], null]'
     assert_stderr_has 'only jobs that were seen in the job list count'
+    assert_stderr_has "other users' jobs are hidden"
 }
 
 # Nothing can foretell waits that go from minutes to hours and back, for jobs that are all alike.

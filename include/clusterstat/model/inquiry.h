@@ -11,6 +11,7 @@ struct cs_dependency {
     const char *job;       /* its id, or that of its array; NULL where it names none */
     const char *condition; /* as the scheduler writes it: "afterok" */
     bool failed;           /* it can never be met */
+    bool on_failure;       /* it is met only if that job fails */
     bool on_start;         /* it is met once that job starts, and not when it ends, */
     int64_t delay;         /* and so many seconds after that */
 };

@@ -190,6 +190,7 @@ static void read_terms(struct cs_arena *arena, const struct cs_map *jobs,
                 (struct cs_dependency){.job = term.job,
                                        .condition = term.condition,
                                        .failed = failed,
+                                       .on_failure = cs_equal(term.condition, "exit"),
                                        .on_start = cs_equal(term.condition, "started")};
     }
     if (detail->any_dependency && detail->dependencies.count < terms.count)

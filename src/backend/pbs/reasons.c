@@ -71,6 +71,7 @@ void pbs_read_dependencies(struct cs_arena *arena, const struct pbs_stanza *job,
             *CS_PUSH(arena, detail->dependencies) =
                 (struct cs_dependency){.job = pbs_is_job_id(number) ? number : NULL,
                                        .condition = condition,
+                                       .on_failure = cs_equal(condition, "afternotok"),
                                        .on_start = cs_equal(condition, "after")};
         }
     }

@@ -20,6 +20,7 @@ void slurm_read_dependencies(struct cs_arena *arena, const char *text, struct cs
                 .job = slurm_is_job_id(id) ? id : NULL,
                 .condition = words.at[0],
                 .failed = strstr(*item, "(failed)") != NULL,
+                .on_failure = cs_equal(words.at[0], "afternotok"),
                 .on_start = cs_equal(words.at[0], "after"),
                 .delay = minutes * CS_MINUTE,
             };
