@@ -4,7 +4,8 @@ source "$(dirname "$0")/../support/live.sh"
 
 test_each_job_gets_its_true_outcome() {
     [[ -n ${CLUSTERSTAT_VOLCLAVA-} ]] || skip "set CLUSTERSTAT_VOLCLAVA to the prefix of an installation of volclava"
-    run_command python3 -B "$SRCDIR/tests/lab/lsf-life-lab" "$CLUSTERSTAT"
+    # A test's own TMPDIR is closed to the lab's users.
+    run_command env TMPDIR=/tmp python3 -B "$SRCDIR/tests/lab/lsf-life-lab" "$CLUSTERSTAT"
     assert_status 0
 }
 
