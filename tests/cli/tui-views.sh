@@ -25,7 +25,7 @@ read_reports() {
         (.[] | "\(.host)* \(.available) / \(.total) \(.cores_available) * \(.status)*")' >gpus.rows
     # Not the tasks of arrays, which share a row.
     report jobs '.viewer as $you | .jobs[] | select(.user == $you and (.id | test("^[0-9+]+$"))) |
-        "\(.id) \(.user) \(.state) \(.name[:4])*"' >jobs.rows
+        "\(.id) \(.user) \(.state)* \(.name[:4])*"' >jobs.rows
     report users '.users[] |
         "\(.name) \(.cores) \(.gpus // "-") \(.running) \(.pending)"' >users.rows
 }
