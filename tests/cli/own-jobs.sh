@@ -88,16 +88,21 @@ test_a_failure_to_list_my_jobs_is_told_and_remembered() {
     assert_asked 1 --user=alice
 }
 
+# The Jobs view's forecasts ask for her jobs' details, which have more fields than her list.
+count_own_lists() {
+    awk '/--user=alice/ && !/NTPerNode/ { count++ } END { print count + 0 }' commands
+}
+
 test_the_dashboards_key_for_a_refresh_shows_my_new_job() {
     run --as alice --json
     fill_a_node
     screen_open 120x40 --as alice
     screen_keys 5
     await 'mpi'
-    assert_asked 0 --user=alice
+    assert_equal 0 "$(count_own_lists)"
     screen_keys R
     await_match '900 .*highmem'
-    assert_asked 1 --user=alice
+    assert_equal 1 "$(count_own_lists)"
 }
 
 test_text_tells_its_age_past_ten_seconds() {
