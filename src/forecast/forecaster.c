@@ -269,6 +269,9 @@ struct cs_forecast cs_forecast_start(struct cs_forecaster *forecaster,
                                                forecaster->sees_all ? &plan : NULL, must_wait);
     if (!forecaster->sees_all && wait.samples < FEWEST_SAMPLES)
         return none;
+    /* No past wait shows that the predicted run times hold, so the bound rests on the limits. */
+    if (!wait.samples)
+        wait.by = CS_MAX(wait.by, plan.by_limits);
     int64_t likely = from + llround(wait.likely), by = from + llround(wait.by);
     if (by > CS_MAX_TIME)
         return none;

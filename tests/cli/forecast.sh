@@ -134,6 +134,8 @@ test_the_schedulers_estimate_stays_as_its_own() {
 test_a_plan_alone_says_so() {
     run --demo=pbs --json --why 24 # no job of the sample has had to wait
     assert_json '.jobs[0].forecast | [.basis, .samples]' '["plan", 0]'
+    run --demo=pbs --json --why 26 # so its bound allows for all the time of the job in its way
+    assert_json '.jobs[0] | .forecast.by >= .start'
     run --demo=pbs --why 24
     assert_stdout_has 'The forecast is a plan alone'
 }
