@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import re
 import subprocess
 import tempfile
 from collections import defaultdict
@@ -15,6 +16,7 @@ from terminal import Cost, Dashboard
 FIRST_FRAME = "first frame"
 FIRST_FRAME_TARGET, KEY_TARGET = 50, 16  # milliseconds
 SIGN_OF_DATA = "Free for you"
+REFRESH = r"^sinfo|^scontrol.* node$|^squeue(?!.*--(user|jobs)=)"
 ENTER, BACKSPACE = "\r", "\x7f"
 SAMPLE = Path(__file__).resolve().parent.parent / "samples" / "slurm"
 
@@ -83,7 +85,8 @@ class Site:
                     self.costs[name][step, at].append(board.press(key))
         finally:
             board.close()
-        if self._log.exists():
+        # The Jobs view's forecasts ask about the viewer's jobs, and for nothing else.
+        if self._log.exists() and re.search(REFRESH, self._log.read_text(), re.MULTILINE):
             raise RuntimeError("the cache was not warm: the dashboard asked the scheduler")
 
     def medians(self, name: str) -> list[Cost]:
@@ -111,10 +114,10 @@ def report(large: Site, small: Site) -> None:
 
 def measure(program: Path, rounds: int) -> None:
     viewer = pwd.getpwuid(os.getuid()).pw_name
-    sample = cluster.sample(SAMPLE, viewer)
+    sample, workload = cluster.sample(SAMPLE, viewer), cluster.large_workload(viewer, 400)
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
-        large = Site(program, cluster.large(sample, viewer), work / "large")
+        large = Site(program, cluster.outputs_of(workload, sample), work / "large")
         small = Site(program, sample, work / "small")
         # In turns, so that a change in the machine's load falls on both.
         for _ in range(rounds):

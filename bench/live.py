@@ -71,16 +71,16 @@ class Viewer:
 
     def ask(self, *options: str) -> Any:
         command = [*self.command, *options, "--json"]
-        return json.loads(subprocess.check_output(command, env=self.env))
+        return json.loads(subprocess.run(command, env=self.env, stdout=subprocess.PIPE).stdout)
 
     def time(self, *options: str) -> Time:
         return side_by_side([[*self.command, *options]], self.env)
 
     def cpu_apart_from_calls(self, meter: Path, *options: str) -> float:
         command = [str(meter), *self.command[1:], *options]
-        report = subprocess.run(
-            command, env=self.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
-        )
+        report = subprocess.run(command, env=self.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        if report.returncode not in (0, 1):  # --fit gives 1 for a request that must wait
+            raise RuntimeError(f"{' '.join(options)} failed: {report.stderr!r}")
         return float(report.stderr.split()[-1])
 
     def time_without_state(self) -> Time:

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import cast
 
 import dashboard
+import forecasts
 import history
 import replay
 from clusters import SCHEDULERS
 
 BENCH = Path(__file__).resolve().parent
 LABS = BENCH.parent / "tests" / "lab"
-PARTS = ("dashboard", "history", *SCHEDULERS, "labs")
+PARTS = ("dashboard", "history", "forecasts", *SCHEDULERS, "labs")
 
 
 def measure_in_lab(enter: list[str], program: Path, meter: Path, rounds: int) -> None:
@@ -61,6 +62,8 @@ def main() -> None:
         dashboard.measure(program, rounds)
     if "history" in options.only:
         history.measure(program, rounds)
+    if "forecasts" in options.only:
+        forecasts.measure(program, meter, rounds)
     for scheduler in SCHEDULERS:
         if scheduler in options.only:
             replay.measure(

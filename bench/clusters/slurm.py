@@ -161,10 +161,16 @@ def why(work: Workload, asked: list[Job]) -> Answers:
     }
 
 
-def large(small: Outputs, viewer: str) -> Outputs:
-    """5,000 nodes and 50,000 jobs at the present time, for the stand-in commands."""
-    work = make_workload(5_000, 50_000, int(time.time()), viewer, 400, all_different=False)
-    return {name: "".join(pieces) for name, pieces in refresh(work, small).items()}
+def large_workload(viewer: str, own_jobs: int) -> Workload:
+    """5,000 nodes and 50,000 jobs at the present time."""
+    return make_workload(5_000, 50_000, int(time.time()), viewer, own_jobs, all_different=False)
+
+
+def outputs_of(work: Workload, small: Outputs) -> Outputs:
+    """For the stand-in commands."""
+    own = [job for job in work.jobs if job.user == work.viewer]
+    answers = refresh(work, small) | why(work, own) | {"own-jobs": map(job_line, own)}
+    return {name: "".join(pieces) for name, pieces in answers.items()}
 
 
 STAND_INS = {
@@ -178,18 +184,25 @@ STAND_INS = {
 esac""",
     "sacctmgr": "case $* in *'show qos'*) exec cat qos ;; *) exec cat members ;; esac",
     "sinfo": "exec cat node-names",
-    "squeue": f'all=$*; token=${{all#*JobID:~}}; exec sed "s/{TOKEN}/${{token%%~*}}/g" jobs',
+    "squeue": f"""all=$*; token=${{all#*JobID:~}}
+case $all in
+*NTPerNode*--jobs=*) grep -F "{EXTRAS}${{all##*--jobs=}}~" details ;;
+*NTPerNode*) cat details ;;
+*JobID:~*--user=*) cat own-jobs ;;
+*JobID:~*) cat jobs ;;
+esac | sed "s/{TOKEN}/${{token%%~*}}/g"
+""",
 }
 
 
 def serve(outputs: Outputs, directory: Path) -> None:
-    """Makes directory/bin, whose commands add their names to directory/commands as they run."""
+    """Makes directory/bin, whose commands add their arguments to directory/commands as they run."""
     (directory / "bin").mkdir(parents=True)
     for name, text in outputs.items():
         (directory / name).write_text(text, "utf-8", "surrogateescape")
     for name, body in STAND_INS.items():
         command = directory / "bin" / name
         command.write_text(
-            f"#!/bin/sh\ncd {shlex.quote(str(directory))}\necho {name} >>commands\n{body}\n"
+            f"#!/bin/sh\ncd {shlex.quote(str(directory))}\necho {name} \"$*\" >>commands\n{body}\n"
         )
         command.chmod(0o755)
