@@ -275,7 +275,9 @@ test_reports_that_count_a_long_job_list_give_the_same_from_the_cache() {
 }
 
 test_why_gives_the_same_from_a_cached_job_list() {
-    local viewer facts='.jobs | sort_by(.id)[] | del(select(.start_source == "inferred").start)'
+    # Inferred times move with the clock.
+    local viewer facts='.jobs | sort_by(.id)[] | del(select(.start_source == "inferred").start) |
+        .forecast |= .basis'
     multiply_waiting_jobs
     touch fail-details # so that the answer rests on the list
     for viewer in alice bob dave; do
