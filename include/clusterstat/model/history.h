@@ -12,8 +12,8 @@ struct cs_history {
     int64_t since, until;
 };
 
-#define CS_MOST_SUBMISSIONS ((size_t)30000) /* finished ones in a record; older ones are dropped   \
-                                             */
+/* The finished ones in a record; older ones are dropped. */
+#define CS_MOST_SUBMISSIONS ((size_t)30000)
 
 /* Everybody's recent submissions. */
 struct cs_wait_record {

@@ -212,10 +212,10 @@ static bool judge_term(const struct lsf_draft *draft, const char *text, unsigned
         bool now = holds_with(test, term, AS_IT_IS);
         if (in_doubt)
             is_decided &= test.host->cause > CS_CAUSE_FULL;
+        else if (!now && (holds_with(test, term, MEETS) || holds_with(test, term, FAILS)))
+            marks[i] |= FAILS_NOW;
         else if (!now)
-            marks[i] |= holds_with(test, term, MEETS) || holds_with(test, term, FAILS)
-                            ? FAILS_NOW
-                            : FAILS_ALWAYS;
+            marks[i] |= FAILS_ALWAYS;
     }
     cs_arena_free(scratch.arena);
     return is_decided;

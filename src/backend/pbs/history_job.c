@@ -28,7 +28,7 @@ static const char *log_path(const struct pbs_config *config, struct cs_arena *ar
     const char *path = pbs_get(job, stream == 'o' ? "Output_Path" : "Error_Path");
     if (path && *path != '/')
         path = cs_after(strchr(path, ':'), ":");
-    if (!cs_after(path, "/") || strstr(path, "^array_index^") || strstr(path, "$PBS_"))
+    if (!path || *path != '/' || strstr(path, "^array_index^") || strstr(path, "$PBS_"))
         return NULL;
     if (path[strlen(path) - 1] != '/')
         return cs_copy(arena, path);
