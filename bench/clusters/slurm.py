@@ -169,7 +169,7 @@ def large_workload(viewer: str, own_jobs: int) -> Workload:
 def outputs_of(work: Workload, small: Outputs) -> Outputs:
     """For the stand-in commands."""
     own = [job for job in work.jobs if job.user == work.viewer]
-    answers = {**refresh(work, small), **why(work, own), "own-jobs": map(job_line, own)}
+    answers: Answers = {**refresh(work, small), **why(work, own), "own-jobs": map(job_line, own)}
     return {name: "".join(pieces) for name, pieces in answers.items()}
 
 
