@@ -40,6 +40,7 @@ test_keys_answer_while_an_explanation_hangs() {
     local command child
     open_live
     select_job_59
+    await LIKELY # or it might be the forecasts' command that hangs
     touch hang
     screen_keys w
     await 'Asking the scheduler about this job'
