@@ -38,6 +38,7 @@ test_a_job_opens_to_its_explanation() {
 
 test_keys_answer_while_an_explanation_hangs() {
     local command child
+    touch fail-details # the stand-in has none, and forecasts then rest on the job list
     open_live
     select_job_59
     await LIKELY # or it might be the forecasts' command that hangs
