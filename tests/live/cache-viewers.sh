@@ -5,7 +5,7 @@
 readonly MEMBERS=61999
 # An answer, less what depends on when it was given.
 # shellcheck disable=SC2034
-readonly FIGURES='del(.taken_at, .age_seconds, (.jobs | arrays)[].elapsed)'
+readonly FIGURES='del(.taken_at, .age_seconds, ((.jobs | arrays)[] | .elapsed, .priority))'
 
 # as_member USER COMMAND...: runs as root inside a lab, in a home that `home_of` has made.
 as_member() {
