@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clusterstat/base/text.h"
 #include "clusterstat/base/units.h"
 
 enum {
@@ -193,4 +194,22 @@ const char *cs_hostlist_fold(struct cs_arena *arena, struct cs_names hosts)
                                                  cs_names_join(arena, ranges, ",")));
     }
     return cs_names_join(arena, patterns, ",");
+}
+
+const char *cs_hostlist_brief(struct cs_arena *arena, struct cs_names hosts)
+{
+    enum {
+        LONGEST = 60
+    };
+    struct cs_names named = {hosts.at, CS_MIN(hosts.count, 1)};
+    const char *text = cs_hostlist_fold(arena, named);
+    while (named.count < hosts.count) {
+        struct cs_names more = {hosts.at, CS_MIN(2 * named.count, hosts.count)};
+        const char *longer = cs_hostlist_fold(arena, more);
+        if (strlen(longer) > LONGEST)
+            return cs_format(arena, "%s and %zu more", text, hosts.count - named.count);
+        named = more;
+        text = longer;
+    }
+    return text;
 }

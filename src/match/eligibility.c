@@ -269,8 +269,8 @@ static const char *misfit_text(const struct cs_trial *trial, struct finding find
     switch (finding.misfit) {
     case NOT_LISTED:
         if (named.count)
-            return cs_format(arena, "it asks for %.200s, which %s cannot give it",
-                             cs_hostlist_fold(arena, named), queue);
+            return cs_format(arena, "it asks for %s, which %s cannot give it",
+                             cs_hostlist_brief(arena, named), queue);
         return cs_format(arena, "its reservation or its excluded nodes leave no node in %s", queue);
     case WRONG_KIND:
         return cs_format(arena, "%s takes no %s", queue, finding.name);

@@ -232,8 +232,8 @@ static void explain_closure(struct cs_trial *trial, enum cs_stage stage)
                              : "";
     cs_trial_block(trial, reserved ? CS_BLOCKER_RESERVATION : CS_BLOCKER_HOSTS_CLOSED,
                    stage == CS_STAGE_REOPENS ? CS_ACTION : CS_WAIT,
-                   "it cannot do without %s%.200s, which %s closed (%s%s)",
-                   names.count > 1 ? "some of " : "", cs_hostlist_fold(arena, names),
+                   "it cannot do without %s%s, which %s closed (%s%s)",
+                   names.count > 1 ? "some of " : "", cs_hostlist_brief(arena, names),
                    names.count > 1 ? "are" : "is", cs_names_join(arena, causes, ", "), detail)
         ->topic = "closed nodes";
 }
@@ -289,7 +289,7 @@ static void explain_claim(struct cs_trial *trial, enum cs_stage stage)
             : "";
     struct cs_blocker *blocker = cs_trial_block(
         trial, latest->job ? CS_BLOCKER_PRIORITY : CS_BLOCKER_RESERVATION, CS_WAIT,
-        "%s, and the room on %.200s is kept for %s %s%s", runs, cs_hostlist_fold(arena, names),
+        "%s, and the room on %s is kept for %s %s%s", runs, cs_hostlist_brief(arena, names),
         latest->job                        ? "job"
         : latest->reservation->maintenance ? "maintenance"
                                            : "reservation",

@@ -199,20 +199,20 @@ static const char *obstacle_text(const struct cs_trial *trial, struct obstacle o
     struct cs_arena *arena = trial->arena;
     const char *id = obstacle.turn->job->id;
     if (obstacle.how == TAKES_ROOM)
-        return cs_format(arena, "job %s is ahead of it, and is about to take the room on %.200s",
-                         id, hosts);
+        return cs_format(arena, "job %s is ahead of it, and is about to take the room on %s", id,
+                         hosts);
     if (obstacle.how == STOPS_THE_LINE)
-        return cs_format(
-            arena, "there is room on %.200s, but job %s is ahead of it, and %s", hosts, id,
-            scheduling_of(trial->matcher)->backfills ? "backfill does not look so far down the line"
-                                                     : "this scheduler does not backfill");
+        return cs_format(arena, "there is room on %s, but job %s is ahead of it, and %s", hosts, id,
+                         scheduling_of(trial->matcher)->backfills
+                             ? "backfill does not look so far down the line"
+                             : "this scheduler does not backfill");
     const char *runs =
         trial->shape.time == CS_UNLIMITED
             ? "it has no time limit"
             : cs_format(arena, "it may run for %s", cs_duration_text(arena, trial->shape.time));
     int64_t now = trial->occupancy->now;
-    return cs_format(arena, "%s, and the room on %.200s is kept for job %s from %s", runs, hosts,
-                     id, cs_time_text(arena, CS_MAX(obstacle.from, now), now));
+    return cs_format(arena, "%s, and the room on %s is kept for job %s from %s", runs, hosts, id,
+                     cs_time_text(arena, CS_MAX(obstacle.from, now), now));
 }
 
 void cs_line_explain(struct cs_trial *trial)
@@ -230,7 +230,7 @@ void cs_line_explain(struct cs_trial *trial)
             latest = obstacle;
     }
     const char *text = latest.turn
-                           ? obstacle_text(trial, latest, cs_hostlist_fold(trial->arena, hosts))
+                           ? obstacle_text(trial, latest, cs_hostlist_brief(trial->arena, hosts))
                            : "jobs that are ahead of it need the same nodes";
     struct cs_blocker *blocker = cs_trial_block(trial, CS_BLOCKER_PRIORITY, CS_WAIT, "%s", text);
     blocker->topic = "its turn";

@@ -411,7 +411,7 @@ static const char *whereabouts(const struct explainer *explainer,
                             ? job->state_text
                             : cs_job_state_name(job->state);
     return cs_format(arena, "Job %s is %s%s%.400s%s%s%s.", job->id, state,
-                     hosts.count ? " on " : "", cs_hostlist_fold(arena, hosts),
+                     hosts.count ? " on " : "", cs_hostlist_brief(arena, hosts),
                      job->hosts_partial ? " and perhaps others" : "", job->start ? ", since " : "",
                      job->start ? cs_time_text(arena, job->start, explainer->occupancy->now) : "");
 }

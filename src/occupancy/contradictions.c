@@ -121,9 +121,9 @@ static void check(struct audit *audit, const char *claim, enum quantifier quanti
     }
     if (hosts.count)
         cs_names_add_once(arena, &audit->found,
-                          cs_format(arena, "policy: %s %s, but the scheduler %s %.200s (%.200s)",
+                          cs_format(arena, "policy: %s %s, but the scheduler %s %s (%.200s)",
                                     audit->holding->contributor->name, claim, fact,
-                                    cs_hostlist_fold(arena, hosts),
+                                    cs_hostlist_brief(arena, hosts),
                                     cs_names_join(arena, queues, ", ")));
 }
 
@@ -140,8 +140,8 @@ static void check_names(struct audit *audit)
         return;
     if (holding->unlisted.count)
         cs_names_add(arena, &audit->found,
-                     cs_format(arena, "policy: %s owns %.200s, which the scheduler does not list",
-                               group, cs_hostlist_fold(arena, holding->unlisted)));
+                     cs_format(arena, "policy: %s owns %s, which the scheduler does not list",
+                               group, cs_hostlist_brief(arena, holding->unlisted)));
     CS_EACH (host, holding->hosts) {
         const struct cs_holding *holder = cs_holder_of(audit->occupancy->policy, *host);
         if (holder->contributor == holding->contributor)

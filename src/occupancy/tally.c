@@ -156,8 +156,8 @@ static void warn_of(struct cs_occupancy *occupancy, struct cs_names hosts, const
     if (hosts.count)
         cs_names_add(arena, &occupancy->warnings,
                      cs_format(arena,
-                               "totals leave out the %s cores of %.200s, whose number is not known",
-                               which, cs_hostlist_fold(arena, hosts)));
+                               "totals leave out the %s cores of %s, whose number is not known",
+                               which, cs_hostlist_brief(arena, hosts)));
 }
 
 static void warn_of_uncounted_hosts(struct cs_occupancy *occupancy)

@@ -74,8 +74,8 @@ static void add_holding(struct cs_arena *arena, struct cs_policy *policy, int64_
                                                   : CS_TERM_OVER;
     if (!purchase->sharing)
         holding->sole_use.label =
-            cs_format(arena, "site policy: %s has sole use of %.200s", purchase->group,
-                      cs_hostlist_fold(arena, purchase->hosts));
+            cs_format(arena, "site policy: %s has sole use of %s", purchase->group,
+                      cs_hostlist_brief(arena, purchase->hosts));
     claim_hosts(arena, policy, holding);
 }
 

@@ -13,5 +13,7 @@ int cs_hostlist_expand(struct cs_arena *arena, const char *list, struct cs_names
                        struct cs_error *error);
 /* The reverse, for names in the order given: "c[001-003,007],viz01". A lone name is not copied. */
 const char *cs_hostlist_fold(struct cs_arena *arena, struct cs_names hosts);
+/* For a sentence: a long list becomes "c[001-003,007] and 96 more". */
+const char *cs_hostlist_brief(struct cs_arena *arena, struct cs_names hosts);
 
 #endif

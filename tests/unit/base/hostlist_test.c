@@ -1,4 +1,5 @@
 #include "clusterstat/base/hostlist.h"
+#include "clusterstat/base/text.h"
 #include "support/unit.h"
 
 static struct cs_names expand(const char *list)
@@ -51,6 +52,19 @@ Test(hostlist, folds)
     EXPECT_TEXT(fold("c001 c002 c003 c007 viz01"), "c[001-003,007],viz01");
     EXPECT_TEXT(fold("c9 c10 login"), "c[9-10],login");
     EXPECT_TEXT(fold("c9 c010"), "c[9,010]");
+}
+
+Test(hostlist, a_long_list_is_shortened_between_names)
+{
+    struct cs_names row = {0}, scattered = {0};
+    for (int i = 1; i <= 100; i++) {
+        cs_names_add(test_arena(), &row, cs_format(test_arena(), "c%03d", i));
+        cs_names_add(test_arena(), &scattered, cs_format(test_arena(), "c%03d", 2 * i));
+    }
+    EXPECT_TEXT(cs_hostlist_brief(test_arena(), row), "c[001-100]");
+    EXPECT_TEXT(cs_hostlist_brief(test_arena(), scattered),
+                "c[002,004,006,008,010,012,014,016] and 92 more");
+    EXPECT_TEXT(cs_hostlist_brief(test_arena(), (struct cs_names){0}), "");
 }
 
 Test(hostlist, expanding_undoes_folding)
