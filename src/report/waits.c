@@ -109,6 +109,10 @@ void cs_waits_report(struct cs_page *page, const struct cs_table *waits,
     cs_page_tab(page, RECORD_CELL, 0);
     cs_page_line(page, CS_ROLE_PLAIN, "%.0f%% started by the time that nine in ten should keep",
                  100 * record.kept);
+    if (record.forecasts >= CS_TELLING_FORECASTS)
+        return;
+    cs_page_tab(page, RECORD_CELL, 0);
+    cs_page_line(page, CS_ROLE_QUIET, "That is too few to judge by: misses show before hits do.");
 }
 
 json_t *cs_waits_json(const struct cs_table *waits, struct cs_track_record record)

@@ -9,8 +9,7 @@
 enum {
     LEAST_GAIN = 15 * CS_MINUTE,
     TELLING_RUNS = 5, /* for the longest of them to stand in for a time limit */
-    /* A track record is poor below either share, in per cent, once it has so many forecasts. */
-    TELLING_FORECASTS = 20,
+    /* A track record is poor below either share, in per cent. */
     POOR_WITHIN_TWICE = 40,
     POOR_KEPT = 75
 };
@@ -24,7 +23,7 @@ static void make_forecaster(struct cs_forecasting *forecasting)
     forecasting->forecaster =
         cs_forecaster_new(arena, forecasting->session->occupancy, forecasting->submissions);
     struct cs_track_record record = cs_forecaster_track_record(forecasting->forecaster);
-    if (record.forecasts >= TELLING_FORECASTS &&
+    if (record.forecasts >= CS_TELLING_FORECASTS &&
         (100 * record.within_twice < POOR_WITHIN_TWICE || 100 * record.kept < POOR_KEPT))
         forecasting->caveat =
             cs_format(arena,

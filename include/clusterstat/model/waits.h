@@ -40,6 +40,8 @@ struct cs_forecast {
     int64_t samples; /* the past jobs that it rests on */
 };
 
+#define CS_TELLING_FORECASTS 20 /* a track record of fewer says little */
+
 /* The forecaster replayed over a cluster's recent jobs that waited. */
 struct cs_track_record {
     int64_t forecasts;         /* 0: there is no record */
