@@ -2,6 +2,7 @@
  * findings. */
 #include <string.h>
 
+#include "clusterstat/base/text.h"
 #include "clusterstat/forecast/forecast.h"
 #include "examples.h"
 #include "replay.h"
@@ -27,13 +28,8 @@ struct cs_forecaster {
     struct cs_examples *examples;
     bool sees_all; /* nobody's jobs are hidden */
     CS_LIST(struct turn) line;
-    struct cs_map by_id;  /* the listed jobs that wait, as struct listed */
-    struct cs_map latest; /* by user: the listed job that was submitted last */
-};
-
-struct listed {
-    const struct cs_job *row;
-    const struct cs_replayed *job;
+    const struct cs_replayed **by_row; /* as in the job list; NULL for one that is not in line */
+    struct cs_map latest;              /* by user, as latest_of() has found them */
 };
 
 /* Of a host that is out of service, only the part that jobs still hold counts. */
@@ -116,30 +112,37 @@ static int64_t tier_of(const struct cs_forecaster *forecaster, const struct cs_r
     return forecaster->occupancy->queues.at[job->queue - forecaster->queues].queue->tier;
 }
 
+/* The row of a waiting submission, from `*next` on, or NULL. */
+static const struct cs_job *next_row(const struct cs_jobs_part *list, size_t *next,
+                                     const struct cs_submission *waiting)
+{
+    for (size_t i = *next; !waiting->started && !waiting->ended && i < list->jobs.count; i++) {
+        const struct cs_job *row = &list->jobs.at[i];
+        if (row->state == CS_JOB_PENDING && !row->ineligible && cs_equal(row->id, waiting->id)) {
+            *next = i + 1;
+            return row;
+        }
+    }
+    return NULL;
+}
+
 /* The replay had the line in the order of submission, since past priorities are not recorded. */
 static void order_line(struct cs_arena *arena, struct cs_forecaster *forecaster)
 {
     const struct cs_replay *replay = &forecaster->replay;
-    CS_EACH (row, forecaster->occupancy->snapshot->jobs.jobs) {
-        if (row->ineligible || !row->user)
-            continue;
-        if (row->state == CS_JOB_PENDING)
-            CS_MAP_ITEM(arena, &forecaster->by_id, row->id, struct listed)->row = row;
-        void **latest = cs_map_slot(arena, &forecaster->latest, row->user);
-        if (!*latest || row->submitted >= ((const struct cs_job *)*latest)->submitted)
-            *latest = row;
-    }
-    for (size_t i = 0; i < replay->submissions.count; i++) {
+    const struct cs_jobs_part *list = &forecaster->occupancy->snapshot->jobs;
+    forecaster->by_row = CS_NEW(arena, const struct cs_replayed *, list->jobs.count);
+    for (size_t i = 0, next = 0; i < replay->submissions.count; i++) {
         struct cs_replayed *job = &replay->jobs[i];
         if (!job->eligible || !cs_still_waits(job))
             continue;
-        struct listed *listed = cs_map_get(&forecaster->by_id, replay->submissions.at[i].id);
-        if (listed && !listed->job) {
-            listed->job = job;
-            job->copies = (uint32_t)CS_MIN(CS_MAX(listed->row->copies, 1), CS_MAX_COUNT);
+        const struct cs_job *row = next_row(list, &next, &replay->submissions.at[i]);
+        if (row) {
+            forecaster->by_row[row - list->jobs.at] = job;
+            job->copies = (uint32_t)CS_MIN(CS_MAX(row->copies, 1), CS_MAX_COUNT);
         }
-        *CS_PUSH_MOVING(arena, forecaster->line) = (struct turn){
-            tier_of(forecaster, job), listed ? listed->row->priority : 0, job->eligible, job};
+        *CS_PUSH_MOVING(arena, forecaster->line) =
+            (struct turn){tier_of(forecaster, job), row ? row->priority : 0, job->eligible, job};
         job->user->waiting = 0;
         job->queue->waiting.count = job->queue->waiting.left = 0;
     }
@@ -182,12 +185,27 @@ static size_t place_behind(const struct cs_forecaster *forecaster, int64_t tier,
     return low;
 }
 
+/* The user's listed job that was submitted last, or NULL. */
+static const struct cs_job *latest_of(struct cs_forecaster *forecaster, const char *user)
+{
+    struct cs_arena *arena = forecaster->replay.state.arena;
+    const struct cs_job **latest = cs_map_get(&forecaster->latest, user);
+    if (latest || !user)
+        return latest ? *latest : NULL;
+    latest = CS_MAP_ITEM(arena, &forecaster->latest, cs_copy(arena, user), const struct cs_job *);
+    CS_EACH (row, forecaster->occupancy->snapshot->jobs.jobs)
+        if (!row->ineligible && cs_equal(row->user, user) &&
+            (!*latest || row->submitted >= (*latest)->submitted))
+            *latest = row;
+    return *latest;
+}
+
 /* A new job's priority is not known. It comes last in its tier, unless its user's latest job has
  * overtaken an older one, as by fair share: then it is taken to do the same. */
-static uint32_t place_of_new(const struct cs_forecaster *forecaster, const struct cs_replayed *job,
+static uint32_t place_of_new(struct cs_forecaster *forecaster, const struct cs_replayed *job,
                              const char *user)
 {
-    const struct cs_job *latest = cs_map_get(&forecaster->latest, user);
+    const struct cs_job *latest = latest_of(forecaster, user);
     int64_t tier = tier_of(forecaster, job);
     size_t last = place_behind(forecaster, tier, -HUGE_VAL);
     size_t first = latest ? place_behind(forecaster, tier, latest->priority) : last;
@@ -201,13 +219,14 @@ static struct cs_replayed job_in_line(struct cs_forecaster *forecaster,
                                       struct cs_queue_state *queue,
                                       const struct cs_forecast_question *question)
 {
-    const struct listed *listed =
-        question->listed ? cs_map_get(&forecaster->by_id, question->listed->id) : NULL;
+    const struct cs_job *rows = forecaster->occupancy->snapshot->jobs.jobs.at;
+    const struct cs_replayed *listed =
+        question->listed ? forecaster->by_row[question->listed - rows] : NULL;
     struct cs_replayed job = cs_state_job(&forecaster->replay.state, queue, &question->job);
-    if (listed && listed->job) {
-        job.eligible = listed->job->eligible;
-        job.place = listed->job->place;
-        job.own_ahead = listed->job->own_ahead;
+    if (listed) {
+        job.eligible = listed->eligible;
+        job.place = listed->place;
+        job.own_ahead = listed->own_ahead;
     } else {
         job.place = place_of_new(forecaster, &job, question->job.user);
     }

@@ -149,9 +149,10 @@ static void doubt_if_it_may_span(struct cs_arena *arena, const struct cs_occupan
                             : "no one queue has room for it, though it might start across several");
 }
 
-void cs_fit_all(struct cs_arena *arena, const struct cs_occupancy *occupancy, struct cs_fits fits)
+void cs_fit_all(struct cs_matcher *matcher, struct cs_fits fits)
 {
-    struct cs_matcher *matcher = cs_matcher_new(arena, occupancy);
+    struct cs_arena *arena = matcher->arena;
+    const struct cs_occupancy *occupancy = matcher->occupancy;
     CS_EACH (fit, fits) {
         struct cs_request request = *fit->request;
         struct cs_applicant applicant = {.credentials = &occupancy->credentials,
@@ -236,9 +237,9 @@ static const char *uniform_text(struct cs_arena *arena, const struct cs_request 
                 cs_format(arena, "%s=%s", need->name,
                           need->text ? need->text : cs_count_text(arena, need->amount)));
     add(arena, &words, "on ",
-        cs_hostlist_fold(arena, request->hosts_required.count ? request->hosts_required
-                                                              : request->hosts_allowed));
-    add(arena, &words, "not on ", cs_hostlist_fold(arena, request->hosts_excluded));
+        cs_hostlist_brief(arena, request->hosts_required.count ? request->hosts_required
+                                                               : request->hosts_allowed));
+    add(arena, &words, "not on ", cs_hostlist_brief(arena, request->hosts_excluded));
     add(arena, &words, "reservation ", request->reservation);
     return cs_names_join(arena, words, ", ");
 }

@@ -42,8 +42,14 @@ static struct cs_line *new_line(struct cs_arena *arena, const struct cs_occupanc
         CS_EACH (name, job->request->queues) {
             const struct cs_queue *queue = cs_index_queue(&occupancy->index, *name);
             if (queue && queue->dispatching)
-                *CS_PUSH_MOVING(arena, line->turns) = (struct cs_turn){
-                    job, queue, job->user, job->request->account, job->priority, job->submitted};
+                *CS_PUSH_MOVING(arena, line->turns) =
+                    (struct cs_turn){job,
+                                     queue,
+                                     job->user,
+                                     job->request->account,
+                                     job->priority,
+                                     job->submitted,
+                                     job->request->queues.count > 1};
         }
     }
     CS_SORT(line->turns, by_turn);
@@ -379,7 +385,7 @@ static bool plan_up_to(struct cs_matcher *matcher, const struct cs_turn *own)
         const struct cs_turn *turn = &line->turns.at[line->planned];
         if (cs_turn_compare(turn, own) >= 0)
             break;
-        if (line->started.count && cs_map_get(&line->started, turn->job->id))
+        if (turn->has_others && cs_map_get(&line->started, turn->job->id))
             continue;
         bool is_reached = cs_line_reaches(matcher, turn, true);
         if (!is_reached &&

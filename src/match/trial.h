@@ -24,6 +24,7 @@ struct cs_turn {
     const char *user, *account;
     double priority;
     int64_t submitted;
+    bool has_others; /* the job has turns in other queues too */
 };
 
 struct cs_member {

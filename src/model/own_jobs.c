@@ -272,12 +272,16 @@ static void replace_rows(struct cs_snapshot *snapshot, const struct cs_jobs_part
                          const char *user)
 {
     struct cs_jobs_part *part = &snapshot->jobs;
-    struct cs_job *rows = CS_NEW(snapshot->info[CS_JOB_LIST].arena, struct cs_job,
-                                 part->jobs.count + own->jobs.count);
+    struct cs_job *rows = part->jobs.at;
     size_t count = 0;
     CS_EACH (job, part->jobs)
         if (!cs_equal(job->user, user))
             rows[count++] = *job;
+    if (count + own->jobs.count > part->jobs.count) {
+        rows = CS_NEW(snapshot->info[CS_JOB_LIST].arena, struct cs_job, count + own->jobs.count);
+        for (size_t i = 0; i < count; i++)
+            rows[i] = part->jobs.at[i];
+    }
     CS_EACH (job, own->jobs)
         if (cs_equal(job->user, user))
             rows[count++] = *job;

@@ -27,15 +27,18 @@ struct cs_dry_run_plan cs_session_dry_run_plan(struct cs_arena *arena,
 }
 
 struct cs_question cs_question_begin(struct cs_arena *arena, const struct cs_session *session,
-                                     const struct cs_request *request, bool is_spec)
+                                     struct cs_fit_answer *answer, bool is_spec)
 {
+    if (!answer->matcher)
+        answer->matcher = cs_matcher_new(arena, session->occupancy);
     struct cs_question question = {
         .arena = arena,
         .session = session,
         .occupancy = session->occupancy,
         .job_ops = cs_backend_find(session->occupancy->snapshot->scheduler)->job_ops,
-        .request = request,
+        .request = answer->request,
         .is_spec = is_spec,
+        .matcher = answer->matcher,
         .plan = cs_session_dry_run_plan(arena, session)};
     if (!question.plan.obstacle && !session->may_dry_run)
         question.plan.obstacle = "only --fit and --check ask it";

@@ -27,8 +27,8 @@ static void note_misspelt_queues(struct cs_arena *arena, const struct cs_occupan
 struct cs_fit_answer cs_session_fit(struct cs_arena *arena, const struct cs_session *session,
                                     const struct cs_request *request)
 {
-    struct cs_question question = cs_question_begin(arena, session, request, true);
     struct cs_fit_answer answer = {.request = request};
+    struct cs_question question = cs_question_begin(arena, session, &answer, true);
     struct cs_names queues = cs_fit_queues(arena, session->occupancy, request);
     CS_EACH (name, queues)
         cs_add_fit(&question, &answer.fits, request, *name);
@@ -300,7 +300,7 @@ int cs_session_check(struct cs_arena *arena, const struct cs_session *session, c
         return -1;
     answer->request = script.request;
     answer->script = script;
-    struct cs_question question = cs_question_begin(arena, session, script.request, false);
+    struct cs_question question = cs_question_begin(arena, session, answer, false);
     question.options = script.options;
     if (script.obstacle && !question.plan.obstacle)
         question.plan.obstacle = script.obstacle;

@@ -81,7 +81,7 @@ void cs_judge_fits(const struct cs_question *question, struct cs_fits fits)
         return;
     CS_EACH (fit, fits)
         cs_map_put(question->arena, &shaped, fit->queue, fit->request);
-    cs_fit_all(question->arena, question->occupancy, fits);
+    cs_fit_all(question->matcher, fits);
     CS_EACH (fit, fits)
         if (fit->request != cs_map_get(&shaped, fit->queue))
             fit->submit =

@@ -12,7 +12,8 @@ struct cs_question {
     const struct cs_job_ops *job_ops;
     const struct cs_request *request; /* as it was read */
     bool is_spec;
-    struct cs_names options; /* a script's, for dry runs */
+    struct cs_matcher *matcher; /* the answer's */
+    struct cs_names options;    /* a script's, for dry runs */
 
     struct cs_dry_run_plan plan;
     struct cs_source *source; /* NULL until the first dry run */
@@ -34,7 +35,7 @@ struct cs_fit cs_fit_nowhere(struct cs_arena *arena, enum cs_verdict verdict, co
 /* dry_run.c */
 
 struct cs_question cs_question_begin(struct cs_arena *arena, const struct cs_session *session,
-                                     const struct cs_request *request, bool is_spec);
+                                     struct cs_fit_answer *answer, bool is_spec);
 void cs_question_end(struct cs_question *question);
 /* Counts one, opens the source, and fills the order's name and options: the script's, then these.
  * False where none may be made, and `run` then says why. */

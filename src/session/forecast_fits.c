@@ -43,6 +43,7 @@ static void forecast_and_sort(struct cs_forecasting *forecasting, struct cs_time
 
 struct attempt {
     struct cs_forecasting *forecasting;
+    struct cs_matcher *matcher;
     const struct cs_fit *before;
     struct cs_fit changed;
 };
@@ -55,7 +56,7 @@ static bool limit_helps(void *context, const struct cs_request *shorter)
     struct cs_fit *fit = &attempt->changed;
     *fit = (struct cs_fit){
         .queue = before->queue, .request = shorter, .as_written = before->as_written};
-    cs_fit_all(attempt->forecasting->arena, occupancy, (struct cs_fits){fit, 1});
+    cs_fit_all(attempt->matcher, (struct cs_fits){fit, 1});
     if (fit->request != shorter) /* it would take another account or QOS too */
         return false;
     forecast_fit(attempt->forecasting, (struct cs_times){0}, fit);
@@ -83,7 +84,8 @@ static void advise_limit(struct cs_forecasting *forecasting, const struct cs_que
 {
     struct cs_arena *arena = question->arena;
     const struct cs_fit *outcome = &answer->outcome;
-    struct attempt attempt = {.forecasting = forecasting, .before = outcome};
+    struct attempt attempt = {
+        .forecasting = forecasting, .matcher = question->matcher, .before = outcome};
     /* Another limit may get it routed elsewhere. */
     if (outcome->destinations.count || outcome->request->deferral)
         return;
@@ -127,8 +129,7 @@ void cs_session_forecast_fits(struct cs_arena *arena, const struct cs_session *s
         }
     if (answer->advice.count || !outcome->request)
         return;
-    struct cs_question question =
-        cs_question_begin(arena, session, answer->request, !outcome->as_written);
+    struct cs_question question = cs_question_begin(arena, session, answer, !outcome->as_written);
     forecast_and_sort(&forecasting, eligible, answer->elsewhere);
     const struct cs_fit *other = answer->elsewhere.at;
     if (other && cs_is_sooner(other->forecast, outcome->forecast, session->occupancy->now))

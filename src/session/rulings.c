@@ -143,7 +143,7 @@ static struct cs_names own_jobs_with_room(const struct cs_question *question)
         CS_EACH (queue, queues)
             *CS_PUSH(arena, fits) =
                 (struct cs_fit){.queue = *queue, .request = request, .ruling = &no_objection};
-        cs_fit_all(arena, occupancy, fits);
+        cs_fit_all(question->matcher, fits);
         if (fits.count && fits.at->match.verdict == CS_NOW)
             cs_names_add(arena, &ids, waiting.at[i]->id);
     }

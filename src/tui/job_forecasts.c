@@ -91,7 +91,8 @@ static union cs_value likely_start(const struct cs_cell_context *context, const 
     const struct cs_job_forecasts *forecasts = context->own;
     const struct cs_job *job = row;
     const int64_t *time =
-        forecasts && job->state == CS_JOB_PENDING
+        forecasts && job->state == CS_JOB_PENDING &&
+                cs_equal(job->user, context->occupancy->credentials.viewer.name)
             ? cs_map_get(&forecasts->likely, job->array_id ? job->array_id : job->id)
             : NULL;
     return (union cs_value){.number = time ? *time : 0};

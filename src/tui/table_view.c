@@ -15,7 +15,7 @@ static size_t match_length(const struct cs_table *table, const void *row, const 
     size_t longest = 0;
     for (size_t i = 0; text[longest] && i < table->columns.count; i++) {
         const struct cs_column *column = table->columns.at[i];
-        if (cs_column_is_numeric(column))
+        if (cs_column_is_numeric(column) || column->type == CS_TYPE_TIME)
             continue;
         for (const char *at = cs_cell_text(table, column, row); *at; at++) {
             if (*at != lower && *at != upper)

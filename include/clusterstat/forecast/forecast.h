@@ -6,9 +6,10 @@
 #include "clusterstat/model/waits.h"
 
 /* The occupancy gives the time, the queues' sizes and shared hosts, and from its job list the
- * scheduler's order. `submissions` are everybody's, finished, running and waiting alike, in any
- * order. Leave out jobs that are held or wait for another. Both must outlive the forecaster, which
- * lives in `arena`. Making one takes tens of milliseconds on a large cluster, so keep it. */
+ * scheduler's order. `submissions` are everybody's, finished, running and waiting alike; the
+ * waiting ones come in the job list's order. Leave out jobs that are held or wait for another. Both
+ * must outlive the forecaster, which lives in `arena`. Making one takes tens of milliseconds on a
+ * large cluster, so keep it. */
 struct cs_forecaster *cs_forecaster_new(struct cs_arena *arena,
                                         const struct cs_occupancy *occupancy,
                                         struct cs_submissions submissions);

@@ -121,6 +121,7 @@ struct cs_fit_answer {
     struct cs_life_advices from_history; /* what past jobs of the script's name advise */
     struct cs_fits elsewhere; /* the other queues in which a script would wait, if worth advising */
     struct cs_sooners sooner;
+    struct cs_matcher *matcher; /* that judged it, and has the line ready for further requests */
 };
 
 /* The queues to try for a new job: those that it names, or else all that the viewer may use. */
@@ -129,7 +130,7 @@ struct cs_names cs_fit_queues(struct cs_arena *arena, const struct cs_occupancy 
 /* Fills each one's match from its queue and request, for a new job of the viewer's, and sorts them
  * best first. Where only an account or QOS other than the default would do, `request` is replaced
  * by a copy that names it. */
-void cs_fit_all(struct cs_arena *arena, const struct cs_occupancy *occupancy, struct cs_fits fits);
+void cs_fit_all(struct cs_matcher *matcher, struct cs_fits fits);
 void cs_fits_sort(struct cs_fits fits);
 /* Gives a fit the verdict `never` or unknown, for a reason that the figures do not show. */
 void cs_fit_overrule(struct cs_arena *arena, struct cs_fit *fit, enum cs_verdict verdict,

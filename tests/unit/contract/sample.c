@@ -142,7 +142,7 @@ struct cs_fit sample_fit(const struct sample *sample, const struct cs_occupancy 
     if (use)
         fit.submit = sample->backend->job_ops->shape(test_arena(), occupancy->snapshot, use->queue,
                                                      is_spec, shaped);
-    cs_fit_all(test_arena(), occupancy, (struct cs_fits){&fit, 1});
+    cs_fit_all(cs_matcher_new(test_arena(), occupancy), (struct cs_fits){&fit, 1});
     /* The matcher may have chosen an account, which the options do not name. */
     fit.request = shaped;
     return fit;

@@ -44,7 +44,7 @@ static struct cs_match match_in(const char *queue, int64_t minutes)
 {
     request->time_limit = minutes * CS_MINUTE;
     struct cs_fit one = {.queue = queue, .request = request};
-    cs_fit_all(test_arena(), cluster_analyse(), (struct cs_fits){&one, 1});
+    cs_fit_all(cs_matcher_new(test_arena(), cluster_analyse()), (struct cs_fits){&one, 1});
     return one.match;
 }
 

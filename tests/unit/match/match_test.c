@@ -29,7 +29,7 @@ static struct cs_host *host(size_t number)
 static struct cs_match fit_in(const struct cs_occupancy *occupancy, const char *queue)
 {
     struct cs_fit one = {.queue = queue, .request = request};
-    cs_fit_all(test_arena(), occupancy, (struct cs_fits){&one, 1});
+    cs_fit_all(cs_matcher_new(test_arena(), occupancy), (struct cs_fits){&one, 1});
     return one.match;
 }
 

@@ -99,7 +99,7 @@ static struct cs_match fit(int64_t cores)
     struct cs_request *request = cs_request_new(test_arena());
     request->cores_per_task = cores;
     struct cs_fit one = {.queue = "work", .request = request};
-    cs_fit_all(test_arena(), cluster_analyse(), (struct cs_fits){&one, 1});
+    cs_fit_all(cs_matcher_new(test_arena(), cluster_analyse()), (struct cs_fits){&one, 1});
     return one.match;
 }
 
@@ -329,7 +329,7 @@ static enum cs_tristate frees_gpus(int64_t gpus, const char *type)
     request->gpus = gpus;
     request->gpu_type = type;
     struct cs_fit one = {.queue = "work", .request = request};
-    cs_fit_all(test_arena(), cluster_analyse(), (struct cs_fits){&one, 1});
+    cs_fit_all(cs_matcher_new(test_arena(), cluster_analyse()), (struct cs_fits){&one, 1});
     cr_assert(one.match.reclaim.hosts.count);
     return one.match.reclaim.enough;
 }

@@ -74,7 +74,7 @@ static const char *verdict(void)
                     false, copy);
         *CS_PUSH(site->arena, fits) = (struct cs_fit){.queue = *name, .request = copy};
     }
-    cs_fit_all(site->arena, occupancy, fits);
+    cs_fit_all(cs_matcher_new(site->arena, occupancy), fits);
     match = fits.at[0].match;
     return cs_fit_verdict(match.verdict);
 }
