@@ -90,6 +90,8 @@ static const struct cs_field config_part_fields[] = {
     {BOOL(cs_config_part, hostgroups_hidden)},
     {BOOL(cs_config_part, user_lists_hidden)},
     {BOOL(cs_config_part, queue_rules_hidden)},
+    {TEXT(cs_config_part, queue_noun)},
+    {TEXT(cs_config_part, core_noun)},
     {TEXT(cs_config_part, unseen_filter)},
     {LIST(cs_config_part, hostgroups)},
     {LIST(cs_config_part, user_lists)},

@@ -77,6 +77,8 @@ struct cs_config_part {
     bool hostgroups_hidden;        /* it has hostgroups, which could not be read */
     bool user_lists_hidden;        /* likewise */
     bool queue_rules_hidden;       /* which hosts, PEs and forced resources a queue has */
+    /* The scheduler's words, where they are not "queue", and "core" and "slot"; else NULL. */
+    const char *queue_noun, *core_noun;
     /* What may refuse or change any new job, and cannot be asked: "the site's JSV"; or NULL. */
     const char *unseen_filter;
     CS_LIST(struct cs_hostgroup) hostgroups;
@@ -132,6 +134,22 @@ struct cs_snapshot {
     struct cs_hosts_part hosts;
     struct cs_jobs_part jobs;
 };
+
+/* The scheduler's own words, for all that people read. Each takes an "s" for its plural. */
+static inline const char *cs_queue_noun(const struct cs_snapshot *snapshot)
+{
+    return snapshot->config.queue_noun ? snapshot->config.queue_noun : "queue";
+}
+
+static inline const char *cs_core_noun(const struct cs_snapshot *snapshot)
+{
+    return snapshot->config.core_noun ? snapshot->config.core_noun : "core";
+}
+
+static inline const char *cs_slot_noun(const struct cs_snapshot *snapshot)
+{
+    return snapshot->config.core_noun ? snapshot->config.core_noun : "slot";
+}
 
 struct cs_snapshot *cs_snapshot_new(void);
 void cs_snapshot_free(struct cs_snapshot *snapshot); /* takes NULL */

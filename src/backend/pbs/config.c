@@ -60,6 +60,7 @@ int pbs_read_config(struct cs_collection *collection, struct cs_error *error)
         return -1;
     part->cluster = cs_intern(arena, server->name);
     part->version = cs_intern(arena, pbs_get(server, "pbs_version"));
+    part->core_noun = cs_intern(arena, "CPU");
     cs_record_add(arena, part, "family", torque ? "torque" : "pro");
     struct pbs_config config;
     if (pbs_config_fetch(collection, &config, error) < 0)

@@ -25,6 +25,8 @@ int slurm_parse_config(struct cs_arena *arena, const struct cs_answer *answer,
     /* The settings come sorted, and the version is near their end. */
     config->version = cs_record_get(record, "SLURM_VERSION");
     config->cluster = cs_record_get(record, "ClusterName");
+    config->queue_noun = cs_intern(arena, "partition");
+    config->core_noun = cs_intern(arena, "CPU");
     if (!config->version || answer->out[answer->out_length - 1] != '\n')
         return cs_fail(error, "%s: the output is cut off, or is not Slurm's", answer->command);
     return slurm_confirm_cluster(arena, config, error);
