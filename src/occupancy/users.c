@@ -25,15 +25,15 @@ static void add_job(struct cs_user_use *user, const struct cs_job *job)
     }
 }
 
-void cs_count_users(struct cs_occupancy *occupancy)
+struct cs_user_uses cs_users_of(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                                const bool *chosen)
 {
-    struct cs_arena *arena = occupancy->arena;
     const struct cs_jobs_part *part = &occupancy->snapshot->jobs;
     struct cs_map by_name = {0};
     struct cs_numbering addresses = {0}; /* quicker than the names, which are mostly interned */
     CS_LIST(struct cs_user_use *) users = {0}, by_address = {0};
     CS_EACH (job, part->jobs) {
-        if (!job->user)
+        if (!job->user || (chosen && !chosen[job - part->jobs.at]))
             continue;
         size_t number = cs_number_of(arena, &addresses, job->user);
         if (number >= by_address.count) {
@@ -46,13 +46,22 @@ void cs_count_users(struct cs_occupancy *occupancy)
         }
         add_job(by_address.at[number], job);
     }
+    struct cs_user_uses sorted = {0};
     CS_EACH (user, users)
-        *CS_PUSH(arena, occupancy->users) = **user;
-    CS_SORT(occupancy->users, compare_users);
+        *CS_PUSH(arena, sorted) = **user;
+    CS_SORT(sorted, compare_users);
+    return sorted;
+}
 
+void cs_count_users(struct cs_occupancy *occupancy)
+{
+    occupancy->users = cs_users_of(occupancy->arena, occupancy, NULL);
     const struct cs_snapshot *snapshot = occupancy->snapshot;
     const char *viewer = occupancy->credentials.viewer.name;
-    const struct cs_user_use *own = cs_map_get(&by_name, viewer);
+    const struct cs_user_use *own = NULL;
+    CS_EACH (user, occupancy->users)
+        if (cs_equal(user->name, viewer))
+            own = user;
     if (own) {
         occupancy->for_you.running = own->running;
         occupancy->for_you.pending = own->pending;

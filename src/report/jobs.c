@@ -106,13 +106,19 @@ static bool is_placed(const struct cs_occupancy *occupancy, const struct cs_job 
            (!filter->environments.count || runs_in(occupancy, job, filter->environments));
 }
 
+static bool has_state(const struct cs_job *job, const struct cs_filter *filter)
+{
+    return (!filter->statuses.count && !filter->scheduler_states.count) ||
+           cs_names_has(filter->statuses, cs_job_state_name(job->state)) ||
+           cs_names_has(filter->scheduler_states, job->state_text);
+}
+
 static struct cs_rows job_rows(const struct cs_cell_context *context,
                                const struct cs_filter *filter)
 {
     struct cs_rows rows = {0};
     CS_EACH (job, context->occupancy->snapshot->jobs.jobs)
-        if (cs_filter_passes(filter->users, job->user) &&
-            cs_filter_passes(filter->statuses, cs_job_state_name(job->state)) &&
+        if (cs_filter_passes(filter->users, job->user) && has_state(job, filter) &&
             is_placed(context->occupancy, job, filter))
             *CS_PUSH(context->arena, rows) = job;
     return rows;

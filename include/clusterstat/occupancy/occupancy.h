@@ -103,6 +103,11 @@ struct cs_user_use {
     int64_t cores, gpus, running, pending;
 };
 
+struct cs_user_uses {
+    struct cs_user_use *at;
+    size_t count;
+};
+
 struct cs_for_you {
     int64_t cores, gpus, empty_nodes, memory;
     int64_t cores_unsure, gpus_unsure; /* more, where we cannot tell if the viewer has access */
@@ -128,7 +133,7 @@ struct cs_occupancy {
     CS_LIST(struct cs_host_use) hosts;   /* in the snapshot's order */
     CS_LIST(struct cs_queue_use) queues; /* likewise */
     CS_LIST(struct cs_environment) environments;
-    CS_LIST(struct cs_user_use) users; /* busiest first */
+    struct cs_user_uses users; /* busiest first */
     struct cs_tally totals;
     struct cs_for_you for_you;
     struct cs_names warnings; /* the snapshot's, and those of analysis */
@@ -156,6 +161,11 @@ static inline const struct cs_queue_use *cs_occupancy_queue(const struct cs_occu
     const struct cs_queue *queue = cs_index_queue(&occupancy->index, name);
     return queue ? &occupancy->queues.at[cs_queue_number(&occupancy->index, queue)] : NULL;
 }
+
+/* The users of some jobs, busiest first. `chosen` has a flag for each row of the job list; NULL
+ * stands for all. */
+struct cs_user_uses cs_users_of(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                                const bool *chosen);
 
 /* Whether a pending job counts towards this queue's backlog in this environment. */
 bool cs_waits_at(const struct cs_occupancy *occupancy, const struct cs_environment *environment,

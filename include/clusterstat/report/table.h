@@ -60,6 +60,7 @@ struct cs_column {
 /* A row passes if it matches one name of every list that is not empty. */
 struct cs_filter {
     struct cs_names users, queues, environments, statuses;
+    struct cs_names scheduler_states; /* of jobs, as written; one list with `statuses` */
 };
 
 enum {
