@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "clusterstat/model/words.h"
+
 struct cs_table cs_table_of_rows(struct cs_arena *arena, const struct cs_table_kind *kind,
                                  const struct cs_occupancy *occupancy, struct cs_rows rows)
 {
@@ -31,7 +33,7 @@ const struct cs_column *cs_column_find(const struct cs_table_kind *kind, const c
         if (strcasecmp(kind->columns[i].key, name) == 0)
             return &kind->columns[i];
     for (size_t i = 0; i < kind->column_count; i++)
-        if (strcasecmp(kind->columns[i].title, name) == 0)
+        if (cs_is_wording_of(name, kind->columns[i].title))
             return &kind->columns[i];
     cs_fail(error, "no column '%.80s'; the columns are", name);
     for (size_t i = 0; i < kind->column_count; i++)

@@ -1,5 +1,6 @@
 /* A table as aligned text. */
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "clusterstat/report/table.h"
 
 enum {
@@ -42,14 +43,16 @@ static void print_row(const struct cs_table *table, struct cs_page *page, const 
 
 static struct grid grid_of(struct cs_arena *arena, const struct cs_table *table, bool header)
 {
+    const struct cs_occupancy *occupancy = table->context.occupancy;
+    const struct cs_snapshot *snapshot = occupancy ? occupancy->snapshot : NULL;
     size_t count = table->columns.count;
     struct grid grid = {CS_NEW(arena, const char *, count *(table->rows.count + 1)),
                         CS_NEW(arena, size_t, count)};
     for (size_t row = header ? 0 : 1; row <= table->rows.count; row++)
         for (size_t i = 0; i < count; i++) {
             const struct cs_column *column = table->columns.at[i];
-            const char *text =
-                row ? cs_cell_text(table, column, table->rows.at[row - 1]) : column->title;
+            const char *text = row ? cs_cell_text(table, column, table->rows.at[row - 1])
+                                   : cs_worded(arena, snapshot, column->title);
             text = grid.cells[row * count + i] = cs_printable(arena, text);
             size_t width = cs_cells(text);
             grid.widths[i] = CS_MAX(grid.widths[i], CS_MIN(width, WIDEST_COLUMN));

@@ -1,5 +1,6 @@
 /* The view that explains the keys, the statuses and the columns. */
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "environments.h"
 #include "table_view.h"
 
@@ -30,7 +31,7 @@ static void explain_statuses(struct cs_page *page)
     cs_page_end_line(page);
 }
 
-static void explain_tables(struct cs_page *page)
+static void explain_tables(struct cs_page *page, const struct cs_snapshot *snapshot)
 {
     const struct cs_view_ops *views[] = {&cs_queues_view, &cs_nodes_view, &cs_jobs_view,
                                          &cs_users_view, &cs_history_view};
@@ -41,20 +42,21 @@ static void explain_tables(struct cs_page *page)
         cs_page_line(page, CS_ROLE_HEADING, "Columns of %s", views[at]->title);
         CS_EACH (key, keys) {
             const struct cs_column *column = cs_details_column(details, *key);
-            cs_help_entry(page, EXPLANATION_AT, column->title, column->help);
+            cs_help_entry(page, EXPLANATION_AT, cs_worded(page->arena, snapshot, column->title),
+                          cs_worded(page->arena, snapshot, column->help));
         }
     }
 }
 
 static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
 {
-    (void)scene;
+    const struct cs_snapshot *snapshot = scene->occupancy ? scene->occupancy->snapshot : NULL;
     struct cs_page page = {.arena = canvas->arena};
     cs_keys_help(&page, EXPLANATION_AT);
     explain_statuses(&page);
     cs_page_line(&page, CS_ROLE_HEADING, "Columns of the Overview");
     cs_environments_help(&page, EXPLANATION_AT);
-    explain_tables(&page);
+    explain_tables(&page, snapshot);
     page = cs_view_fold(canvas, &page);
     cs_view_pane(canvas, "Help", &page, &view->main);
 }

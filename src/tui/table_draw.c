@@ -1,5 +1,6 @@
 /* Draws the rows of a table that are on the screen, and measures no others. */
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "table_view.h"
 
 enum {
@@ -15,12 +16,14 @@ struct sheet {
     const char **cells; /* by row, then column */
 };
 
-static const char *title_of(struct cs_arena *arena, const struct cs_table_choices *choices,
+static const char *title_of(const struct cs_table *table, const struct cs_table_choices *choices,
                             const struct cs_column *column)
 {
+    struct cs_arena *arena = table->context.arena;
+    const char *title = cs_worded(arena, table->context.occupancy->snapshot, column->title);
     return column == choices->sort
-               ? cs_format(arena, "%s%s", column->title, choices->descending ? "v" : "^")
-               : column->title;
+               ? cs_format(arena, "%s%s", title, choices->descending ? "v" : "^")
+               : title;
 }
 
 static void fill(struct sheet *sheet, const struct cs_scene *scene, struct cs_arena *arena)
@@ -41,7 +44,7 @@ static void fill(struct sheet *sheet, const struct cs_scene *scene, struct cs_ar
             const struct cs_column *column = table.columns.at[at];
             const void *item = row ? table.rows.at[view->main.top + row - 1] : NULL;
             const char *text =
-                item ? cs_cell_text(&table, column, item) : title_of(arena, choices, column);
+                item ? cs_cell_text(&table, column, item) : title_of(&table, choices, column);
             if (!*text && details->fill_in)
                 text = details->fill_in(view, scene, column, item);
             text = sheet->cells[row * table.columns.count + at] = cs_printable(arena, text);
@@ -117,7 +120,10 @@ static const char *caption(struct cs_arena *arena, const struct cs_view *view)
             : cs_format(arena, "%s: %zu", state->scope, state->unfiltered);
     if (choices->not_found)
         text = cs_format(arena, "%s, not found: %s", text, choices->search.text);
-    return choices->sort ? cs_format(arena, "%s, by %s", text, choices->sort->title) : text;
+    return choices->sort ? cs_format(arena, "%s, by %s", text,
+                                     cs_worded(arena, state->table.context.occupancy->snapshot,
+                                               choices->sort->title))
+                         : text;
 }
 
 /* What to say below the titles of an empty table. */
