@@ -33,6 +33,9 @@ const char *cs_size_text(struct cs_arena *arena, int64_t bytes)
     static const char *const suffixes[] = {"B", "K", "M", "G", "T", "P"};
     if (bytes <= 0 || bytes == CS_UNLIMITED)
         return cs_count_text(arena, bytes);
+    /* A node's memory reads as it is asked for, and as the name of its environment has it. */
+    if (bytes >= 1000 * CS_GIB && bytes < 10 * CS_KIB * CS_GIB)
+        return cs_format(arena, "%" PRId64 "G", bytes / CS_GIB);
     size_t power = 0;
     int64_t unit = 1;
     for (; bytes / unit >= CS_KIB && power + 1 < CS_COUNT_OF(suffixes); power++)

@@ -5,6 +5,7 @@
 #include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
 #include "clusterstat/model/whole_job.h"
+#include "clusterstat/model/words.h"
 
 enum {
     ENOUGH = 5,             /* past jobs, for any number to be advised */
@@ -252,7 +253,9 @@ static bool advise_more(struct adviser *adviser, const struct resource *resource
         add(adviser, resource, evidence, 0,
             cs_format(adviser->arena, "; more than %s may not be allowed in %s",
                       resource->text(adviser->arena, resource->ceiling),
-                      adviser->job->queue ? adviser->job->queue : "any queue"));
+                      adviser->job->queue
+                          ? adviser->job->queue
+                          : cs_worded(adviser->arena, adviser->question->snapshot, "any {queue}")));
     } else {
         add(adviser, resource, evidence, amount, "");
     }
@@ -314,8 +317,9 @@ static const char *busy_text(const struct adviser *adviser, const struct evidenc
                         : tenths->least == tenths->most ? cs_format(arena, "%.1f", most)
                         : !tenths->least                ? cs_format(arena, "at most %.1f", most)
                                          : cs_format(arena, "%.1f to %.1f", least, most);
-    return cs_format(arena, "%s that completed kept %s cores busy%s",
+    return cs_format(arena, "%s that completed kept %s %ss busy%s",
                      your_jobs(adviser, tenths->completed), range,
+                     cs_core_noun(adviser->question->snapshot),
                      tenths->needed > tenths->most
                          ? cs_format(arena, ", and another %.1f", (double)tenths->needed / 10)
                          : "");

@@ -178,6 +178,7 @@ static struct variant shrink(const struct adviser *adviser, const struct variant
 {
     struct cs_arena *arena = adviser->arena;
     const struct cs_queue_use *queue = adviser->explanation->match->queue;
+    const struct cs_snapshot *snapshot = adviser->matcher->occupancy->snapshot;
     struct cs_request request = from->request;
     const char *words;
     if (change == CS_CHANGE_TIME) {
@@ -188,8 +189,9 @@ static struct variant shrink(const struct adviser *adviser, const struct variant
         request.memory = steps * memory_step(&request);
         mirror(arena, &request, CS_MEMORY, request.memory,
                cs_format(arena, "%" PRId64 "M", request.memory / CS_MIB));
-        words = cs_format(arena, "%s of memory%s", cs_size_text(arena, request.memory),
-                          request.memory_per == CS_PER_CORE ? " a core" : "");
+        words = cs_format(
+            arena, "%s of memory%s", cs_size_text(arena, request.memory),
+            request.memory_per == CS_PER_CORE ? cs_worded(arena, snapshot, " a {core}") : "");
     } else if (change == CS_CHANGE_GPUS) {
         request.gpus = steps;
         mirror(arena, &request, CS_GPUS, steps, cs_count_text(arena, steps));
@@ -201,7 +203,8 @@ static struct variant shrink(const struct adviser *adviser, const struct variant
         words = cs_counted(arena, steps, "node");
     } else {
         shrink_cores(&request, steps);
-        words = cs_counted(arena, cs_product(request.tasks, request.cores_per_task), "core");
+        words = cs_counted(arena, cs_product(request.tasks, request.cores_per_task),
+                           cs_core_noun(snapshot));
     }
     struct variant variant = vary(arena, from, change, cs_format(arena, "with %s", words));
     variant.request = request;

@@ -185,10 +185,11 @@ void cs_fit_all(struct cs_matcher *matcher, struct cs_fits fits)
     doubt_if_it_may_span(arena, occupancy, fits);
 }
 
-static const char *per_text(const struct cs_request *request, enum cs_per per)
+static const char *per_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                            const struct cs_request *request, enum cs_per per)
 {
     if (per == CS_PER_CORE && (request->tasks > 1 || request->cores_per_task > 1))
-        return " a core";
+        return cs_format(arena, " a %s", cs_core_noun(snapshot));
     if (per == CS_PER_TASK && request->tasks > 1)
         return " a task";
     return per == CS_PER_NODE && request->nodes > 1 ? " a node" : "";
@@ -200,7 +201,8 @@ static void add(struct cs_arena *arena, struct cs_names *words, const char *labe
         cs_names_add(arena, words, cs_format(arena, "%s%.200s", label, text));
 }
 
-static const char *uniform_text(struct cs_arena *arena, const struct cs_request *request)
+static const char *uniform_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                const struct cs_request *request)
 {
     struct cs_names words = {0};
     int64_t cores =
@@ -209,7 +211,7 @@ static const char *uniform_text(struct cs_arena *arena, const struct cs_request 
     add(arena, &words, "", cs_names_join(arena, request->queues, " or "));
     add(arena, &words, "", request->pe);
     add(arena, &words, "",
-        cs_format(arena, "%s%s", cs_counted(arena, cores, "core"),
+        cs_format(arena, "%s%s", cs_counted(arena, cores, cs_core_noun(snapshot)),
                   request->tasks_max > 0 ? " or more" : ""));
     if (request->nodes > 1)
         add(arena, &words, "", cs_counted(arena, request->nodes, "node"));
@@ -218,14 +220,14 @@ static const char *uniform_text(struct cs_arena *arena, const struct cs_request 
     else if (request->memory > 0)
         add(arena, &words, "",
             cs_format(arena, "%s%s", cs_size_text(arena, request->memory),
-                      per_text(request, request->memory_per)));
+                      per_text(arena, snapshot, request, request->memory_per)));
     if (request->gpus > 0)
         add(arena, &words, "",
             cs_format(arena, "%s%s",
                       request->gpu_type
                           ? cs_format(arena, "%" PRId64 " %s", request->gpus, request->gpu_type)
                           : cs_counted(arena, request->gpus, "GPU"),
-                      per_text(request, request->gpus_per)));
+                      per_text(arena, snapshot, request, request->gpus_per)));
     if (request->time_limit >= 0)
         add(arena, &words, "", cs_duration_text(arena, request->time_limit));
     add(arena, &words, "", request->exclusive ? "exclusive" : NULL);
@@ -244,7 +246,8 @@ static const char *uniform_text(struct cs_arena *arena, const struct cs_request 
     return cs_names_join(arena, words, ", ");
 }
 
-const char *cs_request_text(struct cs_arena *arena, const struct cs_request *request)
+const char *cs_request_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                            const struct cs_request *request)
 {
     struct cs_names texts = {0};
     CS_EACH (part, request->parts) {
@@ -252,7 +255,8 @@ const char *cs_request_text(struct cs_arena *arena, const struct cs_request *req
         bool is_first = !texts.count;
         shown.queues = is_first ? request->queues : (struct cs_names){0};
         shown.time_limit = is_first ? request->time_limit : CS_UNKNOWN;
-        cs_names_add(arena, &texts, uniform_text(arena, &shown));
+        cs_names_add(arena, &texts, uniform_text(arena, snapshot, &shown));
     }
-    return texts.count ? cs_names_join(arena, texts, "; and ") : uniform_text(arena, request);
+    return texts.count ? cs_names_join(arena, texts, "; and ")
+                       : uniform_text(arena, snapshot, request);
 }

@@ -61,7 +61,7 @@ static bool could_ever_run(struct cs_trial *trial)
         if (candidate->access == CS_NO)
             offers[CS_STAGE_EVER].tasks.most = 0;
         if (candidate->access == CS_MAYBE)
-            candidate->unknown_reason = "whether its user may use the queue cannot be told";
+            candidate->unknown_reason = "whether its user may run jobs there cannot be told";
         admitted = admitted || candidate->access != CS_NO;
     }
     trial->progress = PROGRESS_SIZE;
@@ -329,7 +329,7 @@ static bool is_shut_out(struct cs_trial *trial)
         cs_trial_block(trial, CS_BLOCKER_QUEUE_CLOSED, reopens ? CS_WAIT : CS_ACTION,
                        "%s %s no jobs%s", queue->name, refuses ? "takes" : "starts",
                        reopens ? " outside its window" : "")
-            ->topic = "its queue";
+            ->topic = cs_trial_worded(trial, "its {queue}");
     } else if (!queue->accepting) {
         cs_trial_block(trial, CS_BLOCKER_UNKNOWN, CS_UNSURE,
                        "%s is draining, and the room in it is not known", queue->name);
@@ -392,8 +392,8 @@ static void run_stages(struct cs_trial *trial)
     cs_trial_check_limits(trial, stage == CS_STAGE_ALLOWED ? CS_STAGE_UNPLANNED : CS_STAGE_EVER);
 
     if (stage == CS_STAGE_ROOM && match->blockers.count == 1 && cs_trial_might_preempt(trial))
-        match->unknown_reason =
-            "it lacks room, but its queue's priority may let it preempt other jobs";
+        match->unknown_reason = cs_trial_worded(
+            trial, "it lacks room, but its {queue}'s priority may let it preempt other jobs");
 
     const char *unknown_reason =
         match->blockers.count ? NULL : unknown_reason_at(trial, CS_STAGE_ALLOWED);

@@ -11,9 +11,9 @@ struct hearing {
     const struct cs_limit_load *load;
 };
 
-static const char *noun_of(const char *resource)
+static const char *noun_of(const struct cs_trial *trial, const char *resource)
 {
-    return cs_equal(resource, CS_CORES)   ? "core"
+    return cs_equal(resource, CS_CORES)   ? cs_core_noun(trial->occupancy->snapshot)
            : cs_equal(resource, CS_GPUS)  ? "GPU"
            : cs_equal(resource, CS_JOBS)  ? "job"
            : cs_equal(resource, CS_NODES) ? "node"
@@ -23,7 +23,7 @@ static const char *noun_of(const char *resource)
 static const char *text_of(const struct hearing *hearing, int64_t amount)
 {
     struct cs_arena *arena = hearing->trial->arena;
-    const char *resource = hearing->limit->resource, *noun = noun_of(resource);
+    const char *resource = hearing->limit->resource, *noun = noun_of(hearing->trial, resource);
     bool in_minutes = cs_limit_is_in_minutes(hearing->limit);
     if (cs_equal(resource, CS_MEMORY))
         return cs_format(arena, "%s%s", cs_size_text(arena, amount), in_minutes ? "-minutes" : "");
@@ -97,14 +97,14 @@ static void rule_out(const struct hearing *hearing)
     bool refused = refuses_excess(trial) || limit->kind == CS_LIMIT_SUBMITTED;
     bool by_default = cs_equal(limit->resource, CS_TIME) && trial->request->time_limit < 0;
     trial->match.over_limit = trial->match.over_limit || refused;
-    cs_blocker_quantify(cs_trial_block(trial, CS_BLOCKER_LIMIT, CS_NEVER, "%s %s, and %s %s %s%s",
-                                       by_default ? "its queue gives it" : "it asks for",
-                                       text_of(hearing, hearing->need), limit->label,
-                                       limit->kind == CS_LIMIT_LEAST ? "wants at least" : "allows",
-                                       text_of(hearing, limit->most),
-                                       refused ? ", so it would be refused" : ""),
-                        "a quota", cs_whole_need(limit->is_fraction, hearing->need),
-                        cs_whole_supply(limit->is_fraction, limit->most));
+    cs_blocker_quantify(
+        cs_trial_block(trial, CS_BLOCKER_LIMIT, CS_NEVER, "%s %s, and %s %s %s%s",
+                       by_default ? cs_trial_worded(trial, "its {queue} gives it") : "it asks for",
+                       text_of(hearing, hearing->need), limit->label,
+                       limit->kind == CS_LIMIT_LEAST ? "wants at least" : "allows",
+                       text_of(hearing, limit->most), refused ? ", so it would be refused" : ""),
+        "a quota", cs_whole_need(limit->is_fraction, hearing->need),
+        cs_whole_supply(limit->is_fraction, limit->most));
 }
 
 static const char *first_to_end(const struct hearing *hearing)

@@ -360,13 +360,15 @@ static void try_all_queues(struct search *search)
             try_named_queue(search, queue);
         else
             refuse(search, NULL, CS_BLOCKER_IMPOSSIBLE, CS_NEVER,
-                   cs_format(blank->arena, "there is no queue %s", *name));
+                   cs_format(blank->arena, "there is no %s %s",
+                             cs_queue_noun(blank->occupancy->snapshot), *name));
     }
     CS_EACH (queue, blank->occupancy->queues)
         if (!request->queues.count && !queue->queue->routes_to.count)
             try_queue(search, queue);
     if (!search->any)
-        refuse(search, NULL, CS_BLOCKER_UNKNOWN, CS_UNSURE, "it has no queue on this cluster");
+        refuse(search, NULL, CS_BLOCKER_UNKNOWN, CS_UNSURE,
+               cs_trial_worded(blank, "it has no {queue} on this cluster"));
 }
 
 static void add_filter_caveat(struct search *search)
@@ -426,8 +428,10 @@ struct cs_match cs_match_request(struct cs_matcher *matcher, struct cs_arena *ar
                               cs_format(arena, "clusterstat cannot evaluate %s",
                                         cs_names_join(arena, request->unevaluated, ", ")));
     else if (search.best.verdict == CS_NEVER && search.too_small > 1 && !applicant->ruling)
-        cs_match_make_unknown(arena, &search.best,
-                              "no one queue is large enough, though it might span several");
+        cs_match_make_unknown(
+            arena, &search.best,
+            cs_trial_worded(&search.blank,
+                            "no one {queue} is large enough, though it might span several"));
     else if (search.best.verdict == CS_NEVER && applicant->runnable &&
              (applicant->job || !applicant->ruling) &&
              search.best.blockers.at[0].kind != CS_BLOCKER_LIMIT)

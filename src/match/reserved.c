@@ -53,7 +53,7 @@ void cs_trial_supply_reserved(const struct cs_trial *trial, struct cs_candidate 
     candidate->now.cores = (struct cs_range){CS_MIN(own.sure, idle), CS_MIN(own.most, idle)};
     candidate->now.idle = use->host->cores_used == 0;
     if (own.sure < own.most && !candidate->unknown_reason)
-        candidate->unknown_reason = "how many of its reservation's cores are in use is not known";
+        candidate->unknown_reason = "how much of its reservation is in use is not known";
 }
 
 int64_t cs_trial_pool_left(const struct cs_trial *trial, const struct cs_resource *pool)

@@ -50,7 +50,7 @@ const char *cs_short_reason(struct cs_matcher *matcher, const struct cs_job *job
     static const char *const words[CS_BLOCKER_KIND_COUNT] = {
         [CS_BLOCKER_PERMISSION] = "no permission",
         [CS_BLOCKER_IMPOSSIBLE] = "cannot fit",
-        [CS_BLOCKER_QUEUE_CLOSED] = "queue closed",
+        [CS_BLOCKER_QUEUE_CLOSED] = "{queue} closed",
         [CS_BLOCKER_HOSTS_CLOSED] = "nodes closed",
         [CS_BLOCKER_LIMIT] = "quota",
         [CS_BLOCKER_LICENCE] = "licence",
@@ -61,5 +61,7 @@ const char *cs_short_reason(struct cs_matcher *matcher, const struct cs_job *job
     if (job->ineligible)
         return "not eligible";
     struct cs_blocker blocker = listed_blocker(matcher, job);
-    return blocker.verdict > CS_UNSURE && words[blocker.kind] ? words[blocker.kind] : "-";
+    return blocker.verdict > CS_UNSURE && words[blocker.kind]
+               ? cs_worded(matcher->arena, matcher->occupancy->snapshot, words[blocker.kind])
+               : "-";
 }

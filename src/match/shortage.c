@@ -78,7 +78,7 @@ static const char *amount_text(const struct cs_trial *trial, const struct cs_can
     struct cs_arena *arena = trial->arena;
     const char *type = trial->request->gpu_type;
     if (measure.dimension == CS_BY_CORES)
-        return cs_counted(arena, amount, "core");
+        return cs_counted(arena, amount, cs_core_noun(trial->occupancy->snapshot));
     if (measure.dimension == CS_BY_GPUS)
         return type ? cs_format(arena, "%" PRId64 " %s", amount, type)
                     : cs_counted(arena, amount, "GPU");
@@ -149,11 +149,11 @@ static struct cs_blocker *block(struct cs_trial *trial, bool for_ever, const cha
                           for_ever ? CS_NEVER : CS_WAIT, "%s", text);
 }
 
-static const char *topic_of(struct measure measure)
+static const char *topic_of(const struct cs_trial *trial, struct measure measure)
 {
     static const char *const topics[] = {
-        [CS_BY_CORES] = "cores", [CS_BY_GPUS] = "GPUs", [CS_BY_MEMORY] = "memory"};
-    return measure.need ? measure.need->name : topics[measure.dimension];
+        [CS_BY_CORES] = "{core}s", [CS_BY_GPUS] = "GPUs", [CS_BY_MEMORY] = "memory"};
+    return measure.need ? measure.need->name : cs_trial_worded(trial, topics[measure.dimension]);
 }
 
 static bool is_fraction(const struct cs_candidate *candidate, struct measure measure)
@@ -183,7 +183,7 @@ static bool explain_required_host(struct cs_trial *trial, struct measure measure
                                      have ? amount_text(trial, candidate, measure, have) : "none",
                                      for_ever ? "" : " free");
         bool in_parts = is_fraction(candidate, measure);
-        cs_blocker_quantify(block(trial, for_ever, text), topic_of(measure),
+        cs_blocker_quantify(block(trial, for_ever, text), topic_of(trial, measure),
                             cs_whole_need(in_parts, need), cs_whole_supply(in_parts, have));
         return true;
     }
@@ -202,7 +202,7 @@ static bool explain_measure(struct cs_trial *trial, struct measure measure, bool
          request->cores_per_socket)) {
         block(trial, true,
               "its nodes lack the sockets, cores or threads for the layout that it asks for")
-            ->topic = "cores";
+            ->topic = topic_of(trial, measure);
         return true;
     }
     int64_t need = needed(trial, survey.best, measure, tasks_per_host(trial)), have = survey.most;
@@ -220,10 +220,12 @@ static bool explain_measure(struct cs_trial *trial, struct measure measure, bool
     if (measure.dimension == CS_BY_MEMORY)
         wanted = trial->request->memory <= 0 ? "memory" : cs_format(arena, "%s of memory", wanted);
     if (per == CS_PER_CORE && trial->shape.tasks > 1 && measure.dimension != CS_BY_CORES)
-        wanted = cs_format(arena, "%s (its request is per core)", wanted);
+        wanted = cs_format(arena, "%s (its request is per %s)", wanted,
+                           cs_core_noun(trial->occupancy->snapshot));
     else if (per == CS_PER_CORE && trial->request->exclusive &&
              trial->shape.handout.unit != CS_UNIT_SLOT)
-        wanted = cs_format(arena, "%s (its request counts for every core of the node)", wanted);
+        wanted = cs_format(arena, "%s (its request counts for every %s of the node)", wanted,
+                           cs_core_noun(trial->occupancy->snapshot));
     if (measure.dimension == CS_BY_CORES && !for_ever &&
         (trial->request->exclusive_user || trial->shape.handout.exclusive_user))
         wanted = cs_format(arena, "%s (beside no other user's jobs)", wanted);
@@ -252,7 +254,7 @@ static bool explain_measure(struct cs_trial *trial, struct measure measure, bool
         text = cs_format(arena, "it needs %s on one node, and none has any%s", wanted, free);
     }
     bool in_parts = trial->shape.hosts_min == 1 && is_fraction(survey.best, measure);
-    cs_blocker_quantify(block(trial, for_ever, text), topic_of(measure),
+    cs_blocker_quantify(block(trial, for_ever, text), topic_of(trial, measure),
                         cs_whole_need(in_parts, need), cs_whole_supply(in_parts, have));
     return true;
 }
@@ -386,7 +388,7 @@ static const char *lack_text(const struct cs_trial *trial, const struct cs_candi
                          detail ? ", " : "", detail ? detail : "");
     }
     if (candidate->instance->yielding)
-        return "another queue is using it";
+        return cs_trial_worded(trial, "another {queue} is using it");
     if (use->cause == CS_CAUSE_EXCLUSIVE && use->host->owner)
         return use->host->detail;
     if (use->cause == CS_CAUSE_EXCLUSIVE)
@@ -397,8 +399,9 @@ static const char *lack_text(const struct cs_trial *trial, const struct cs_candi
         return "other jobs are on it";
     if (use->cause == CS_CAUSE_FULL && trial->request->gpus > 0 &&
         candidate->now.gpus.sure >= trial->request->gpus)
-        return cs_format(arena, "%s idle, but no free core",
-                         cs_counted(arena, candidate->now.gpus.sure, "GPU"));
+        return cs_format(arena, "%s idle, but no free %s",
+                         cs_counted(arena, candidate->now.gpus.sure, "GPU"),
+                         cs_core_noun(trial->occupancy->snapshot));
     return cs_format(arena, "%s short", cs_names_join(arena, words, " and "));
 }
 

@@ -150,7 +150,9 @@ void cs_trial_supply(const struct cs_trial *trial, struct cs_candidate *candidat
     /* A queue without slots on a host is closed there, which an administrator can undo. */
     if (slots > 0 && slots != CS_UNLIMITED)
         cores = cores < 0 ? slots : CS_MIN(cores, slots);
-    candidate->unknown_reason = cores < 0 ? "the number of cores on some nodes is not known" : NULL;
+    candidate->unknown_reason =
+        cores < 0 ? cs_trial_worded(trial, "the number of {core}s on some nodes is not known")
+                  : NULL;
     candidate->ever =
         (struct cs_supply){.cores = known_or_any(cores), .idle = true, .in_full = true};
     candidate->now = (struct cs_supply){

@@ -71,7 +71,7 @@ static void share_cores(const struct cs_trial *trial, struct cs_candidate *candi
         cores.sure = 0;
     struct cs_range *now = &candidate->now.cores;
     *now = (struct cs_range){CS_MAX(now->sure, cores.sure), CS_MAX(now->most, cores.most)};
-    cs_supply_cap(candidate, now, *now, "how the jobs there share their cores is not known");
+    cs_supply_cap(candidate, now, *now, "how the jobs there share their nodes is not known");
     candidate->now.idle = now->sure >= use->cores.total;
 }
 
@@ -94,7 +94,7 @@ static void keep_to_queues_share(const struct cs_trial *trial, struct cs_candida
     cs_supply_cap(candidate, &candidate->now.cores,
                   (struct cs_range){most - (may_be_all ? candidate->use->cores.used : own),
                                     most - CS_MAX(own, 0)},
-                  "which jobs count against the queue's share of a node is not known");
+                  "which jobs count against the share of a node that it may use is not known");
 }
 
 void cs_supply_beside_others(const struct cs_trial *trial, struct cs_candidate *candidate)

@@ -2,7 +2,7 @@
  * these are bounds. */
 #include "supply.h"
 
-static const char sockets_unknown[] = "which sockets the free cores are on is not known";
+static const char sockets_unknown[] = "which sockets the running jobs are on is not known";
 
 struct cards {
     int64_t total, idle;

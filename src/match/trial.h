@@ -5,6 +5,7 @@
 
 #include "clusterstat/access/limit_use.h"
 #include "clusterstat/match/match.h"
+#include "clusterstat/model/words.h"
 #include "clusterstat/occupancy/host_jobs.h"
 #include "placement.h"
 
@@ -94,6 +95,11 @@ struct cs_trial {
     bool breaks_time; /* the rule is its queue's time limit */
     int progress;     /* how far an impossible request got, to pick the queue that was meant */
 };
+
+static inline const char *cs_trial_worded(const struct cs_trial *trial, const char *text)
+{
+    return cs_worded(trial->arena, trial->occupancy->snapshot, text);
+}
 
 /* route.c: a new job in the first destination of a routing queue that takes it. */
 struct cs_match cs_match_routed(struct cs_matcher *matcher, struct cs_arena *arena,

@@ -315,7 +315,9 @@ static void advise(struct explainer *explainer, const struct judgement *judgemen
     if (explanation->match->idle_cores_beside)
         cs_names_add(
             arena, &explanation->hints,
-            "Its nodes have idle cores: work that uses no GPU should drop its GPU request.");
+            cs_worded(
+                arena, explainer->occupancy->snapshot,
+                "Its nodes have idle {core}s: work that uses no GPU should drop its GPU request."));
     if (detail->error)
         cs_names_add(arena, &explanation->hints,
                      "Mend the cause of the error, then clear the error state or submit again.");

@@ -100,7 +100,7 @@ static void note_limit(struct cs_occupancy *occupancy, const struct cs_user_limi
     if (left >= (jobs || is_budget ? 1 : free))
         return;
 
-    const char *noun = gpus ? "GPU" : jobs ? "job" : "core";
+    const char *noun = gpus ? "GPU" : jobs ? "job" : cs_core_noun(occupancy->snapshot);
     const char *where = limit->queues.count
                             ? cs_format(arena, " in %s", cs_names_join(arena, limit->queues, ", "))
                             : "";

@@ -4,6 +4,7 @@
 
 #include "amount.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "stages.h"
 
 enum cs_cause cs_instance_cause(const struct cs_hosts_part *part,
@@ -200,12 +201,15 @@ static const char *closure_detail(const struct cs_occupancy *occupancy, const st
                                   const struct offer *offer)
 {
     if (!offer->closed)
-        return host->instances.count ? NULL : "in no queue";
+        return host->instances.count
+                   ? NULL
+                   : cs_worded(occupancy->arena, occupancy->snapshot, "in no {queue}");
     if (offer->closed->detail)
         return offer->closed->detail;
     const struct cs_queue *queue = &occupancy->snapshot->hosts.queues.at[offer->closed->queue];
     if (offer->closed->slots == 0)
-        return cs_format(occupancy->arena, "%s has no slots here", queue->name);
+        return cs_format(occupancy->arena, "%s has no %ss here", queue->name,
+                         cs_slot_noun(occupancy->snapshot));
     const char *state = offer->closed->state ? offer->closed->state : queue->state;
     return cs_format(occupancy->arena, "%s is %s", queue->name, state ? state : "closed");
 }
@@ -228,13 +232,16 @@ static void describe(const struct cs_occupancy *occupancy, struct cs_host_use *u
             cs_names_add_once(arena, &remarks, detail);
     }
     if (use->cores.total >= 0 && host->cores_used > use->cores.total)
-        cs_names_add(arena, &remarks,
-                     cs_format(arena, "%" PRId64 " slots in use on %" PRId64 " cores",
-                               host->cores_used, use->cores.total));
+        cs_names_add(
+            arena, &remarks,
+            cs_format(arena, "%s in use on %s",
+                      cs_counted(arena, host->cores_used, cs_slot_noun(occupancy->snapshot)),
+                      cs_counted(arena, use->cores.total, cs_core_noun(occupancy->snapshot))));
     if (use->cause == CS_OPEN && use->cores.blocked[CS_CAUSE_RESERVED])
         cs_names_add(arena, &remarks,
                      cs_format(arena, "%s reserved",
-                               cs_counted(arena, use->cores.blocked[CS_CAUSE_RESERVED], "core")));
+                               cs_counted(arena, use->cores.blocked[CS_CAUSE_RESERVED],
+                                          cs_core_noun(occupancy->snapshot))));
 
     if (host->promised_to)
         note_promise(&promise, host->promised_to, host->promised_at);

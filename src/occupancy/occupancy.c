@@ -1,5 +1,6 @@
 #include "clusterstat/occupancy/occupancy.h"
 
+#include "clusterstat/model/words.h"
 #include "clusterstat/policy/policy.h"
 #include "stages.h"
 
@@ -43,11 +44,12 @@ static void warn_of_missing_jobs(struct cs_occupancy *occupancy)
     if (snapshot->jobs.partial && !snapshot->info[CS_JOB_LIST].warnings.count)
         cs_names_add(occupancy->arena, &occupancy->warnings,
                      "the job list is partial: other users' jobs may be missing from lists and "
-                     "from the slot matrix, though not from the totals");
+                     "from the use by kind of job, though not from the totals");
     else if (cs_jobs_visible(snapshot, NULL) && !snapshot->jobs.jobs.count &&
              occupancy->totals.cores.used > 0)
         cs_names_add(occupancy->arena, &occupancy->warnings,
-                     "cores are in use, yet the scheduler listed no job");
+                     cs_worded(occupancy->arena, snapshot,
+                               "{core}s are in use, yet the scheduler listed no job"));
 }
 
 struct cs_occupancy *cs_occupancy_new(const struct cs_snapshot *snapshot,

@@ -154,10 +154,10 @@ static void warn_of(struct cs_occupancy *occupancy, struct cs_names hosts, const
 {
     struct cs_arena *arena = occupancy->arena;
     if (hosts.count)
-        cs_names_add(arena, &occupancy->warnings,
-                     cs_format(arena,
-                               "totals leave out the %s cores of %s, whose number is not known",
-                               which, cs_hostlist_brief(arena, hosts)));
+        cs_names_add(
+            arena, &occupancy->warnings,
+            cs_format(arena, "totals leave out the %s %ss of %s, whose number is not known", which,
+                      cs_core_noun(occupancy->snapshot), cs_hostlist_brief(arena, hosts)));
 }
 
 static void warn_of_uncounted_hosts(struct cs_occupancy *occupancy)

@@ -31,10 +31,10 @@ static const struct cs_column columns[] = {
     {GETTER("status", "STATUS", TEXT, ALWAYS, status, "future, current, or expired into the general pool")},
     {GETTER("in_production", "SINCE", TIME, ON_REQUEST, since, "when its years began"), .text = date},
     {GETTER("expires", "EXPIRES", TIME, ALWAYS, expires, "when it joins the general pool"), .text = date},
-    {FIELD("cores.total", "CORES", COUNT, ALWAYS, cs_holding_use, cores, "cores that the scheduler can hand out")},
-    {FIELD("cores.owners", "OWNERS", COUNT, ALWAYS, cs_holding_use, by_owners, "cores that the group's jobs hold")},
-    {FIELD("cores.guests", "GUESTS", COUNT, ALWAYS, cs_holding_use, by_guests, "cores that outsiders' jobs hold")},
-    {FIELD("cores.available", "FREE", COUNT, ALWAYS, cs_holding_use, available, "cores that a job could have")},
+    {FIELD("cores.total", "{CORE}S", COUNT, ALWAYS, cs_holding_use, cores, "{core}s that the scheduler can hand out")},
+    {FIELD("cores.owners", "OWNERS", COUNT, ALWAYS, cs_holding_use, by_owners, "{core}s that the group's jobs hold")},
+    {FIELD("cores.guests", "GUESTS", COUNT, ALWAYS, cs_holding_use, by_guests, "{core}s that outsiders' jobs hold")},
+    {FIELD("cores.available", "FREE", COUNT, ALWAYS, cs_holding_use, available, "{core}s that a job could have")},
     {GETTER("hosts", "HOSTS", HOSTS, ALWAYS, hosts, "as the file names them")},
 };
 /* clang-format on */

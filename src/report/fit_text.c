@@ -33,7 +33,7 @@ static struct cs_fits listed_fits(struct cs_arena *arena, const struct cs_fit_an
 }
 
 static void print_answer(struct cs_page *page, const struct cs_fit *outcome, size_t queues,
-                         int64_t now)
+                         const struct cs_occupancy *occupancy)
 {
     static const char *const leads[] = {
         [CS_UNSURE] = "It is not known whether it would start now",
@@ -54,10 +54,11 @@ static void print_answer(struct cs_page *page, const struct cs_fit *outcome, siz
                          ? ", as a guest who can be preempted"
                          : "");
     else if (best->verdict == CS_NEVER && queues > 1)
-        cs_page_line(page, role, "It can never run as it is, in any of these queues.");
+        cs_page_line(page, role, "It can never run as it is, in any of these %ss.",
+                     cs_queue_noun(occupancy->snapshot));
     else if (outcome->forecast.basis)
         cs_page_line(page, role, "%s in %s: likely until %s.", leads[best->verdict], outcome->queue,
-                     cs_forecast_text(page->arena, outcome->forecast, now));
+                     cs_forecast_text(page->arena, outcome->forecast, occupancy->now));
     else if (!best->blockers.count)
         cs_page_line(page, role, "%s in %s.", leads[best->verdict], outcome->queue);
     else
@@ -161,10 +162,11 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
             forecasts++;
         }
     bool is_told = forecasts == 1 && has_forecast(&answer->outcome); /* in the first line */
-    print_answer(page, &answer->outcome, fits.count, occupancy->now);
+    print_answer(page, &answer->outcome, fits.count, occupancy);
     cs_page_end_line(page);
     cs_page_label(page, "  ", "Request", CS_LABEL_CELL);
-    cs_page_line(page, CS_ROLE_PLAIN, "%s", cs_request_text(page->arena, answer->request));
+    cs_page_line(page, CS_ROLE_PLAIN, "%s",
+                 cs_request_text(page->arena, occupancy->snapshot, answer->request));
     cs_print_items(page, "Caveat", caveats);
     if (has_forecast(&answer->outcome))
         cs_print_items(page, caveats.count ? "" : "Caveat", on_forecasts);

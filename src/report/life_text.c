@@ -3,6 +3,7 @@
 #include <langinfo.h>
 
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "clusterstat/report/life.h"
 #include "clusterstat/report/reports.h"
 #include "parts.h"
@@ -55,13 +56,15 @@ static bool is_given(int64_t amount)
     return amount > 0 && amount != CS_UNLIMITED;
 }
 
-static void print_size(struct cs_page *page, const struct cs_whole_job *job)
+static void print_size(struct cs_page *page, const struct cs_snapshot *snapshot,
+                       const struct cs_whole_job *job)
 {
     struct cs_arena *arena = page->arena;
     const struct cs_life *life = &job->life;
     struct cs_names parts = {0};
     if (is_given(life->requested.cores))
-        cs_names_add(arena, &parts, cs_counted(arena, life->requested.cores, "core"));
+        cs_names_add(arena, &parts,
+                     cs_counted(arena, life->requested.cores, cs_core_noun(snapshot)));
     if (is_given(life->requested.memory))
         cs_names_add(arena, &parts, cs_size_text(arena, life->requested.memory));
     if (is_given(life->requested.gpus))
@@ -101,7 +104,8 @@ static const char *out_of(struct cs_arena *arena, const char *used, int64_t give
     return is_given(given) ? cs_format(arena, "%s of %s", used, text(arena, given)) : used;
 }
 
-static void print_use(struct cs_page *page, const struct cs_whole_job *job, bool ascii)
+static void print_use(struct cs_page *page, const struct cs_snapshot *snapshot,
+                      const struct cs_whole_job *job, bool ascii)
 {
     struct cs_arena *arena = page->arena;
     const struct cs_life *life = &job->life;
@@ -119,12 +123,12 @@ static void print_use(struct cs_page *page, const struct cs_whole_job *job, bool
         cs_names_add(arena, &unknown, "memory");
     }
     if (job->efficiency.cpu >= 0) {
-        start_bar(page, "Cores", job->efficiency.cpu, ascii);
+        start_bar(page, cs_worded(arena, snapshot, "{Core}s"), job->efficiency.cpu, ascii);
         double busy = job->efficiency.cpu * (double)life->requested.cores;
         cs_page_line(page, CS_ROLE_PLAIN, "%.*f of %" PRId64 " busy, on average", busy < 1 ? 2 : 1,
                      busy, life->requested.cores);
     } else {
-        cs_names_add(arena, &unknown, "cores");
+        cs_names_add(arena, &unknown, cs_worded(arena, snapshot, "{core}s"));
     }
     if (job->efficiency.time > 0) {
         start_bar(page, "Time", job->efficiency.time, ascii);
@@ -243,11 +247,12 @@ void cs_job_page_report(struct cs_page *page, const struct cs_occupancy *occupan
     cs_page_end_line(page);
     print_tasks(page, about);
     if (!cs_equal(life->user, occupancy->credentials.viewer.name))
-        print_item(page, "Owner", life->user);
+        print_item(page, "User", life->user);
     print_times(page, life, occupancy->now);
-    print_size(page, job);
+    print_size(page, occupancy->snapshot, job);
     if (life->started)
-        print_use(page, job, ascii || !cs_equal(nl_langinfo(CODESET), "UTF-8"));
+        print_use(page, occupancy->snapshot, job,
+                  ascii || !cs_equal(nl_langinfo(CODESET), "UTF-8"));
     print_files(page, about);
     cs_print_life_advice(page, "Try", about->advice);
     print_cancel(page, about->cancel);

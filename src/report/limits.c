@@ -2,6 +2,7 @@
 #include "clusterstat/access/limits.h"
 
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "columns.h"
 
 static bool is_size(const struct cs_occupancy *occupancy, const char *name)
@@ -68,6 +69,16 @@ static const char *note_of(struct cs_arena *arena, const struct cs_limit_use *us
     return cs_names_join(arena, notes, "; ");
 }
 
+static const char *resource_text(const struct cs_cell_context *context, const void *untyped,
+                                 int64_t unused)
+{
+    const char *resource = ((const struct cs_limit_use *)untyped)->limit->resource;
+    (void)unused;
+    return cs_equal(resource, CS_CORES)
+               ? cs_worded(context->arena, context->occupancy->snapshot, "{core}s")
+               : resource;
+}
+
 static enum cs_role room_role(const void *untyped)
 {
     const struct cs_limit_use *row = untyped;
@@ -85,13 +96,13 @@ DEFINE_GETTER(note, cs_limit_use, text, note_of(context->arena, row))
 /* clang-format off */
 static const struct cs_column columns[] = {
     {GETTER("name", "QUOTA", TEXT, ALWAYS, label, "its name, in the scheduler's words")},
-    {GETTER("resource", "RESOURCE", TEXT, ALWAYS, resource, "what it counts")},
+    {GETTER("resource", "RESOURCE", TEXT, ALWAYS, resource, "what it counts"), .text = resource_text},
     {GETTER("kind", "KIND", TEXT, ALWAYS, kind, "running, submitted, per_job, per_node, budget, running_minutes, job_minutes or least")},
     {GETTER("limit", "LIMIT", COUNT, ALWAYS, most, "the most that it allows"), .text = amount_text},
     {FIELD("used", "USED", COUNT, ALWAYS, cs_limit_use, used, "by all who share it"), .text = amount_text},
     {FIELD("left", "LEFT", COUNT, ALWAYS, cs_limit_use, left, "the room for a new job"), .text = amount_text, .role = room_role},
     {GETTER("unit", "UNIT", TEXT, ON_REQUEST, unit, "of those three: count, bytes, seconds or minutes")},
-    {GETTER("queues", "QUEUES", NAMES, IF_ANY, queues, "the only queues in which it binds; none: all")},
+    {GETTER("queues", "{QUEUE}S", NAMES, IF_ANY, queues, "the only {queue}s in which it binds; none: all")},
     {FIELD("accounts", "ACCOUNTS", NAMES, IF_ANY, cs_limit_use, accounts, "your accounts that draw on it")},
     {FIELD("qos", "QOS", NAMES, IF_ANY, cs_limit_use, qos, "and under which QOS")},
     {FIELD("binds", "BINDS", TRISTATE, ON_REQUEST, cs_limit_use, binds, "whether it is sure to apply to you")},

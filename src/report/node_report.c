@@ -1,5 +1,6 @@
 /* One host in full. */
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "clusterstat/report/reports.h"
 #include "columns.h"
 #include "parts.h"
@@ -43,12 +44,12 @@ struct instance_row {
 
 /* clang-format off */
 static const struct cs_column instance_columns[] = {
-    {FIELD("name", "QUEUE", TEXT, ALWAYS, instance_row, name, "queue")},
-    {FIELD("status", "STATUS", TEXT, ALWAYS, instance_row, status, "open, yielding to another queue, or why it is closed")},
+    {FIELD("name", "{QUEUE}", TEXT, ALWAYS, instance_row, name, "{queue}")},
+    {FIELD("status", "STATUS", TEXT, ALWAYS, instance_row, status, "open, yielding to another {queue}, or why it is closed")},
     {FIELD("access", "ACCESS", TRISTATE, ALWAYS, instance_row, access, "whether you may use it")},
-    {FIELD("available", "FREE", COUNT, ALWAYS, instance_row, available, "cores that a job could have through it")},
-    {FIELD("used", "USED", COUNT, IF_ANY, instance_row, used, "its own slots in use")},
-    {FIELD("slots", "SLOTS", COUNT, IF_ANY, instance_row, slots, "its own slots")},
+    {FIELD("available", "FREE", COUNT, ALWAYS, instance_row, available, "{core}s that a job could have through it")},
+    {FIELD("used", "USED", COUNT, IF_ANY, instance_row, used, "its own {slot}s in use")},
+    {FIELD("slots", "{SLOT}S", COUNT, IF_ANY, instance_row, slots, "its own {slot}s")},
     {FIELD("time_limit", "MAX_TIME", DURATION, ALWAYS, instance_row, time_limit, "the longest job that it runs")},
     {FIELD("pes", "PES", NAMES, ON_REQUEST, instance_row, pes, "parallel environments")},
     {FIELD("detail", "DETAIL", TEXT, IF_ANY, instance_row, detail, "why it is closed")},
@@ -130,10 +131,10 @@ static void add_facts(struct cs_page *page, const struct cs_occupancy *occupancy
              use->ownership == CS_GUEST ? "a guest: your jobs can be preempted"
                                         : cs_ownership_name(use->ownership));
     if (use->reclaimable > 0)
-        add_fact(
-            page, "Reclaim",
-            cs_format(arena, "%s, by preemption", cs_counted(arena, use->reclaimable, "core")));
-    add_amount(page, "Cores", "", &use->cores);
+        add_fact(page, "Reclaim",
+                 cs_format(arena, "%s, by preemption",
+                           cs_counted(arena, use->reclaimable, cs_core_noun(occupancy->snapshot))));
+    add_amount(page, cs_worded(arena, occupancy->snapshot, "{Core}s"), "", &use->cores);
     add_fact(page, "Memory",
              cs_format(arena, "%s: %s free", cs_size_text(arena, host->memory_total),
                        use->memory_available < 0 ? "not known how much is"
@@ -177,8 +178,8 @@ void cs_node_report(struct cs_page *page, const struct cs_occupancy *occupancy,
     if (unlisted) {
         cs_page_end_line(page);
         cs_page_line(page, CS_ROLE_QUIET,
-                     "Jobs that are hidden, or listed only under another host, hold %s here.",
-                     cs_counted(arena, unlisted, "core"));
+                     "Jobs that are hidden, or listed only under another node, hold %s here.",
+                     cs_counted(arena, unlisted, cs_core_noun(occupancy->snapshot)));
     }
 }
 

@@ -20,7 +20,8 @@ void cs_summary_amount(struct cs_page *page, const struct cs_amount *amount);
 
 /* Folded, or only counted where that would be long. */
 const char *cs_some_hosts(struct cs_arena *arena, struct cs_names hosts);
-const char *cs_reclaimable_text(struct cs_arena *arena, const struct cs_for_you *you); /* or NULL */
+/* What the viewer could have by preemption, or NULL. */
+const char *cs_reclaimable_text(struct cs_arena *arena, const struct cs_occupancy *occupancy);
 
 /* match_parts.c */
 

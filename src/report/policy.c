@@ -2,6 +2,7 @@
 #include "clusterstat/policy/policy.h"
 #include "clusterstat/base/hostlist.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "clusterstat/report/reports.h"
 #include "parts.h"
 
@@ -128,11 +129,13 @@ void cs_policy_report(struct cs_page *page, const struct cs_table *contributors)
     print_ownership(page, occupancy, CS_OWNER, "Owner", "");
     print_ownership(page, occupancy, CS_GUEST, "Guest", ", where your jobs can be preempted");
     print_ownership(page, occupancy, CS_BARRED, "Barred", "");
-    print_item(page, "Reclaim", cs_reclaimable_text(arena, &occupancy->for_you));
-    cs_print_items(page, "Queues", preemption);
+    print_item(page, "Reclaim", cs_reclaimable_text(arena, occupancy));
+    cs_print_items(page, "Preempt", preemption);
     if (!occupancy->policy) {
         if (!preemption.count)
-            print_item(page, "Queues", "none is known to preempt another");
+            print_item(
+                page, "Preempt",
+                cs_worded(arena, occupancy->snapshot, "no {queue} is known to preempt another"));
         return;
     }
     print_item(page, "Order",

@@ -54,10 +54,10 @@ static const struct cs_column columns[] = {
     {GETTER("maintenance", "MAINTENANCE", TRISTATE, IF_ANY, maintenance, "whether it is for maintenance")},
     {FIELD("start", "START", TIME, ALWAYS, cs_reservation, start, "when it begins")},
     {FIELD("end", "END", TIME, ALWAYS, cs_reservation, end, "when it ends")},
-    {GETTER("cores", "CORES", COUNT, ALWAYS, cores, "cores that it holds")},
+    {GETTER("cores", "{CORE}S", COUNT, ALWAYS, cores, "{core}s that it holds")},
     {GETTER("access", "ACCESS", TRISTATE, ALWAYS, access, "whether you may use it")},
     {FIELD("holders", "FOR", TEXT, ALWAYS, cs_reservation, holders, "whom it is for")},
-    {GETTER("hosts", "HOSTS", HOSTS, ALWAYS, hosts, "its hosts")},
+    {GETTER("hosts", "HOSTS", HOSTS, ALWAYS, hosts, "its nodes")},
 };
 /* clang-format on */
 

@@ -3,6 +3,7 @@
 
 #include "clusterstat/base/hostlist.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "columns.h"
 #include "parts.h"
 
@@ -65,25 +66,29 @@ const char *cs_some_hosts(struct cs_arena *arena, struct cs_names hosts)
                                                : cs_counted(arena, (long long)hosts.count, "node");
 }
 
-const char *cs_reclaimable_text(struct cs_arena *arena, const struct cs_for_you *you)
+const char *cs_reclaimable_text(struct cs_arena *arena, const struct cs_occupancy *occupancy)
 {
+    const struct cs_for_you *you = &occupancy->for_you;
     if (!you->reclaimable)
         return NULL;
+    const char *noun = cs_worded(arena, occupancy->snapshot, "used {core}");
     return cs_format(arena, "%s on %s, by preemption%s%s",
-                     you->reclaimable < 0 ? "perhaps some used cores"
-                                          : cs_counted(arena, you->reclaimable, "used core"),
+                     you->reclaimable < 0 ? cs_format(arena, "perhaps some %ss", noun)
+                                          : cs_counted(arena, you->reclaimable, noun),
                      cs_some_hosts(arena, you->reclaimable_hosts),
                      you->reclaim_after ? " after " : "",
                      you->reclaim_after ? cs_duration_text(arena, you->reclaim_after) : "");
 }
 
-static void add_ownership(struct cs_page *page, const struct cs_for_you *you)
+static void add_ownership(struct cs_page *page, const struct cs_occupancy *occupancy)
 {
+    const struct cs_for_you *you = &occupancy->for_you;
     struct cs_arena *arena = page->arena;
-    const char *guest = cs_format(arena, "%s of these, on %s, can be preempted",
-                                  cs_counted(arena, you->guest_cores, "core"),
-                                  cs_some_hosts(arena, you->guest_hosts));
-    const char *reclaimable = cs_reclaimable_text(arena, you);
+    const char *guest =
+        cs_format(arena, "%s of these, on %s, can be preempted",
+                  cs_counted(arena, you->guest_cores, cs_core_noun(occupancy->snapshot)),
+                  cs_some_hosts(arena, you->guest_hosts));
+    const char *reclaimable = cs_reclaimable_text(arena, occupancy);
     add_notes(page, "As a guest", (struct cs_names){&guest, you->guest_cores > 0});
     add_notes(page, "Reclaimable", (struct cs_names){&reclaimable, reclaimable != NULL});
 }
@@ -93,7 +98,7 @@ void cs_summary_for_you(struct cs_page *page, const struct cs_occupancy *occupan
     struct cs_arena *arena = page->arena;
     const struct cs_for_you *you = &occupancy->for_you;
     cs_page_text(page, CS_ROLE_HEADING, "Free for you");
-    add_free(page, you->cores, "core");
+    add_free(page, you->cores, cs_core_noun(occupancy->snapshot));
     if (you->memory > 0)
         cs_page_add(page, CS_ROLE_FREE, ", %s", cs_size_text(arena, you->memory));
     if (occupancy->totals.gpus.total != 0)
@@ -108,12 +113,13 @@ void cs_summary_for_you(struct cs_page *page, const struct cs_occupancy *occupan
 
     struct cs_names unsure = {0};
     if (you->cores_unsure)
-        cs_names_add(arena, &unsure,
-                     cs_format(arena, "%s%s%s more, where your access cannot be told",
-                               cs_counted(arena, you->cores_unsure, "core"),
-                               you->gpus_unsure ? " and " : "",
-                               you->gpus_unsure ? cs_counted(arena, you->gpus_unsure, "GPU") : ""));
-    add_ownership(page, you);
+        cs_names_add(
+            arena, &unsure,
+            cs_format(arena, "%s%s%s more, where your access cannot be told",
+                      cs_counted(arena, you->cores_unsure, cs_core_noun(occupancy->snapshot)),
+                      you->gpus_unsure ? " and " : "",
+                      you->gpus_unsure ? cs_counted(arena, you->gpus_unsure, "GPU") : ""));
+    add_ownership(page, occupancy);
     add_notes(page, "Perhaps", unsure);
     add_notes(page, "Limit", you->limit_notes);
     add_notes(page, "Maintenance", cs_maintenance_notices(arena, occupancy));
@@ -173,22 +179,24 @@ static void add_closures(struct cs_page *page, const struct cs_environment *envi
     }
 }
 
-void cs_summary_environment(struct cs_page *page, const struct cs_environment *environment,
-                            const char *indent)
+void cs_summary_environment(struct cs_page *page, const struct cs_snapshot *snapshot,
+                            const struct cs_environment *environment, const char *indent)
 {
     const struct cs_tally *tally = &environment->tally;
     size_t cell = strlen(indent) + LABEL_WIDTH;
     if (tally->cores.available > 0) {
         cs_page_label(page, indent, "Free", cell);
-        cs_page_text(page, CS_ROLE_FREE, cs_counted(page->arena, tally->cores.available, "core"));
+        cs_page_text(page, CS_ROLE_FREE,
+                     cs_counted(page->arena, tally->cores.available, cs_core_noun(snapshot)));
         if (tally->memory_available >= 0)
             cs_page_add(page, CS_ROLE_FREE, ", %s",
                         cs_size_text(page->arena, tally->memory_available));
         cs_page_add(page, CS_ROLE_PLAIN, " on %s",
                     cs_counted(page->arena, tally->empty + tally->partial, "node"));
         if (environment->cores_for_you >= 0 && environment->cores_for_you != tally->cores.available)
-            cs_page_add(page, CS_ROLE_WAITING, " (%s for you)",
-                        cs_counted(page->arena, environment->cores_for_you, "core"));
+            cs_page_add(
+                page, CS_ROLE_WAITING, " (%s for you)",
+                cs_counted(page->arena, environment->cores_for_you, cs_core_noun(snapshot)));
         cs_page_end_line(page);
     }
     add_closures(page, environment, indent);
@@ -201,7 +209,8 @@ void cs_summary_environment(struct cs_page *page, const struct cs_environment *e
     }
 }
 
-void cs_summary_matrix(struct cs_page *page, const struct cs_environment *environment)
+void cs_summary_matrix(struct cs_page *page, const struct cs_snapshot *snapshot,
+                       const struct cs_environment *environment)
 {
     struct cs_arena *arena = page->arena;
     size_t cell = LABEL_WIDTH;
@@ -219,8 +228,8 @@ void cs_summary_matrix(struct cs_page *page, const struct cs_environment *enviro
             label = "";
             cs_page_text(page, CS_ROLE_PLAIN, row->pe);
             cs_page_tab(page, cell + 15, 2);
-            cs_page_add(page, CS_ROLE_PLAIN, "%6s %s", cs_count_text(arena, row->slots),
-                        row->slots == 1 ? "slot" : "slots");
+            cs_page_add(page, CS_ROLE_PLAIN, "%6s %s%s", cs_count_text(arena, row->slots),
+                        cs_slot_noun(snapshot), row->slots == 1 ? "" : "s");
             if (row->flags.count) {
                 cs_page_tab(page, cell + 29, 2);
                 cs_page_text(page, CS_ROLE_QUIET, cs_names_join(arena, row->flags, ","));

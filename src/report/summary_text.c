@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "columns.h"
 #include "parts.h"
 
@@ -41,7 +42,8 @@ static void add_head(struct cs_page *page, const struct cs_occupancy *occupancy)
             lead = ", ";
         }
     cs_page_end_line(page);
-    cs_page_label(page, "", cs_counted(arena, totals->cores.total, "core"), HEAD_LABEL_WIDTH);
+    cs_page_label(page, "", cs_counted(arena, totals->cores.total, cs_core_noun(snapshot)),
+                  HEAD_LABEL_WIDTH);
     cs_summary_amount(page, &totals->cores);
     cs_page_end_line(page);
     if (totals->gpus.total == 0)
@@ -80,6 +82,8 @@ static void add_queue(struct cs_page *page, const struct cs_queue_line *line)
 void cs_summary_report(struct cs_page *page, const struct cs_occupancy *occupancy,
                        struct cs_names environments, struct cs_names queues)
 {
+    const struct cs_snapshot *snapshot = occupancy->snapshot;
+    const char *used = cs_worded(page->arena, snapshot, "{Slot}s Used");
     add_head(page, occupancy);
     CS_EACH (environment, occupancy->environments) {
         if (!cs_environment_passes(environment, environments, queues))
@@ -88,12 +92,12 @@ void cs_summary_report(struct cs_page *page, const struct cs_occupancy *occupanc
             page, CS_ROLE_QUIET,
             "--------------------------------------------------------------------------------");
         cs_page_line(page, CS_ROLE_HEADING, "Job Type: %s", environment->name);
-        cs_page_line(page, CS_ROLE_QUIET,
-                     "    Details:              PE           Resource Flags       Slots Used");
+        cs_page_line(page, CS_ROLE_QUIET, "    Details:%16s %24s %16s",
+                     snapshot->config.has_pes ? "PE" : "Job Kind", "Resource Flags", used);
         CS_EACH (line, environment->queues)
             if (cs_queue_passes(line->queue, line->hidden, queues))
                 add_queue(page, line);
         cs_page_end_line(page);
-        cs_summary_environment(page, environment, "  ");
+        cs_summary_environment(page, snapshot, environment, "  ");
     }
 }

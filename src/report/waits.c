@@ -21,7 +21,7 @@ static const char *rough(const struct cs_cell_context *context, const void *row,
 
 /* clang-format off */
 static const struct cs_column columns[] = {
-    {FIELD("queue", "QUEUE", TEXT, ALWAYS, cs_wait_summary, queue, "where they ran")},
+    {FIELD("queue", "{QUEUE}", TEXT, ALWAYS, cs_wait_summary, queue, "where they ran")},
     {FIELD("kind", "KIND", TEXT, ALWAYS, cs_wait_summary, kind, "small, whole node, several nodes, or their GPUs' type")},
     {FIELD("samples", "JOBS", COUNT, ALWAYS, cs_wait_summary, samples, "that have lately started")},
     {FIELD("median_seconds", "MEDIAN", DURATION, ALWAYS, cs_wait_summary, median, "half of them waited no longer"), .text = rough},

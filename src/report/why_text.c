@@ -30,10 +30,13 @@ static const char *some_of(struct cs_arena *arena, struct cs_names ids, bool the
                      there_are_more || named.count < ids.count ? ", ..." : "");
 }
 
-static void print_request(struct cs_page *page, const struct cs_job *job, int64_t now)
+static void print_request(struct cs_page *page, const struct cs_occupancy *occupancy,
+                          const struct cs_job *job)
 {
+    int64_t now = occupancy->now;
     start(page, "Request");
-    cs_page_text(page, CS_ROLE_PLAIN, cs_request_text(page->arena, job->request));
+    cs_page_text(page, CS_ROLE_PLAIN,
+                 cs_request_text(page->arena, occupancy->snapshot, job->request));
     if (job->submitted > 0 && job->submitted < now)
         cs_page_add(page, CS_ROLE_PLAIN, "; waiting for %s",
                     cs_duration_text(page->arena, now - job->submitted));
@@ -202,7 +205,7 @@ static void print_group(struct cs_page *page, const struct cs_occupancy *occupan
                      cs_counted(page->arena, (long long)group->others.count, "more job"),
                      some_of(page->arena, group->others, false));
     }
-    print_request(page, job, occupancy->now);
+    print_request(page, occupancy, job);
     if (why->match)
         print_hosts(page, why->match);
     print_blockers(page, why);

@@ -1,6 +1,7 @@
 /* Asks the scheduler what it would make of a new job, where only it can know. */
 #include "clusterstat/access/limit_use.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "fits.h"
 
 enum {
@@ -58,7 +59,7 @@ static struct cs_dry_run not_made(const char *why)
 }
 
 static const struct cs_dry_run passed_over = {.outcome = CS_DRY_RUN_FAILED,
-                                              .message = "it is asked only about the best queues"};
+                                              .message = "it is asked only about the best choices"};
 
 bool cs_begin_dry_run(struct cs_question *question, struct cs_names options,
                       struct cs_dry_run_order *order, struct cs_dry_run *run)
@@ -269,8 +270,11 @@ void cs_confirm_fits(struct cs_question *question, struct cs_fits fits)
             best = CS_MIN(best, fit->match.verdict);
         else if (question->dry_runs == MOST_DRY_RUNS && !question->plan.obstacle &&
                  fit->match.verdict == CS_NOW && best != CS_NOW)
-            cs_fit_overrule(question->arena, fit, CS_UNSURE,
-                            "there is room for it, but the queues that were tried did not take it");
+            cs_fit_overrule(
+                question->arena, fit, CS_UNSURE,
+                cs_worded(
+                    question->arena, question->occupancy->snapshot,
+                    "there is room for it, but the {queue}s that were tried did not take it"));
         else if (question->dry_runs) /* so that it comes behind those that were asked about */
             fit->match.progress--;
     }

@@ -1,13 +1,14 @@
 /* Where a new job would start: a spec in any queue, or a script as it is written. */
 #include "clusterstat/backend/script.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "fits.h"
 
 enum {
     MOST_ADVICE = 3
 };
 
-static const char no_queue[] = "there is no queue that you may use";
+static const char no_queue[] = "there is no {queue} that you may use";
 
 static void note_misspelt_queues(struct cs_arena *arena, const struct cs_occupancy *occupancy,
                                  const struct cs_request *request, struct cs_names *notes)
@@ -18,10 +19,17 @@ static void note_misspelt_queues(struct cs_arena *arena, const struct cs_occupan
     CS_EACH (name, request->queues) {
         const char *nearest = cs_names_has(known, *name) ? NULL : cs_nearest_name(known, *name);
         if (nearest)
-            cs_names_add(
-                arena, notes,
-                cs_format(arena, "There is no queue '%s'; did you mean %s?", *name, nearest));
+            cs_names_add(arena, notes,
+                         cs_format(arena, "There is no %s '%s'; did you mean %s?",
+                                   cs_queue_noun(occupancy->snapshot), *name, nearest));
     }
+}
+
+static struct cs_fit nowhere(const struct cs_question *question, enum cs_verdict verdict,
+                             const char *text)
+{
+    return cs_fit_nowhere(question->arena, verdict,
+                          cs_worded(question->arena, question->occupancy->snapshot, text));
 }
 
 struct cs_fit_answer cs_session_fit(struct cs_arena *arena, const struct cs_session *session,
@@ -39,8 +47,7 @@ struct cs_fit_answer cs_session_fit(struct cs_arena *arena, const struct cs_sess
         cs_confirm_fits(&question, answer.fits);
     }
     cs_question_end(&question);
-    answer.outcome =
-        answer.fits.count ? answer.fits.at[0] : cs_fit_nowhere(arena, CS_NEVER, no_queue);
+    answer.outcome = answer.fits.count ? answer.fits.at[0] : nowhere(&question, CS_NEVER, no_queue);
     note_misspelt_queues(arena, session->occupancy, request, &answer.notes);
     return answer;
 }
@@ -74,7 +81,8 @@ static struct cs_names destinations(const struct cs_question *question, const ch
             cs_format(arena, "It would be moved to %s by %s.", routed, question->plan.subject));
     else if (queues.count)
         cs_names_add(arena, notes,
-                     cs_format(arena, "It names no queue, so it goes to %s.",
+                     cs_format(arena, "It names no %s, so it goes to %s.",
+                               cs_queue_noun(question->occupancy->snapshot),
                                cs_names_join(arena, queues, " or ")));
     return queues;
 }
@@ -92,13 +100,13 @@ static struct cs_fit without_destination(const struct cs_question *question,
     if (question->request->refusal)
         fit = cs_fit_nowhere(arena, CS_NEVER, question->request->refusal);
     else if (takes_any_queue(question))
-        fit = cs_fit_nowhere(arena, CS_NEVER, no_queue);
+        fit = nowhere(question, CS_NEVER, no_queue);
     else if (question->job_ops->always_shows_default && !may_be_changed(question) &&
              !question->request->unevaluated.count &&
              !question->occupancy->snapshot->info[CS_HOSTS].incomplete)
-        fit = cs_fit_nowhere(arena, CS_NEVER, "it names no queue, and there is no default one");
+        fit = nowhere(question, CS_NEVER, "it names no {queue}, and there is no default one");
     else
-        fit = cs_fit_nowhere(arena, CS_UNSURE, "it names no queue, and no default one is known");
+        fit = nowhere(question, CS_UNSURE, "it names no {queue}, and no default one is known");
     cs_apply_dry_run(question, &fit, run);
     fit.as_written = true;
     return fit;
@@ -278,7 +286,7 @@ static void judge_script(struct cs_question *question, struct cs_fit_answer *ans
     if (!names_none)
         return;
     if ((starts || answer->advice.count) && !question->plan.obstacle)
-        question->plan.obstacle = "it is asked only about the best queues";
+        question->plan.obstacle = "it is asked only about the best choices";
     cs_confirm_fits(question, others);
     list_others(arena, better, own, answer);
     list_others(arena, others, own, answer);

@@ -36,7 +36,7 @@ int cs_session_rank(struct cs_session *session, const char *list, bool only_firs
     if (load(session, error) < 0) {
         if (!names.count)
             return -1;
-        cs_session_warn(session, "the queues stand as given, unranked: %s", error->text);
+        cs_session_warn(session, "the names stand as given, unranked: %s", error->text);
         for (enum cs_part part = 0; part < CS_PART_COUNT; part++)
             cs_part_drop(session->snapshot, part);
     }
@@ -47,7 +47,8 @@ int cs_session_rank(struct cs_session *session, const char *list, bool only_firs
     else if (only_first)
         names.count = 1;
     if (!names.count)
-        cs_session_warn(session, "there is no GPU queue that you may use");
+        cs_session_warn(session, "there is no GPU %s that you may use",
+                        cs_queue_noun(session->snapshot));
     *ranking = cs_rank_queues(arena, session->occupancy, names);
     if (only_first)
         ranking->count = CS_MIN(ranking->count, 1);

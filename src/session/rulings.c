@@ -105,7 +105,7 @@ static bool survey_suffices(const struct cs_fit *fit)
 static void doubt_supposed(const struct cs_question *question, struct cs_fits fits, bool trusted)
 {
     const char *why = question->plan.obstacle ? question->plan.obstacle
-                                              : "it is asked only about the best queues";
+                                              : "it is asked only about the best choices";
     CS_EACH (fit, fits)
         if (is_supposed(fit) && fit->match.verdict == CS_NOW && !(trusted && survey_suffices(fit)))
             cs_fit_overrule(question->arena, fit, CS_UNSURE,

@@ -63,13 +63,14 @@ static void add_trends(struct cs_page *page, const struct cs_glyphs *glyphs,
                  cs_duration_text(page->arena, CS_MAX(trends->last_at - trends->first_at, 0)));
 }
 
-static void draw_detail(struct cs_canvas *canvas, const struct cs_trends *trends,
-                        const struct cs_environment *environment, struct cs_scroll *window)
+static void draw_detail(struct cs_canvas *canvas, const struct cs_snapshot *snapshot,
+                        const struct cs_trends *trends, const struct cs_environment *environment,
+                        struct cs_scroll *window)
 {
     struct cs_page page = {.arena = canvas->arena};
     add_trends(&page, canvas->glyphs, trends, environment->name);
-    cs_summary_environment(&page, environment, "");
-    cs_summary_matrix(&page, environment);
+    cs_summary_environment(&page, snapshot, environment, "");
+    cs_summary_matrix(&page, snapshot, environment);
     page = cs_view_fold(canvas, &page);
     cs_view_pane(canvas, environment->name, &page, window);
 }
@@ -97,8 +98,8 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
     }
     struct cs_canvas table = cs_canvas_take_top(canvas, table_height(count, canvas->height));
     cs_environments_draw(&table, occupancy, scene->trends, &view->main);
-    draw_detail(canvas, scene->trends, &occupancy->environments.at[view->main.cursor],
-                &view->detail);
+    draw_detail(canvas, scene->occupancy->snapshot, scene->trends,
+                &occupancy->environments.at[view->main.cursor], &view->detail);
 }
 
 const struct cs_view_ops cs_overview = {.title = "Overview",

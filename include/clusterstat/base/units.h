@@ -56,7 +56,7 @@ bool cs_parse_duration(const char *text, int64_t bare_unit, int64_t *value);
 /* For people. CS_UNKNOWN gives "-" and CS_UNLIMITED "unlimited". */
 const char *cs_count_text(struct cs_arena *arena, int64_t count);
 const char *cs_fraction_text(struct cs_arena *arena, int64_t parts); /* "2", "0.25" */
-/* "512M", "187.5G": rounded down, so that what is shown as free can be asked for. */
+/* "512M", "187.5G", "1500G", "24.5T": rounded down, so that what is free can be asked for. */
 const char *cs_size_text(struct cs_arena *arena, int64_t bytes);
 const char *cs_duration_text(struct cs_arena *arena, int64_t seconds); /* "2 h 10 min" */
 /* Local time, as short as is clear from `now`: "18:02", "Sat 18:02", "2027-01-04 18:02". */

@@ -141,6 +141,7 @@ const char *cs_advice_proviso(struct cs_arena *arena, const struct cs_occupancy 
 
 const char *cs_fit_verdict(enum cs_verdict verdict); /* "now", "later", "never", "unknown" */
 /* "gpu, 16 cores, 200G, 4 a100, 24 h" */
-const char *cs_request_text(struct cs_arena *arena, const struct cs_request *request);
+const char *cs_request_text(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                            const struct cs_request *request);
 
 #endif

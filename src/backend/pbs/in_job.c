@@ -77,7 +77,7 @@ static struct cs_allocated job_memory(struct cs_in_job *job, const struct pbs_st
 {
     struct layout layout = read_layout(job->arena, stanza);
     if (cs_equal(job->cpus.source, "NCPUS") && layout.first_cpus > job->cpus.amount)
-        cs_job_note(job, "The job's chunk has %" PRId64 " cores; NCPUS follows its ompthreads.",
+        cs_job_note(job, "The job's chunk has %" PRId64 " CPUs; NCPUS follows its ompthreads.",
                     layout.first_cpus);
     struct cs_allocated memory = requested(job, stanza, "mem", pbs_size);
     if (!memory.source && layout.text && cs_equal(layout.name, "nodes")) {
