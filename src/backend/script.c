@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 
 #define BLANKS " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -21,7 +22,7 @@ enum {
 static int check_text(const char *text, size_t length, struct cs_error *error)
 {
     if (length > CS_MAX_SCRIPT)
-        return cs_fail(error, "it is larger than the %d MiB that a job script may have",
+        return cs_fail(error, "it is larger than the %dM that a job script may have",
                        (int)(CS_MAX_SCRIPT / CS_MIB));
     if (!length)
         return cs_fail(error, "it is empty");
@@ -157,7 +158,7 @@ static int add_directive(struct scan *scan, char *rest, struct cs_directives *di
             return -1;
         scan->bytes += strlen(word);
         if (scan->bytes > (size_t)MOST_DIRECTIVE_KIB * 1024)
-            return cs_fail(error, "the directives have more than %d KiB", MOST_DIRECTIVE_KIB);
+            return cs_fail(error, "the directives have more than %dK", MOST_DIRECTIVE_KIB);
         cs_names_add(scan->arena, &directive.words, word);
     }
     directive.has_comment = *rest == '#';
@@ -312,8 +313,10 @@ int cs_script_read(struct cs_arena *arena, const struct cs_backend *backend,
                      cs_format(arena, "No %s directive counts, so the job gets the defaults.",
                                backend->job_ops->directive_prefix));
     if (script->request->time_limit == CS_UNKNOWN && !scan.foreign.count)
-        cs_names_add(arena, &script->notes,
-                     "There is no time limit, so the queue's own applies. With a short one, "
-                     "backfill can start the job in a gap before a larger one.");
+        cs_names_add(
+            arena, &script->notes,
+            cs_worded(arena, snapshot,
+                      "There is no time limit, so the {queue}'s own applies. With a short one, "
+                      "backfill can start the job in a gap before a larger one."));
     return 0;
 }

@@ -1,5 +1,6 @@
 /* The options that choose and order the rows and columns of a table. */
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
 #include "clusterstat/report/life.h"
 #include "modes.h"
 
@@ -67,9 +68,15 @@ bool cs_table_options_help(struct cs_cli *cli, const struct cs_table_kind *kind)
     if (!cs_names_has(words_of(cli->arena, cli->options.columns), "help"))
         return false;
     struct cs_page page = {.arena = cli->arena};
+    /* Help needs no scheduler, but has its words where a snapshot is at hand. */
+    const struct cs_cache_request stored = {.parts = CS_PART_BIT(CS_CONFIG), .stored_only = true};
+    if (!cli->options.session.capture)
+        cs_session_fill(cli->session, stored, &(struct cs_error){0});
+    const struct cs_snapshot *snapshot = cli->session->snapshot;
     for (size_t i = 0; i < kind->column_count; i++)
         cs_page_line(&page, CS_ROLE_PLAIN, "%-18s %-16s %s", kind->columns[i].key,
-                     kind->columns[i].title, kind->columns[i].help);
+                     cs_worded(cli->arena, snapshot, kind->columns[i].title),
+                     cs_worded(cli->arena, snapshot, kind->columns[i].help));
     cs_print_page(cli, &page);
     return true;
 }
@@ -102,7 +109,8 @@ static int resolve_filter(const struct cs_cli *cli, struct cs_filter *filter,
         cs_names_add(arena, &queues, use->queue->name);
     CS_EACH (environment, cli->session->occupancy->environments)
         cs_names_add(arena, &environments, environment->name);
-    if (resolve(arena, "queue", queues, options->session.queues, &filter->queues, error) < 0)
+    if (resolve(arena, cs_queue_noun(cli->session->snapshot), queues, options->session.queues,
+                &filter->queues, error) < 0)
         return -1;
     return resolve(arena, "environment", environments, options->environments, &filter->environments,
                    error);

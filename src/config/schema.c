@@ -87,7 +87,7 @@ int cs_settings_parse(struct cs_arena *arena, const struct cs_settings_file *fil
                       struct cs_error *error)
 {
     if (file->length > CS_LARGEST_SETTINGS_FILE)
-        return cs_fail(error, "%s: larger than the limit of 1 MiB", file->name);
+        return cs_fail(error, "%s: larger than the limit of 1M", file->name);
     const struct cs_yaml *root = cs_yaml_parse(arena, file->name, file->bytes, file->length, error);
     if (!root)
         return -1;

@@ -16,16 +16,16 @@ static enum cs_role status_role(const void *row)
 
 /* clang-format off */
 static const struct cs_column columns[] = {
-    {GETTER("host", "NODE", TEXT, ALWAYS, host, "host name")},
+    {GETTER("host", "NODE", TEXT, ALWAYS, host, "node name")},
     {FIELD("type", "TYPE", TEXT, ALWAYS, cs_gpu_row, gpus.type, "the kind of card or slice")},
     {GETTER("slice", "MIG", TRISTATE, IF_ANY, is_slice, "a slice of a card, and not a whole one")},
     {FIELD("available", "FREE", COUNT, ALWAYS, cs_gpu_row, gpus.amount.available, "that a job could have")},
     {FIELD("used", "USED", COUNT, ALWAYS, cs_gpu_row, gpus.amount.used, "that jobs hold")},
-    {FIELD("total", "TOTAL", COUNT, ALWAYS, cs_gpu_row, gpus.amount.total, "that the host reports")},
-    {GETTER("cores_available", "CORES_FREE", COUNT, ALWAYS, cores, "cores that a job could have there")},
+    {FIELD("total", "TOTAL", COUNT, ALWAYS, cs_gpu_row, gpus.amount.total, "that the node reports")},
+    {GETTER("cores_available", "{CORE}S_FREE", COUNT, ALWAYS, cores, "{core}s that a job could have there")},
     {GETTER("memory_available", "MEM_FREE", SIZE, ALWAYS, memory, "memory that a job could have there")},
-    {GETTER("status", "STATUS", TEXT, ALWAYS, status, "the host's"), .role = status_role},
-    {GETTER("access", "ACCESS", TRISTATE, ON_REQUEST, access, "whether you may use the host")},
+    {GETTER("status", "STATUS", TEXT, ALWAYS, status, "the node's"), .role = status_role},
+    {GETTER("access", "ACCESS", TRISTATE, ON_REQUEST, access, "whether you may use the node")},
     {FIELD("blocked", "BLOCKED", CAUSES, IF_ANY, cs_gpu_row, gpus.amount.blocked, "idle but not to be had, by cause")},
 };
 /* clang-format on */

@@ -46,11 +46,11 @@ static enum cs_role state_role(const void *row)
 static const struct cs_column columns[] = {
     {FIELD("id", "JOB", TEXT, ALWAYS, cs_job, id, "job id")},
     {FIELD("user", "USER", TEXT, ALWAYS, cs_job, user, "its owner")},
-    {FIELD("queue", "QUEUE", TEXT, ALWAYS, cs_job, queue, "where it runs, or the queues that it asks for")},
+    {FIELD("queue", "{QUEUE}", TEXT, ALWAYS, cs_job, queue, "where it runs, or the {queue}s that it asks for")},
     {GETTER("state", "STATE", TEXT, ALWAYS, state, "running, pending, suspended or other"), .role = state_role},
     {FIELD("scheduler_state", "SCHEDULER_STATE", TEXT, ON_REQUEST, cs_job, state_text, "as the scheduler wrote it")},
     {FIELD("count", "COUNT", COUNT, ON_REQUEST, cs_job, copies, "array tasks that the row stands for")},
-    {FIELD("cores", "CORES", COUNT, ALWAYS, cs_job, cores, "held or asked for, by one task of an array")},
+    {FIELD("cores", "{CORE}S", COUNT, ALWAYS, cs_job, cores, "held or asked for, by one task of an array")},
     {FIELD("gpus", "GPUS", COUNT, IF_ANY, cs_job, gpus, "whole GPUs, likewise")},
     {FIELD("memory", "MEMORY", SIZE, IF_ANY, cs_job, memory, "memory, likewise")},
     {GETTER("elapsed", "TIME", DURATION, ALWAYS, elapsed, "how long it has run or waited")},
@@ -62,10 +62,10 @@ static const struct cs_column columns[] = {
     {FIELD("pe", "PE", TEXT, ON_REQUEST, cs_job, pe, "parallel environment")},
     {GETTER("account", "ACCOUNT", TEXT, ON_REQUEST, account, "account or project")},
     {GETTER("hosts", "HOSTS", HOSTS, ON_REQUEST, hosts, "where it runs")},
-    {GETTER("hosts_partial", "MORE_HOSTS", TRISTATE, ON_REQUEST, hosts_partial, "whether it may run on further hosts")},
+    {GETTER("hosts_partial", "MORE_HOSTS", TRISTATE, ON_REQUEST, hosts_partial, "whether it may run on further nodes")},
     {FIELD("reason", "REASON", TEXT, ON_REQUEST, cs_job, reason, "the scheduler's reason for its wait")},
     {FIELD("name", "NAME", TEXT, ALWAYS, cs_job, name, "job name")},
-    {GETTER("where", "HOSTS/REASON", TEXT, ALWAYS, where, "its hosts, or the reason for its wait")},
+    {GETTER("where", "HOSTS/REASON", TEXT, ALWAYS, where, "its nodes, or the reason for its wait")},
 };
 /* clang-format on */
 

@@ -4,7 +4,7 @@
 /* clang-format off */
 static const struct cs_column columns[] = {
     {FIELD("name", "USER", TEXT, ALWAYS, cs_user_use, name, "user name")},
-    {FIELD("cores", "CORES", COUNT, ALWAYS, cs_user_use, cores, "cores that their jobs hold")},
+    {FIELD("cores", "{CORE}S", COUNT, ALWAYS, cs_user_use, cores, "{core}s that their jobs hold")},
     {FIELD("gpus", "GPUS", COUNT, ALWAYS, cs_user_use, gpus, "whole GPUs that their jobs hold")},
     {FIELD("running", "RUNNING", COUNT, ALWAYS, cs_user_use, running, "running jobs; each task of an array counts")},
     {FIELD("pending", "WAITING", COUNT, ALWAYS, cs_user_use, pending, "pending jobs, likewise")},

@@ -244,7 +244,7 @@ test_qstat_gives_cpus_in_four_ways() {
     assert_json .threads 48
     assert_note 'sum of 2 chunks; set CLUSTERSTAT_MEMORY_GB'
     given NCPUS=1
-    assert_note 'chunk has 48 cores'
+    assert_note 'chunk has 48 CPUs'
 }
 
 test_the_memory_of_several_procs_is_the_whole_jobs() {

@@ -40,7 +40,7 @@ test_a_mistake_exits_2() {
     assert_stderr_has 'cannot read absent.yaml'
     run --demo --config /dev/zero
     assert_status 2
-    assert_stderr_has 'limit of 1 MiB'
+    assert_stderr_has 'limit of 1M'
 }
 
 test_an_unknown_key_is_a_warning() {

@@ -104,7 +104,7 @@ test_bad_files_are_named() {
     printf '#\0!\0' >wide.sh
     refused wide.sh 'not a text file'
     head -c 5000000 /dev/zero | tr '\0' x >large.sh
-    refused large.sh '4 MiB'
+    refused large.sh 'the 4M '
     : >empty.sh
     refused empty.sh 'it is empty'
 }

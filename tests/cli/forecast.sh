@@ -147,7 +147,7 @@ test_recent_waits_have_their_median_and_histogram() {
     assert_json '.waits | map([.queue, .kind, .samples, .median_seconds])' '[["legacy", "small", 9, 6000]]'
     assert_json '.waits[0].p90_seconds | . >= 9600 and . <= 10800'
     run --from lab --show-waits --queue legacy --ascii # two are under 1 h, and seven under 4 h
-    assert_stdout_matches '^QUEUE +KIND +JOBS +MEDIAN +P90 +<1m <10m <1h <4h <12h <2d more$'
+    assert_stdout_matches '^PARTITION +KIND +JOBS +MEDIAN +P90 +<1m <10m <1h <4h <12h <2d more$'
     assert_stdout_matches '^legacy +small +9 +1 h 40 min .* \. +\. +--- ### +\. +\. +\.$'
     run --from lab --show-waits --queue legacy --no-header --columns samples
     assert_stdout 9

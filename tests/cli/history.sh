@@ -75,7 +75,7 @@ test_check_changes_only_the_amount_in_the_scripts_own_request() {
     assert_stdout_lacks 'h_vmem=32M'
     assert_stdout_lacks 'mem_free=32M'
     advised slurm '#SBATCH -J align -N 1 -n 8 --mem=16G -t 4:00:00'
-    assert_stdout_has 'kept under 0.1 cores busy'
+    assert_stdout_has 'kept under 0.1 CPUs busy'
     assert_stdout_lacks '--ntasks=1'
 }
 

@@ -16,7 +16,7 @@ test_an_id_alone_asks_for_its_page() {
     run --job --ascii 900.head
     assert_stdout_matches '^Job 900 \(align\) failed with exit status 3 after 1 h\.$'
     assert_stdout_has '  Memory   ###############.....  12G of 16G at the highest sample'
-    assert_stdout_has '  Cores    #####...............  2.0 of 8 busy'
+    assert_stdout_has '  CPUs     #####...............  2.0 of 8 busy'
     assert_stdout_has 'on c01, after waiting 12 min'
     assert_stdout_lacks Cancel
 }
@@ -46,7 +46,7 @@ test_a_run_of_a_few_seconds_has_no_ratio_of_cores_in_either_form() {
 
 test_shortness_is_not_blamed_for_use_that_was_lost() {
     run --demo=slurm 8805
-    assert_stdout_matches 'of memory and cores is not known$'
+    assert_stdout_matches 'of memory and CPUs is not known$'
 }
 
 test_only_a_waiting_job_is_warned_of_a_partial_job_list() {
@@ -63,7 +63,7 @@ test_a_running_job_tells_how_to_cancel_it_only_to_its_owner() {
     assert_stdout_matches '^Job 900 \(align\) is running on c01: 1 h used'
     assert_stdout_matches '^  Cancel +qdel 900'
     run 901
-    assert_stdout_matches '^  Owner +someone$'
+    assert_stdout_matches '^  User +someone$'
     assert_stdout_lacks qdel
 }
 

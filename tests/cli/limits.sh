@@ -76,7 +76,7 @@ test_host_lists_add_up_in_the_configuration() {
 
 test_a_configuration_that_is_large_deep_or_full_of_aliases() {
     run_small --from "$SRCDIR/samples/slurm" --config /dev/zero
-    assert_refused 2 'larger than the limit of 1 MiB'
+    assert_refused 2 'larger than the limit of 1M'
     configure < <(copies 100000 '[')
     assert_refused 2 'nested more than 32 deep'
     configure < <(
@@ -116,7 +116,7 @@ test_host_lists_add_up_in_a_script() {
 
 test_a_script_that_is_too_large() {
     run_small --from "$SRCDIR/samples/slurm" --check /dev/zero
-    assert_refused 2 'larger than the 4 MiB'
+    assert_refused 2 'larger than the 4M '
     check slurm "$(copies 10001 '#SBATCH -H')"
     assert_refused 2 'more than 10000 words'
     check sge "#\$ -q $(seq -s, -f q%g 1001)"
@@ -133,13 +133,13 @@ test_one_directive_with_a_long_list() {
     local list
     list=$(seq -s, -f q%g 20000)
     check slurm "#SBATCH -p $list"
-    assert_refused 2 'more than 64 KiB'
+    assert_refused 2 'more than 64K'
     check sge "#\$ -l h=$(tr , \| <<<"$list")"
-    assert_refused 2 'more than 64 KiB'
+    assert_refused 2 'more than 64K'
     check lsf "#BSUB -q '$(tr , ' ' <<<"$list")'"
-    assert_refused 2 'more than 64 KiB'
+    assert_refused 2 'more than 64K'
     check pbs "#PBS -l nodes=1:$(tr , : <<<"$list")"
-    assert_refused 2 'more than 64 KiB'
+    assert_refused 2 'more than 64K'
 }
 
 test_the_tasks_of_an_array_are_only_counted() {

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/../support/check.sh"
 source "$(dirname "$0")/../support/cache.sh"
 
-# Only the idle hm03 has 96 cores and 1.4T free.
+# Only the idle hm03 has 96 CPUs and 1500G free.
 BIG=cores=96,mem=1400G,queue=highmem,time=1h
 
 # Alice's jobs become her job 10 alone, and a job 900 that has just taken all of hm03.

@@ -53,7 +53,7 @@ test_without_a_policy_the_scheduler_marks_guests() {
     assert_json '[.tier, .policy, .contributors]' '[null, null, []]'
     assert_json .standing.guest '["lab01", "lab02", "lab03", "lab04"]'
     run --demo=slurm
-    assert_stdout_matches '^As a guest +32 cores of these, on lab04, can be preempted$'
+    assert_stdout_matches '^As a guest +32 CPUs of these, on lab04, can be preempted$'
     run --demo=slurm --fit cores=32,time=1h,queue=scavenge
     assert_stdout_has 'as a guest on hm03,lab04'
     # Its other subordinate queues are mutual.

@@ -137,8 +137,8 @@ test_bad_usage_is_named() {
 --demo --show-nodes --columns colour|the columns are name
 --demo --show-nodes --sort size|the columns are name
 --demo --show-nodes --status idle|the statuses are empty
---demo --show-nodes --queue nothing|no queue 'nothing'
---demo --show-users --queue batch|does not apply
+--demo --show-nodes --queue nothing|no partition 'nothing'
+--demo --show-users --status running|does not apply
 END
 }
 

@@ -106,7 +106,7 @@ test_what_cannot_be_read_of_a_node_is_not_taken_for_zero() {
         -e '/^NodeName=a100-01 /s/ Gres=[^ ]*/ Gres=gpu:a100:x(/' lab/slurm.nodes.out
     run --from lab --json
     assert_json '.totals.gpus | [.total, .used]' '[null, null]'
-    assert_json '.warnings | any(contains("leave out the used cores of hm[01-04]"))'
+    assert_json '.warnings | any(contains("leave out the used CPUs of hm[01-04]"))'
     local cores='clusterstat_cores{cluster="lab",environment="96c-1500G",state='
     run --from lab --prometheus
     assert grep -qF "$cores\"available\"} 0" "$OUT"

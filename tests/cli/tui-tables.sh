@@ -38,7 +38,7 @@ drill_down() {
     await_cursor "$node"
     screen_keys Enter
     await_rows "$(json ".nodes[] | select(.name == \"$node\").cores |
-        \"Cores \(.total): \(.used) used\"")"
+        \"@(Cores|CPUs) \(.total): \(.used) used\"")"
     jobs=$(report jobs ".jobs[] | select(.hosts | index(\"$node\")) | \"\(.id) \(.user)\"")
     job=$(tail -n 1 <<<"$jobs")
     job=${job% *}
@@ -112,25 +112,26 @@ test_nodes_are_searched_filtered_and_sorted() {
 }
 
 scroll_and_resize() {
-    local node queue
+    local node queue title=QUEUES
     node=$(report nodes '.nodes[-1].name')
     queue=$(json '.nodes[-1].queues[0]')
+    [[ $(json .scheduler) == slurm ]] && title=PARTITIONS
     open_sample 80x24
     screen_keys 3 G
     await_cursor "$node"
-    refute screen_has QUEUES
+    refute screen_has "$title"
     screen_keys -N 9 Right
-    await_rows "NODE* QUEUES"$'\n'"$node* $queue*"
+    await_rows "NODE* $title"$'\n'"$node* $queue*"
     await_gone STATUS
     screen_keys -N 9 Left
     await_rows "NODE STATUS"
 
     screen_resize 1x1
     screen_resize 250x50
-    await_rows "NODE STATUS * QUEUES"$'\n'"$node * $queue*"
+    await_rows "NODE STATUS * $title"$'\n'"$node * $queue*"
     await_cursor "$node"
     screen_resize 40x10
-    await_gone QUEUES
+    await_gone "$title"
     await_cursor "$node"
     screen_keys '?'
     await '─ Help ─'

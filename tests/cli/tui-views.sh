@@ -8,7 +8,7 @@ source "$(dirname "$0")/../support/screen-rows.sh"
 # Writes a file for each view, with the rows that it must have.
 read_reports() {
     report default '.for_you |
-        "Free for you \(.cores) cores* \(.gpus) GPUs \(.empty_nodes) empty nodes"' >free
+        "Free for you \(.cores) @(cores|CPUs)* \(.gpus) GPUs \(.empty_nodes) empty nodes"' >free
     json '.environments[] | "\(.name) \(.cores.available)* \(.cores.total)"' >environments.rows
     report queues '.queues[] | "\(.name) \(.status) " +
         "\({true: "yes", false: "no"}[.access | tostring] // "*") " +

@@ -79,7 +79,7 @@ static void read_memory(struct sbatch_reader *reader)
                      cs_format(arena,
                                "Line %zu: --mem-per-cpu=%s counts for each of %s: %s in all.",
                                per_cpu->option->line, per_cpu->option->value,
-                               cs_counted(arena, cores, "core"),
+                               cs_counted(arena, cores, "CPU"),
                                cs_size_text(arena, cs_product(per_cpu->number, cores))));
 }
 
@@ -107,7 +107,7 @@ static void check_names(struct sbatch_reader *reader)
     CS_EACH (name, request->queues)
         if (request->queues.count > 1 && !cs_queue_find(&snapshot->hosts, *name) &&
             !snapshot->info[CS_HOSTS].incomplete)
-            slurm_refuse(reader, "there is no queue %.60s", *name);
+            slurm_refuse(reader, "there is no partition %.60s", *name);
     const char *preferred = slurm_features(arena, slurm_value_of(reader, SBATCH_PREFER));
     bool has_choice = request->features && strchr(request->features, '|');
     if ((!preferred && !has_choice && !request->hosts_excluded.count) || !lists_all_nodes(snapshot))

@@ -329,7 +329,7 @@ static void apply_partition(struct shaper *shaper)
     const struct cs_handout *handout = &shaper->queue->handout;
     if (handout->jobs_per_core > 1 && (handout->forces_sharing || request->shares_cores))
         append(shaper, &request->caveats,
-               cs_format(shaper->arena, "It may have to share its cores with %s.",
+               cs_format(shaper->arena, "It may have to share its CPUs with %s.",
                          cs_counted(shaper->arena, handout->jobs_per_core - 1, "other job")));
     int64_t least = shaper->queue->min_nodes;
     if (least > 1 && request->nodes < least &&

@@ -167,7 +167,7 @@ Test(settings, refuses_what_is_past_a_limit)
     EXPECT_CONTAINS(refusal(laughs), "too many values");
     EXPECT_CONTAINS(refusal(repeated("motd: ", '[', 500000)), "nested more than 32 deep");
     EXPECT_TEXT(refusal(repeated("", '#', CS_LARGEST_SETTINGS_FILE)), "accepted");
-    EXPECT_CONTAINS(refusal(repeated("#", '#', CS_LARGEST_SETTINGS_FILE)), "limit of 1 MiB");
+    EXPECT_CONTAINS(refusal(repeated("#", '#', CS_LARGEST_SETTINGS_FILE)), "limit of 1M");
     EXPECT_CONTAINS(refusal("environments: {name: a, hosts: [a, b, 'n[1-999999]']}"),
                     "more than 1000000 hosts");
 }

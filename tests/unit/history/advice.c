@@ -21,11 +21,13 @@ static struct cs_life *ran(int count, enum cs_ending ending)
 
 static void set_up(void)
 {
+    static const struct cs_snapshot empty;
     question = (struct cs_advice_question){
         .job = {.name = "align", .queue = "batch", .requested = {8, 1, 0, 16 * CS_GIB, CS_DAY}},
         .most_memory = CS_UNLIMITED,
         .most_seconds = CS_UNLIMITED,
-        .life_ops = cs_slurm.life_ops};
+        .life_ops = cs_slurm.life_ops,
+        .snapshot = &empty};
 }
 
 TestSuite(history_advice, .init = set_up);

@@ -155,7 +155,7 @@ Test(slurm_policy, only_a_safe_budget_must_cover_a_job)
     set_qos("GrpTRESMins=cpu=300(100)", "");
     run(2, 200, "");
     EXPECT_TEXT(with_minutes(500), "now");
-    EXPECT_CONTAINS(match.caveats.at[0], "200 core-minutes left");
+    EXPECT_CONTAINS(match.caveats.at[0], "200 CPU-minutes left");
     set_setting("AccountingStorageEnforce", "associations,limits,qos,safe");
     EXPECT_TEXT(with_minutes(80), "now");
     EXPECT_TEXT(with_minutes(81), "later");
