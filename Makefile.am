@@ -37,6 +37,7 @@ include src/backend/slurm/module.am
 include src/backend/lsf/module.am
 include src/backend/sge/module.am
 include src/backend/pbs/module.am
+include src/anonymise/module.am
 include src/cache/module.am
 include src/history/module.am
 include src/allocation/module.am

@@ -42,16 +42,15 @@ static int list_samples(struct cs_cli *cli)
     return CS_EXIT_ANSWERED;
 }
 
-static int run(struct cs_cli *cli, int argc, char **argv)
+static int answer(struct cs_cli *cli)
 {
     struct cs_options *options = &cli->options;
     struct cs_error error;
-    if (cs_options_parse(cli->arena, argc, argv, options, &error) < 0)
-        return cs_complain(CS_EXIT_USAGE, "%s\nSee clusterstat --help.", error.text);
     cli->session->options = options->session;
     if (cs_equal(options->session.demo, "help"))
         return list_samples(cli);
-    if (!options->mode && !options->session.capture && !wants_dashboard(cli))
+    bool captures = options->session.capture || options->anonymise;
+    if (!options->mode && !captures && !wants_dashboard(cli))
         options->mode = cs_option_find("show-default");
     const struct cs_option *mode = options->mode;
     bool needs_data = !mode || mode->parts;
@@ -63,7 +62,17 @@ static int run(struct cs_cli *cli, int argc, char **argv)
         return CS_EXIT_ANSWERED;
     if (mode)
         return mode->run(cli);
-    return options->session.capture ? cs_mode_capture(cli) : run_dashboard(cli);
+    return captures ? cs_mode_capture(cli) : run_dashboard(cli);
+}
+
+static int run(struct cs_cli *cli, int argc, char **argv)
+{
+    struct cs_error error;
+    if (cs_options_parse(cli->arena, argc, argv, &cli->options, &error) < 0)
+        return cs_complain(CS_EXIT_USAGE, "%s\nSee clusterstat --help.", error.text);
+    for (int at = 1; at < argc; at++)
+        cs_names_add(cli->arena, &cli->arguments, argv[at]);
+    return cli->options.anonymise ? cs_cli_anonymise(cli, answer, run) : answer(cli);
 }
 
 /* A reader that has had enough, as `head` has, is no error. */

@@ -13,11 +13,14 @@ static int print_answer(struct cs_cli *cli, struct cs_fit_answer answer)
     struct cs_error error;
     if (cs_session_stop_recording(cli->session, &error) < 0)
         return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);
+    cli->verdict = cs_fit_verdict(answer.outcome.match.verdict);
     if (cli->options.json) {
         cs_print_json(cli, cs_fit_json(arena, &answer));
     } else {
         struct cs_page page = {.arena = arena};
         cs_fit_report(&page, cli->session->occupancy, &answer);
+        if (answer.outcome.match.verdict == CS_UNSURE)
+            cs_offer_bug_report(cli, &page);
         cs_print_page_with_age(cli, &page);
     }
     return answer.outcome.match.verdict == CS_NOW ? CS_EXIT_ANSWERED : CS_EXIT_NO;
@@ -51,7 +54,9 @@ int cs_mode_check(struct cs_cli *cli)
     struct cs_error error;
     const char *path = cli->options.mode_argument;
     const char *name = cs_equal(path, "-") ? "standard input" : path;
-    const char *text = cs_script_load(cli->arena, path, &error);
+    if (!cli->script)
+        cli->script = cs_script_load(cli->arena, path, &error);
+    const char *text = cli->script;
     if (!text)
         return cs_complain(CS_EXIT_USAGE, "%s: %s", name, error.text);
     int status = load(cli);

@@ -11,6 +11,9 @@ struct cs_cli {
     struct cs_session *session;
     struct cs_options options;
     bool colour;
+    struct cs_names arguments; /* as typed, without the program's name */
+    const char *script;        /* the text of the one that is checked, once it is read */
+    const char *verdict;       /* of --fit or --check, as in the JSON, once it is given */
 };
 
 /* A mode gives the exit status, and has said why if that is not 0. */
@@ -53,6 +56,30 @@ bool cs_table_options_help(struct cs_cli *cli, const struct cs_table_kind *kind)
 int cs_cli_load_filtered(struct cs_cli *cli, struct cs_filter *filter);
 /* Sorts the table and chooses its columns. */
 void cs_table_options_apply(const struct cs_cli *cli, struct cs_table *table);
+
+/* anonymise.c. `answer` runs the mode, and `run` a whole command line. */
+
+typedef int cs_command(struct cs_cli *cli, int argc, char **argv);
+int cs_cli_anonymise(struct cs_cli *cli, cs_mode *answer, cs_command *run);
+
+/* anonymise_check.c */
+
+/* What an answer's JSON says, apart from names and their order. */
+struct cs_figures {
+    int status;
+    uint64_t digest;
+    const char *verdict; /* NULL: it has none */
+};
+
+/* Runs a command line in a child process, silently. With `original`, that is what --from replays,
+ * under the session's settings. */
+struct cs_figures cs_figures_of(const struct cs_cli *cli, cs_command *run, struct cs_names words,
+                                const struct cs_recording *original);
+
+/* bug_report.c */
+
+/* A quiet line with the command that records this question for a bug report. */
+void cs_offer_bug_report(const struct cs_cli *cli, struct cs_page *page);
 
 /* allocation_report.c */
 

@@ -79,6 +79,7 @@ static const struct cs_option options[] = {
     {"refresh", NULL, "bring the cache up to date, for a site's timer", .run = cs_mode_refresh, .parts = CS_ALL_PARTS},
     {"doctor", NULL, "what is detected, run, hidden and cached, and what to mend", .run = cs_mode_doctor},
     {"capture", "DIR", "record the scheduler's answers in a new directory", VALUE(session.capture)},
+    {"anonymise", NULL, "replace the names in it, for a public bug report", VALUE(anonymise)},
     {"from", "DIR", "replay a capture, with its clock and its user", VALUE(session.from)},
     {"demo", "NAME", "replay a shipped sample; 'help' lists them", .argument_optional = true, VALUE(session.demo)},
 
@@ -94,6 +95,8 @@ const struct cs_option *cs_option_at(size_t index)
 
 const struct cs_option *cs_option_find(const char *name)
 {
+    if (cs_equal(name, "anonymize"))
+        name = "anonymise";
     for (size_t i = 0; i < CS_COUNT_OF(options); i++)
         if (cs_equal(options[i].name, name))
             return &options[i];

@@ -69,7 +69,7 @@ int cs_mode_capture(struct cs_cli *cli)
 {
     int status =
         cs_cli_load(cli, (struct cs_cache_request){.parts = CS_ALL_PARTS, .needs_jobs = true});
-    if (status != CS_EXIT_ANSWERED)
+    if (status != CS_EXIT_ANSWERED || cli->options.anonymise)
         return status;
     const char *directory = cli->options.session.capture;
     if (cli->options.json) {

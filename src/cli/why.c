@@ -16,6 +16,11 @@ static void print(struct cs_cli *cli, struct cs_names ids, struct cs_explanation
     cs_why_report(&page, cli->session->occupancy, explanations, !ids.count);
     if (!ids.count && !explanations.count)
         cs_page_line(&page, CS_ROLE_PLAIN, "No job of %s's is waiting.", cli->session->viewer.name);
+    bool any_unknown = false;
+    CS_EACH (why, explanations)
+        any_unknown |= why->verdict == CS_UNSURE;
+    if (any_unknown)
+        cs_offer_bug_report(cli, &page);
     cs_print_page_with_age(cli, &page);
 }
 

@@ -39,6 +39,7 @@ static int capture(struct cs_session *session, struct cs_cache_request request,
 {
     struct cs_source_options options = session->cache.source;
     options.capture_dir = session->options.capture;
+    options.recording = session->capture_in_memory;
     if (!(session->recording = cs_source_live(&options, error)))
         return -1;
     request.parts = CS_ALL_PARTS;

@@ -221,6 +221,7 @@ int cs_session_diagnose(struct cs_session *session, struct cs_diagnosis *diagnos
         return -1;
     struct cs_source_options options = session->cache.source;
     options.capture_dir = session->options.capture;
+    options.recording = session->capture_in_memory;
     if (!session->replay && !(session->recording = cs_source_live(&options, error)))
         return -1;
     struct cs_source *source = session->replay ? session->replay : session->recording;

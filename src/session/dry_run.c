@@ -16,13 +16,13 @@ struct cs_dry_run_plan cs_session_dry_run_plan(struct cs_arena *arena,
     struct cs_dry_run_plan plan = {0};
     if (job_ops->plan_dry_run)
         plan = job_ops->plan_dry_run(arena, snapshot);
-    if (session->replay)
+    if (session->replay && !cs_source_has_dry_runs(session->replay))
         plan.obstacle = "this is a replay";
     else if (session->cache.as)
         plan.obstacle = "the question is another user's";
     else if (session->settings.no_dry_run)
         plan.obstacle = "dry_run is false in the YAML file";
-    else if (plan.subject && !plan.obstacle && job_ops->dry_run_hazard)
+    else if (plan.subject && !plan.obstacle && !session->replay && job_ops->dry_run_hazard)
         plan.obstacle = job_ops->dry_run_hazard(arena, &session->cache.source);
     return plan;
 }
@@ -50,7 +50,16 @@ struct cs_question cs_question_begin(struct cs_arena *arena, const struct cs_ses
 
 void cs_question_end(struct cs_question *question)
 {
-    cs_source_free(question->source);
+    if (question->source != question->session->recording)
+        cs_source_free(question->source);
+}
+
+static struct cs_source *open_source(const struct cs_session *session, struct cs_error *error)
+{
+    if (session->recording)
+        return session->recording;
+    return session->replay ? cs_session_open_replay(session, error)
+                           : cs_source_live(&session->cache.source, error);
 }
 
 static struct cs_dry_run not_made(const char *why)
@@ -74,8 +83,7 @@ bool cs_begin_dry_run(struct cs_question *question, struct cs_names options,
         *run = passed_over;
         return false;
     }
-    if (!question->source &&
-        !(question->source = cs_source_live(&question->session->cache.source, &error))) {
+    if (!question->source && !(question->source = open_source(question->session, &error))) {
         *run = not_made(cs_intern(arena, error.text));
         return false;
     }
@@ -83,8 +91,8 @@ bool cs_begin_dry_run(struct cs_question *question, struct cs_names options,
         cs_names_add(arena, &order->options, *option);
     CS_EACH (option, options)
         cs_names_add(arena, &order->options, *option);
-    order->name = cs_format(arena, "%s.dry-run-%d", question->occupancy->snapshot->scheduler,
-                            ++question->dry_runs);
+    order->name = cs_format(arena, "%s" CS_DRY_RUN_QUERY "%d",
+                            question->occupancy->snapshot->scheduler, ++question->dry_runs);
     return true;
 }
 

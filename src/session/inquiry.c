@@ -24,7 +24,7 @@ static struct cs_source *open_source(const struct cs_session *session, bool pati
     if (session->recording)
         return session->recording;
     if (session->replay)
-        return cs_source_replay(session->replay_dir, error);
+        return cs_session_open_replay(session, error);
     struct cs_source_options options = session->cache.source;
     if (session->occupancy->stale && !patient)
         options.timeout = CS_MIN(options.timeout, patience_when_stale);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "clusterstat/base/text.h"
+#include "clusterstat/source/recording.h"
 
 enum {
     DEFAULT_TIMEOUT = 15,
@@ -55,7 +56,8 @@ static int read_settings(struct cs_session *session, struct cs_error *error)
     if (options->demo && !options->config && !getenv("CLUSTERSTAT_CONFIG"))
         return 0;
     const struct cs_settings *settings = &session->settings;
-    if (cs_settings_read(session->arena, CS_SYSCONFDIR "/clusterstat.yaml", options->config,
+    if (!session->replay_from_memory &&
+        cs_settings_read(session->arena, CS_SYSCONFDIR "/clusterstat.yaml", options->config,
                          backend_names(session->arena), &session->settings, error) < 0)
         return -1;
     session->settings.site.named_queues =
@@ -174,6 +176,12 @@ static const char *sample_path(struct cs_arena *arena, const char *name, struct 
     return NULL;
 }
 
+struct cs_source *cs_session_open_replay(const struct cs_session *session, struct cs_error *error)
+{
+    return session->replay_from_memory ? cs_source_replay_recording(session->replay_from_memory)
+                                       : cs_source_replay(session->replay_dir, error);
+}
+
 static int open_replay(struct cs_session *session, struct cs_error *error)
 {
     const struct cs_session_options *options = &session->options;
@@ -189,7 +197,7 @@ static int open_replay(struct cs_session *session, struct cs_error *error)
     if (!directory)
         return 0;
     session->replay_dir = directory;
-    if (!(session->replay = cs_source_replay(directory, error)))
+    if (!(session->replay = cs_session_open_replay(session, error)))
         return -1;
     const char *recorded = cs_source_scheduler(session->replay);
     if (options->backend && recorded && !cs_equal(recorded, options->backend))

@@ -1,4 +1,4 @@
-/* Recording answers in a directory. */
+/* Recording answers, in a directory or in memory. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -41,7 +41,7 @@ static int claim_dir(struct cs_source *source)
 
 int cs_capture_open(struct cs_source *source, struct cs_error *error)
 {
-    int problem = claim_dir(source);
+    int problem = source->recording ? 0 : claim_dir(source);
     if (problem)
         return cs_fail(error, "cannot capture into %s: %s", source->dir_name,
                        problem == ENOTEMPTY ? "it is not empty; name a new directory"
@@ -108,12 +108,47 @@ void cs_capture_record(struct cs_source *source, const struct cs_call *call)
     entry->seconds = answer->seconds;
     entry->err = answer->err;
     entry->size = (int64_t)answer->out_length;
-    entry->file = answer->out_length ? write_output(source, answer) : NULL;
+    if (source->recording)
+        entry->out = cs_copy_n(source->recording->arena, answer->out, answer->out_length);
+    else
+        entry->file = answer->out_length ? write_output(source, answer) : NULL;
+}
+
+void cs_recording_fill(struct cs_recording *recording, const struct cs_index *index)
+{
+    struct cs_arena *arena = recording->arena;
+    struct cs_index *copy = &recording->index;
+    *copy = (struct cs_index){.scheduler = cs_intern(arena, index->scheduler),
+                              .token = cs_intern(arena, index->token),
+                              .clock = index->clock,
+                              .zone = {.name = cs_intern(arena, index->zone.name),
+                                       .rule = cs_intern(arena, index->zone.rule),
+                                       .has_offset = index->zone.has_offset,
+                                       .offset = index->zone.offset},
+                              .caller = {.name = cs_intern(arena, index->caller.name),
+                                         .groups_known = index->caller.groups_known}};
+    CS_EACH (group, index->caller.groups)
+        cs_names_add(arena, &copy->caller.groups, cs_intern(arena, *group));
+    CS_EACH (each, index->entries) {
+        const struct cs_index_entry *from = *each;
+        struct cs_index_entry *entry = cs_index_add(arena, copy, from->name);
+        entry->command = cs_intern(arena, from->command);
+        entry->outcome = from->outcome;
+        entry->status = from->status;
+        entry->seconds = from->seconds;
+        entry->err = cs_copy(arena, from->err);
+        entry->out = from->out ? from->out : "";
+    }
 }
 
 /* A capture that lacks an output gets no index, so it cannot pass for whole. */
 int cs_capture_write_index(struct cs_source *source, struct cs_error *error)
 {
+    if (source->recording) {
+        cs_recording_fill(source->recording, &source->index);
+        source->recording = NULL;
+        return 0;
+    }
     if (!*source->capture_error.text) {
         FILE *file = create(source, CS_INDEX_FILE);
         if (file)
@@ -123,4 +158,49 @@ int cs_capture_write_index(struct cs_source *source, struct cs_error *error)
     close(source->dir);
     source->dir = -1;
     return *source->capture_error.text ? cs_fail(error, "%s", source->capture_error.text) : 0;
+}
+
+int cs_capture_claim(const char *dir, struct cs_error *error)
+{
+    struct cs_source source = {.arena = cs_arena_new(), .dir = -1, .dir_name = dir};
+    int result = cs_capture_open(&source, error);
+    if (source.dir >= 0)
+        close(source.dir);
+    cs_arena_free(source.arena);
+    return result;
+}
+
+static int save(struct cs_source *source, const struct cs_index *index,
+                struct cs_attachments attachments, struct cs_error *error)
+{
+    if (cs_capture_open(source, error) < 0)
+        return -1;
+    struct cs_recording copy = {.arena = source->arena};
+    cs_recording_fill(&copy, index);
+    source->index = copy.index;
+    CS_EACH (each, source->index.entries) {
+        struct cs_index_entry *entry = *each;
+        struct cs_answer answer = {.name = entry->name, .out_length = strlen(entry->out)};
+        answer.out = (char *)entry->out;
+        entry->size = (int64_t)answer.out_length;
+        entry->file = answer.out_length ? write_output(source, &answer) : NULL;
+    }
+    CS_EACH (attachment, attachments) {
+        FILE *file = create(source, attachment->name);
+        if (file)
+            fputs(attachment->text, file);
+        complete(source, file, attachment->name);
+    }
+    return cs_capture_write_index(source, error);
+}
+
+int cs_recording_save(const struct cs_recording *recording, struct cs_attachments attachments,
+                      const char *dir, struct cs_error *error)
+{
+    struct cs_source source = {.arena = cs_arena_new(), .dir = -1, .dir_name = dir};
+    int result = save(&source, &recording->index, attachments, error);
+    if (source.dir >= 0)
+        close(source.dir);
+    cs_arena_free(source.arena);
+    return result;
 }

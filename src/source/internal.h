@@ -48,6 +48,8 @@ struct cs_source {
     size_t size_limit;
     int dir; /* of the capture or the replay, or -1 */
     const char *dir_name;
+    struct cs_recording
+        *recording; /* where a capture goes in place of `dir`, until it is finished */
     struct cs_error capture_error; /* the first failure to record; its text is empty until then */
     const char *command_dir;
     struct cs_names passed_variables;
@@ -100,6 +102,8 @@ void cs_call_end(struct cs_call *call, enum cs_outcome outcome, const char *err)
 int cs_capture_open(struct cs_source *source, struct cs_error *error);
 void cs_capture_record(struct cs_source *source, const struct cs_call *call);
 int cs_capture_write_index(struct cs_source *source, struct cs_error *error);
+/* Copies all but the outputs, which must be in the recording's arena already. */
+void cs_recording_fill(struct cs_recording *recording, const struct cs_index *index);
 
 /* loans.c: for a call that has ended, before a parser has it. */
 void cs_loans_keep(struct cs_source *source, const struct cs_call *call);
@@ -107,6 +111,8 @@ void cs_loans_replace_refusal(struct cs_source *source, struct cs_call *call);
 
 /* replay.c */
 int cs_replay_open(struct cs_source *source, struct cs_error *error);
+int cs_replay_load_outputs(struct cs_source *source, struct cs_arena *arena,
+                           struct cs_error *error);
 void cs_replay_answer(struct cs_source *source, struct cs_call *call);
 
 #endif

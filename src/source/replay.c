@@ -85,11 +85,61 @@ int cs_replay_open(struct cs_source *source, struct cs_error *error)
     return result;
 }
 
+int cs_replay_load_outputs(struct cs_source *source, struct cs_arena *arena, struct cs_error *error)
+{
+    int result = 0;
+    CS_EACH (entry, source->index.entries) {
+        struct cs_buffer out = {0};
+        if (result == 0 && (*entry)->file &&
+            (result = load_output(source, *entry, &out, error)) == 0)
+            (*entry)->out = cs_copy(arena, cs_buffer_text(&out));
+        free(out.bytes);
+    }
+    return result;
+}
+
+/* Quotes do not count: a name that needed them may since have been replaced by one that does not.
+ */
+static bool is_same_command(const char *a, const char *b)
+{
+    for (; a && b; a++, b++) {
+        a += strspn(a, "'");
+        b += strspn(b, "'");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+    return false;
+}
+
+static const struct cs_index_entry *entry_for(const struct cs_source *source,
+                                              const struct cs_call *call)
+{
+    if (!strstr(call->answer.name, CS_DRY_RUN_QUERY))
+        return cs_map_get(&source->index.entries_by_name, call->answer.name);
+    CS_EACH (entry, source->index.entries)
+        if (is_same_command((*entry)->command, call->command))
+            return *entry;
+    return NULL;
+}
+
+bool cs_source_has_dry_runs(const struct cs_source *source)
+{
+    CS_EACH (entry, source->index.entries)
+        if (strstr((*entry)->name, CS_DRY_RUN_QUERY))
+            return true;
+    return false;
+}
+
 void cs_replay_answer(struct cs_source *source, struct cs_call *call)
 {
-    const struct cs_index_entry *entry =
-        cs_map_get(&source->index.entries_by_name, call->answer.name);
+    const struct cs_index_entry *entry = entry_for(source, call);
     struct cs_error error;
+    if (entry && entry->out) {
+        size_t length = strlen(entry->out);
+        cs_buffer_reserve(&call->out, length);
+        memcpy(call->out.bytes, entry->out, length);
+        call->out.length = length;
+    }
     if (!entry) {
         cs_call_end(call, CS_NOT_FOUND,
                     cs_format(source->arena, "the capture has no query %s", call->answer.name));

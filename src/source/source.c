@@ -72,7 +72,8 @@ struct cs_source *cs_source_live(const struct cs_source_options *options, struct
     source->index.clock = time(NULL);
     source->index.token = random_token(source->arena);
     source->index.caller = cs_viewer_lookup(source->arena, NULL);
-    if (options->capture_dir && cs_capture_open(source, error) < 0) {
+    source->recording = options->recording;
+    if ((options->capture_dir || options->recording) && cs_capture_open(source, error) < 0) {
         cs_source_free(source);
         return NULL;
     }
@@ -107,6 +108,25 @@ struct cs_source *cs_source_replay(const char *dir, struct cs_error *error)
         cs_source_free(source);
         return NULL;
     }
+    return source;
+}
+
+int cs_recording_load(struct cs_recording *recording, const char *dir, struct cs_error *error)
+{
+    struct cs_source *source = cs_source_replay(dir, error);
+    int result = source ? cs_replay_load_outputs(source, recording->arena, error) : -1;
+    if (result == 0)
+        cs_recording_fill(recording, &source->index);
+    cs_source_free(source);
+    return result;
+}
+
+struct cs_source *cs_source_replay_recording(const struct cs_recording *recording)
+{
+    struct cs_source *source = source_new(NULL);
+    source->is_replay = true;
+    source->index = recording->index;
+    cs_zone_adopt(source->arena, &source->index.zone, source->index.clock);
     return source;
 }
 
@@ -269,7 +289,7 @@ struct cs_answer *cs_source_next_piece(struct cs_source *source, const char *nam
                                        const char *ending)
 {
     struct cs_call *call = find(source, name);
-    if (!call || source->dir >= 0 || call->redact)
+    if (!call || source->is_replay || cs_source_is_capturing(source) || call->redact)
         return cs_source_wait(source, name);
     /* The command may have had to wait for the parser, which is not its own time. */
     double parsed = call->piece.out ? cs_monotonic_seconds() - call->piece_given : 0;
@@ -424,7 +444,7 @@ bool cs_source_is_replay(const struct cs_source *source)
 
 bool cs_source_is_capturing(const struct cs_source *source)
 {
-    return !source->is_replay && source->dir >= 0;
+    return !source->is_replay && (source->dir >= 0 || source->recording);
 }
 
 const struct cs_answer *cs_source_answer(const struct cs_source *source, size_t index)

@@ -5,20 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "clusterstat/base/map.h"
-
-/* Zeroed, it is this process's zone. */
-struct cs_zone {
-    /* What a capture says of it. Either string may be NULL. */
-    const char *name; /* "Europe/London" */
-    const char *rule; /* "GMT0BST,M3.5.0/1,M10.5.0" */
-    bool has_offset;
-    int64_t offset; /* seconds east of UTC, at the capture's clock */
-
-    const char *tz;            /* the value of TZ that stands for it; NULL: the process's own */
-    struct cs_numbering dates; /* those converted so far; the number is an index into `days` */
-    CS_LIST(struct cs_zone_day) days;
-};
+#include "clusterstat/source/recording.h"
 
 /* Fills in what a capture says, for this process's zone. */
 void cs_zone_describe(struct cs_arena *arena, struct cs_zone *zone, int64_t clock);

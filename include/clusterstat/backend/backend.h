@@ -56,6 +56,7 @@ struct cs_backend {
     const struct cs_job_ops *job_ops;   /* see job_ops.h */
     const struct cs_life_ops *life_ops; /* see life_ops.h */
     const struct cs_job_env *job_env;   /* see job_env.h */
+    const struct cs_privacy *privacy;   /* see privacy.h */
 
     /* One cheap command that only this scheduler answers rightly. Detection runs all backends'
      * side by side, so a dead client's retries hold nobody up. */

@@ -22,6 +22,11 @@ struct cs_session {
     struct cs_session_options options;
     struct cs_names warnings;
 
+    /* Either may be set at the start. A capture goes into the first in place of its directory. The
+     * second is replayed in place of the directory of `from`, and with `settings` as they are. */
+    struct cs_recording *capture_in_memory;
+    const struct cs_recording *replay_from_memory;
+
     /* Set by cs_session_prepare(). */
     struct cs_settings settings;
     struct cs_cache_options cache; /* how to reach the scheduler, with or without the cache */
@@ -47,6 +52,8 @@ int cs_session_prepare(struct cs_session *session, struct cs_error *error);
 int cs_session_set_timeout(struct cs_session *session, int64_t seconds, struct cs_error *error);
 void cs_session_end(struct cs_session *session); /* frees its arena too */
 void cs_session_warn(struct cs_session *session, const char *format, ...) CS_PRINTF(2, 3);
+/* Another source of the replay's answers, for cs_source_free(). */
+struct cs_source *cs_session_open_replay(const struct cs_session *session, struct cs_error *error);
 struct cs_names cs_sample_names(struct cs_arena *arena); /* those that `demo` may name */
 
 /* Getting data. */

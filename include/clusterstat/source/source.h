@@ -8,6 +8,11 @@
 #include "clusterstat/model/access.h"
 
 struct cs_source;
+struct cs_recording;
+
+/* In the name of a query about a new job. A replay finds its answer by the command, since another
+ * question gives that name to another job. */
+#define CS_DRY_RUN_QUERY ".dry-run-"
 
 struct cs_query {
     /* Logical, and the key in a capture, so it never changes once released: "slurm.nodes". */
@@ -55,6 +60,7 @@ struct cs_source_options {
     const char *command_dir; /* searched before the PATH; may be NULL */
     struct cs_names passed_variables; /* names that every command gets from our environment */
     const char *capture_dir;          /* record here; may be NULL */
+    struct cs_recording *recording;   /* if set, record in this instead */
     size_t size_limit;                /* bytes from one command; 0: 4 GiB */
     /* May be NULL. Called once, just before `timeout` is over, if a command goes on past it. `why`
      * names the command, with what it has complained of so far. */
@@ -156,6 +162,7 @@ const char *cs_source_token(const struct cs_source *source);
 /* The backend that a replay was recorded with, else NULL. */
 const char *cs_source_scheduler(const struct cs_source *source);
 bool cs_source_is_replay(const struct cs_source *source);
+bool cs_source_has_dry_runs(const struct cs_source *source); /* among those recorded */
 bool cs_source_is_capturing(const struct cs_source *source);
 /* The answers so far, in the order asked; NULL past the last. */
 const struct cs_answer *cs_source_answer(const struct cs_source *source, size_t index);

@@ -1,5 +1,6 @@
 /* LSF's table of operations, and how it is recognised. */
 #include "lsf.h"
+#include "privacy.h"
 
 static void identify(struct cs_identity *identity)
 {
@@ -40,6 +41,7 @@ const struct cs_backend cs_lsf = {
     .identify = identify,
     .job_ops = &job_ops,
     .life_ops = &lsf_life_ops,
+    .privacy = &lsf_privacy,
     .job_env = &lsf_job_env,
     .probe = &lsf_queries[LSF_ID],
     .recognise = recognise,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lsf.h"
+#include "privacy.h"
 
 /* A text that is rewritten in place: `to` never passes what is being read. */
 struct output {
@@ -149,6 +150,19 @@ size_t lsf_redact_table(char *text)
 size_t lsf_redact_table_for_capture(char *text)
 {
     return redact_table(text, true);
+}
+
+void lsf_mark_table(struct cs_marked out)
+{
+    for (char *line = out.text; *line; line = cs_line_after(line)) {
+        char *name = name_in(line), *end = strchrnul(line, '\n');
+        if (!name || name > end)
+            continue;
+        char *from_host = word_after(word_after(word_after(word_after(line + strspn(line, " ")))));
+        char *date = date_in(name - 1, end);
+        cs_mark(out, from_host, from_host + strcspn(from_host, " \n"), CS_MARK_NAME);
+        cs_mark(out, name, date ? date : end, CS_MARK_JOB);
+    }
 }
 
 /* The ": " behind the date that opens an event's line; NULL for another line. */

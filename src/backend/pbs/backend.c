@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "pbs.h"
+#include "privacy.h"
 
 static void identify(struct cs_identity *identity)
 {
@@ -48,6 +49,7 @@ const struct cs_backend cs_pbs = {
     .identify = identify,
     .job_ops = &job_ops,
     .life_ops = &pbs_life_ops,
+    .privacy = &pbs_privacy,
     .job_env = &pbs_job_env,
     .probe = &pbs_server_query,
     .recognise = recognise,

@@ -45,8 +45,7 @@ static bool is_header(const struct pbs_reader *reader, const char *line)
     return end > line && cs_after(end + strspn(end, " \r"), "\n  ");
 }
 
-/* The length of a wrapped line's mark: a tab, or the blanks that pasting makes of it. */
-static size_t continuation(const char *line)
+size_t pbs_continuation(const char *line)
 {
     if (*line == '\t')
         return 1;
@@ -66,7 +65,7 @@ static char *unwrapped_line(struct pbs_reader *reader)
         if (end != piece)
             memmove(end, piece, length);
         end += length;
-        mark = continuation(reader->cursor);
+        mark = pbs_continuation(reader->cursor);
         if (!mark)
             break;
     }

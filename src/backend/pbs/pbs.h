@@ -111,6 +111,8 @@ struct pbs_slots {
 bool pbs_next_slots(const char **cursor, bool torque, struct pbs_slots *slots);
 
 bool pbs_is_job_id(const char *text); /* not NULL */
+/* The length of a wrapped line's mark: a tab, or the blanks that pasting makes of it. */
+size_t pbs_continuation(const char *line);
 
 /* The parts of a snapshot, and what a running job is told. */
 

@@ -6,6 +6,7 @@
 
 #include "dry_run.h"
 #include "history.h"
+#include "privacy.h"
 
 /* The qstat of PBS and Slurm's imitation of it refuse these options, or print no such document.
  * -q replaces one from a file of defaults, which could match no queue and so fail. */
@@ -84,6 +85,7 @@ const struct cs_backend cs_sge = {
     .identify = identify,
     .job_ops = &job_ops,
     .life_ops = &sge_life_ops,
+    .privacy = &sge_privacy,
     .job_env = &sge_job_env,
     .probe = &probe,
     .recognise = recognise,

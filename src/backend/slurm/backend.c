@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "history.h"
+#include "privacy.h"
 
 static void identify(struct cs_identity *identity)
 {
@@ -96,6 +97,7 @@ const struct cs_backend cs_slurm = {
     .choose_cluster = slurm_choose_cluster,
     .job_ops = &job_ops,
     .life_ops = &slurm_life_ops,
+    .privacy = &slurm_privacy,
     .job_env = &slurm_job_env,
     .probe = &slurm_config_query,
     .recognise = recognise,

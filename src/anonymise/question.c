@@ -1,0 +1,105 @@
+/* What the user wrote: a job script, and options. */
+#include "clusterstat/backend/job_ops.h"
+#include "internal.h"
+
+#define BLANKS " \t\r"
+
+/* Behind the word at `at`, as a shell would read it. */
+static const char *word_end(const char *at)
+{
+    for (char quote = '\0'; *at && *at != '\n' && (quote || !strchr(BLANKS, *at)); at++)
+        if (*at == quote)
+            quote = '\0';
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
+        else if (*at == '\\' && at[1] && at[1] != '\n' && quote != '\'')
+            at++;
+    return at;
+}
+
+/* Of any scheduler, since one may obey another's, and then the answer says so. */
+static bool is_directive(const struct cs_backend *own, const char *text)
+{
+    if (*text != '#')
+        return false;
+    if (own && own->job_ops->reads_spaced) {
+        const char *rest =
+            cs_after(text + 1 + strspn(text + 1, BLANKS), own->job_ops->directive_prefix + 1);
+        if (rest && rest[strspn(rest, BLANKS)] == '-')
+            return true;
+    }
+    for (size_t i = 0; cs_backend_at(i); i++)
+        if (cs_starts_with(text, cs_backend_at(i)->job_ops->directive_prefix))
+            return true;
+    return false;
+}
+
+/* That it has a comment can matter, so the # stays. */
+static void cut_comment(char *directive)
+{
+    const char *at = word_end(directive);
+    while (*(at += strspn(at, BLANKS)) && *at != '#')
+        at = word_end(at);
+    if (*at)
+        directive[at + 1 - directive] = '\0';
+}
+
+/* A comment becomes "#" and a command "true": line numbers and the first command's place count. */
+const char *cs_directives_only(struct cs_arena *arena, const struct cs_backend *backend,
+                               const char *script)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    char *rest = cs_copy(arena, cs_after(script, byte_order_mark) ? script + strlen(byte_order_mark)
+                                                                  : script);
+    for (char *at = strchr(rest, '\n') ? NULL : rest; at && (at = strchr(at, '\r'));)
+        *at = '\n';
+    struct cs_builder out = {0};
+    size_t needed = 0;
+    bool continues = false;
+    for (char *line; (line = cs_next_line(&rest));) {
+        char *text = line + strspn(line, BLANKS);
+        bool stays = continues || is_directive(backend, text);
+        if (stays)
+            cut_comment(text);
+        const char *kept = stays                                 ? line
+                           : !out.length && cs_after(line, "#!") ? "#!"
+                           : *text == '#'                        ? "#"
+                           : *text                               ? "true"
+                                                                 : "";
+        cs_build(arena, &out, kept, strlen(kept));
+        cs_build(arena, &out, "\n", 1);
+        needed = stays ? out.length : needed;
+        const char *backslash = strrchr(line, '\\');
+        continues = stays && backend && backend->job_ops->continues_lines && backslash &&
+                    !backslash[1 + strspn(backslash + 1, BLANKS)];
+    }
+    return cs_format(arena, "%.*strue\n", (int)needed, needed ? out.text : "");
+}
+
+struct cs_marked cs_mark_options(struct cs_renamer *renamer, const char *text,
+                                 const char *text_options)
+{
+    struct cs_arena *arena = renamer->arena;
+    struct cs_marked out = cs_marked_copy(arena, text, CS_MARK_NONE);
+    bool is_value = false;
+    for (const char *word = out.text, *end; *(word += strspn(word, BLANKS "\n")); word = end) {
+        end = word_end(word);
+        const char *option = word + (*word == '\''), *value = is_value ? word : NULL;
+        is_value = false;
+        if (!value && *option == '-' && option + 1 < end) {
+            value = option + strcspn(option, "=" BLANKS "\n'");
+            const char *name = cs_copy_n(arena, option, (size_t)(value - option));
+            /* As in -pgpu, where the value follows the option's letter. */
+            if (name[1] && name[1] != '-' && !cs_map_get(&renamer->reserved, name + 1)) {
+                name = cs_copy_n(arena, option, 2);
+                cs_mark(out, option, value = option + 2, CS_MARK_PUBLIC);
+            }
+            if (!text_options || !cs_is_one_of(name, text_options))
+                value = NULL;
+            is_value = value == end;
+        }
+        if (value)
+            cs_mark(out, value, end, CS_MARK_TEXT);
+    }
+    return out;
+}

@@ -1,0 +1,81 @@
+/* Where LSF's output holds names and free text. */
+#include "privacy.h"
+#include "lsf.h"
+
+/* Nothing is escaped, so a field ends at ">," or with its line. */
+#define FIELD(label, mark)                                                                         \
+    {                                                                                              \
+        label " <", ">,", CS_MARK_##mark                                                           \
+    }
+
+static const struct cs_span jobs[] = {
+    FIELD("User", NAME),
+    FIELD("User Group", NAME),
+    FIELD("Project", NAME),
+    {"from host <", ">", CS_MARK_NAME},
+    {"by user or administrator <", ">", CS_MARK_NAME},
+    FIELD("CWD", TEXT),
+    FIELD("File", TEXT),
+    FIELD("(overwrite)", TEXT),
+    FIELD("Directory", TEXT),
+    FIELD("Job Group", TEXT),
+    FIELD("Job Description", TEXT),
+    FIELD("Mail", TEXT),
+    FIELD("Command", TEXT),
+    {"Job Name <", ">, User <", CS_MARK_JOB},
+    {0},
+};
+
+static const struct cs_span others[] = {
+    {"\n  -- ", "\n", CS_MARK_TEXT}, /* a queue's description */
+    {"My master name is ", "\n", CS_MARK_NAME},
+    {"ADMIN ACTION COMMENT: ", "\n", CS_MARK_TEXT},
+    {0},
+};
+
+static bool describes_jobs(const char *out)
+{
+    return cs_starts_with(out, "Job <") || strstr(out, "\nJob <");
+}
+
+static void unwrap(const char *query, char *out)
+{
+    (void)query;
+    if (describes_jobs(out))
+        lsf_unwrap(out);
+}
+
+/* The model is the word behind a GPU's number. Its vendor's name shows that it is one. */
+static void mark_models(struct cs_marked out)
+{
+    for (const char *at = out.text; *(at += strspn(at, " \n"));) {
+        const char *word = at;
+        at += strcspn(at, " \n");
+        for (const char *const *vendor = CS_ARGV("NVIDIA", "Tesla", "Quadro", "GeForce", "AMD");
+             *vendor; vendor++)
+            if (word > out.text && word[-1] == ' ' && cs_starts_with(word, *vendor))
+                cs_mark(out, word, at, CS_MARK_PUBLIC);
+    }
+}
+
+static void mark(const char *query, const char *token, struct cs_marked out)
+{
+    (void)token;
+    if (cs_is_one_of(query, "lsf.jobs lsf.own-jobs"))
+        lsf_mark_table(out);
+    else
+        cs_mark_spans(out, describes_jobs(out.text) ? jobs : others);
+    if (cs_equal(query, "lsf.gpus"))
+        mark_models(out);
+    if (cs_equal(query, "lsf.id"))
+        cs_mark_release(out, out.text);
+}
+
+const struct cs_privacy lsf_privacy = {
+    .words = lsf_words,
+    .other_words = lsf_other_words,
+    .phrases = CS_ARGV("$HOME", "This is the default queue", "This is one of the default queues"),
+    .text_options = "-J -Jd -u -env -E -Ep -g -o -oo -e -eo -i -is -cwd -outdir -f",
+    .unwrap = unwrap,
+    .mark = mark,
+};

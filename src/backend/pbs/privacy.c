@@ -1,0 +1,77 @@
+/* Where PBS's output holds names and free text. */
+#include "privacy.h"
+#include "pbs.h"
+
+#define ATTRIBUTE(key, mark)                                                                       \
+    {                                                                                              \
+        key " = ", "\n", CS_MARK_##mark                                                            \
+    }
+
+static const struct cs_span attributes[] = {
+    ATTRIBUTE(" Hold_Types", PUBLIC),
+    ATTRIBUTE(" Join_Path", PUBLIC),
+    ATTRIBUTE(" Keep_Files", PUBLIC),
+    ATTRIBUTE("_Owner", NAME),
+    ATTRIBUTE(" euser", NAME),
+    ATTRIBUTE(" egroup", NAME),
+    ATTRIBUTE(" group_list", NAME),
+    ATTRIBUTE(" project", NAME),
+    ATTRIBUTE(" Account_Name", NAME),
+    ATTRIBUTE("Submit_Host", NAME),
+    ATTRIBUTE(" submit_host", NAME),
+    ATTRIBUTE(" server_host", NAME),
+    ATTRIBUTE(" Mom", NAME),
+    ATTRIBUTE(" managers", NAME),
+    ATTRIBUTE(" operators", NAME),
+    ATTRIBUTE(" acl_users", NAME),
+    ATTRIBUTE(" acl_groups", NAME),
+    ATTRIBUTE(" Job_Name", JOB),
+    ATTRIBUTE("Reserve_Name", JOB),
+    ATTRIBUTE("Mail_Users", TEXT),
+    ATTRIBUTE(" mail_from", TEXT),
+    ATTRIBUTE(" Variable_List", TEXT),
+    ATTRIBUTE(" Submit_arguments", TEXT),
+    {0},
+};
+
+/* A job's comment is the scheduler's; the others are an administrator's. */
+static const struct cs_span remarks[] = {
+    ATTRIBUTE(" comment", TEXT), ATTRIBUTE(" note", TEXT), {0}};
+
+static void unwrap(const char *query, char *out)
+{
+    (void)query;
+    char *to = out;
+    for (const char *from = out; *from; from++) {
+        size_t mark = *from == '\n' ? pbs_continuation(from + 1) : 0;
+        if (!mark)
+            *to++ = *from;
+        from += mark;
+    }
+    *to = '\0';
+}
+
+static void mark(const char *query, const char *token, struct cs_marked out)
+{
+    (void)token;
+    if (cs_is_one_of(query, "pbs.users pbs.groups")) {
+        cs_mark_field(out, ":", "\n", 0, CS_MARK_NAME);
+        cs_mark_field(out, ":", "\n", 1, CS_MARK_ID);
+        return;
+    }
+    cs_mark_spans(out, attributes);
+    cs_mark_release(
+        out, strcasestr(out.text, cs_equal(query, "pbs.version") ? "version" : "pbs_version"));
+    if (cs_is_one_of(query, "pbs.nodes pbs.queues pbs.server"))
+        cs_mark_spans(out, remarks);
+}
+
+const struct cs_privacy pbs_privacy = {
+    .words = pbs_words,
+    .other_words = pbs_other_words,
+    /* A reservation's id starts with its kind. */
+    .phrases = CS_ARGV("R*", "S*", "M*", ".o*.*", ".e*.*", ".o*", ".e*", "^array_index^"),
+    .text_options = "-N -M -v -o -e -S -d -w -F",
+    .unwrap = unwrap,
+    .mark = mark,
+};
