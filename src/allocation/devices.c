@@ -170,7 +170,8 @@ void cs_devices_settle(struct cs_in_job *job, struct cs_allocated_gpus granted,
     if (allocation->gpus.job_wide)
         cs_job_note(job, "%s counts the GPUs of the whole job, not of this host.",
                     allocation->gpus.source);
-    if (allocation->backend && allocation->gpus.amount > 0)
-        cs_job_note(job, "CPU-only work should drop the GPU request: with it, no more jobs run at "
-                         "once than there are cards.");
+    bool hides_all = visible.variable && !visible.devices.count && !visible.invalid;
+    if (hides_all && granted.count.amount > 0 && !granted.count.job_wide)
+        cs_job_note(job, "Its programs see no GPU. CPU-only work should drop the GPU request: with "
+                         "it, no more jobs run at once than there are cards.");
 }

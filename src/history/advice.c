@@ -378,3 +378,26 @@ struct cs_life_advices cs_advise_from_history(struct cs_arena *arena, struct cs_
     advise_time(&adviser);
     return adviser.advices;
 }
+
+const char *cs_hint_at_needless_gpus(struct cs_arena *arena, struct cs_lives past,
+                                     const struct cs_advice_question *question)
+{
+    const char *name = question->job.name;
+    if (!name || is_generic(name, question->life_ops))
+        return NULL;
+    int64_t completed = 0;
+    CS_EACH (life, past) {
+        if (life->ending != CS_ENDED_COMPLETED || !cs_equal(life->name, name))
+            continue;
+        if (life->requested.gpus != 0) /* or not known */
+            return NULL;
+        completed++;
+    }
+    if (!completed)
+        return NULL;
+    return cs_format(arena,
+                     "Your %s of the name %s completed without a GPU. If this one uses none, drop "
+                     "its GPU request: its nodes have idle %ss.",
+                     cs_counted(arena, completed, "past job"), name,
+                     cs_core_noun(question->snapshot));
+}

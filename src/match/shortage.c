@@ -156,6 +156,11 @@ static const char *topic_of(const struct cs_trial *trial, struct measure measure
     return measure.need ? measure.need->name : cs_trial_worded(trial, topics[measure.dimension]);
 }
 
+static const char *count_or_none(struct cs_arena *arena, int64_t count)
+{
+    return count ? cs_count_text(arena, count) : "none";
+}
+
 static bool is_fraction(const struct cs_candidate *candidate, struct measure measure)
 {
     const struct cs_resource *resource =
@@ -231,10 +236,9 @@ static bool explain_measure(struct cs_trial *trial, struct measure measure, bool
         wanted = cs_format(arena, "%s (beside no other user's jobs)", wanted);
 
     if (trial->shape.hosts_min > 1) {
-        text = cs_format(arena,
-                         "it needs %" PRId64 " nodes with %s%s on each, and %" PRId64 " %s that",
-                         trial->shape.hosts_min, wanted, free, survey.enough,
-                         survey.enough == 1 ? "has" : "have");
+        text = cs_format(arena, "it needs %" PRId64 " nodes with %s%s on each, and %s %s that",
+                         trial->shape.hosts_min, wanted, free, count_or_none(arena, survey.enough),
+                         survey.enough <= 1 ? "has" : "have");
         need = trial->shape.hosts_min;
         have = survey.enough;
     } else if (in_all) {
@@ -285,9 +289,10 @@ static void explain_exclusive(struct cs_trial *trial)
                 ->topic = "empty nodes";
             return;
         }
-    const char *text = cs_format(
-        trial->arena, "it needs %s to itself, and %" PRId64 " of those that it can use %s empty",
-        cs_counted(trial->arena, need, "node"), idle, idle == 1 ? "is" : "are");
+    const char *text =
+        cs_format(trial->arena, "it needs %s to itself, and %s of those that it can use %s empty",
+                  cs_counted(trial->arena, need, "node"), count_or_none(trial->arena, idle),
+                  idle <= 1 ? "is" : "are");
     cs_blocker_quantify(block(trial, false, text), "empty nodes", need, idle);
 }
 

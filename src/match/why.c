@@ -312,12 +312,6 @@ static void advise(struct explainer *explainer, const struct judgement *judgemen
     struct cs_arena *arena = explainer->arena;
     const struct cs_job_detail *detail = explanation->detail;
     const struct cs_dependency *dependency = deciding_dependency(detail);
-    if (explanation->match->idle_cores_beside)
-        cs_names_add(
-            arena, &explanation->hints,
-            cs_worded(
-                arena, explainer->occupancy->snapshot,
-                "Its nodes have idle {core}s: work that uses no GPU should drop its GPU request."));
     if (detail->error)
         cs_names_add(arena, &explanation->hints,
                      "Mend the cause of the error, then clear the error state or submit again.");

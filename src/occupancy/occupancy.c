@@ -43,8 +43,8 @@ static void warn_of_missing_jobs(struct cs_occupancy *occupancy)
     /* A backend that knows why jobs are missing says so itself. */
     if (snapshot->jobs.partial && !snapshot->info[CS_JOB_LIST].warnings.count)
         cs_names_add(occupancy->arena, &occupancy->warnings,
-                     "the job list is partial: other users' jobs may be missing from lists and "
-                     "from the use by kind of job, though not from the totals");
+                     "the job list is partial: other users' jobs may be missing from lists, "
+                     "though not from the totals");
     else if (cs_jobs_visible(snapshot, NULL) && !snapshot->jobs.jobs.count &&
              occupancy->totals.cores.used > 0)
         cs_names_add(occupancy->arena, &occupancy->warnings,

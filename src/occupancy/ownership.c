@@ -47,11 +47,27 @@ bool cs_is_guest(const struct cs_occupancy *occupancy, const struct cs_credentia
                        cs_holder_of(occupancy->policy, host));
 }
 
+static bool lists_people(struct cs_rules rules)
+{
+    CS_EACH (rule, rules)
+        CS_EACH (principal, rule->who)
+            if (!rule->deny && principal->kind != CS_QOS && principal->kind != CS_IN_RESERVATION)
+                return true;
+    return false;
+}
+
+/* A queue that anybody may use makes no owners, whatever it preempts. */
+static bool is_kept_for_some(const struct cs_queue *queue, const struct cs_instance *instance)
+{
+    return lists_people(queue->access) || lists_people(instance->access);
+}
+
 /* The viewer's ways onto one host. */
 struct ways {
     const struct cs_occupancy *occupancy;
     const struct cs_holding *holder;
-    bool any, safe, perhaps_safe, preempting;
+    bool any, safe, perhaps_safe;
+    bool privileged; /* one is kept for some people, and preempts others */
     int64_t safe_cores;
     int64_t most_reclaimed; /* what the open ways could take beyond what is free */
     CS_LIST(const struct cs_queue *) preemptors;
@@ -74,7 +90,7 @@ static void add_way(struct ways *ways, const struct cs_host_use *use,
         ways->safe_cores += available;
     }
     bool preempts = preempts_on(occupancy, use->host, queue);
-    ways->preempting = ways->preempting || preempts;
+    ways->privileged = ways->privileged || (preempts && is_kept_for_some(queue, instance));
     if (instance->cause > CS_CAUSE_FULL || (!ways->holder && !preempts))
         return;
     /* Cancelling a job frees its slot in the owner's queue too; suspending one does not. */
@@ -149,7 +165,7 @@ static void judge_host(struct cs_occupancy *occupancy, struct cs_host_use *use,
     bool owns = cs_person_owns(person, ways.holder) == CS_YES;
     if (ways.any && (outsider || (has_preemption && !ways.safe && !(owns && ways.perhaps_safe))))
         use->ownership = CS_GUEST;
-    else if (ways.holder ? owns : ways.preempting)
+    else if (occupancy->policy ? owns : ways.privileged)
         use->ownership = CS_OWNER;
 
     int64_t borrowed = use->cores_for_you - (outsider ? 0 : ways.safe_cores);

@@ -152,7 +152,9 @@ static void print_advice(struct cs_page *page, const struct cs_fit_answer *answe
 void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
                    const struct cs_fit_answer *answer)
 {
-    struct cs_fits fits = listed_fits(page->arena, answer);
+    struct cs_fits folded;
+    struct cs_fits fits =
+        cs_fold_fits(page->arena, listed_fits(page->arena, answer), answer, &folded);
     struct cs_names caveats = answer->outcome.match.caveats, on_forecasts = {0};
     size_t forecasts = 0;
     CS_EACH (fit, fits)
@@ -162,7 +164,7 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
             forecasts++;
         }
     bool is_told = forecasts == 1 && has_forecast(&answer->outcome); /* in the first line */
-    print_answer(page, &answer->outcome, fits.count, occupancy);
+    print_answer(page, &answer->outcome, fits.count + folded.count, occupancy);
     cs_page_end_line(page);
     cs_page_label(page, "  ", "Request", CS_LABEL_CELL);
     cs_page_line(page, CS_ROLE_PLAIN, "%s",
@@ -179,6 +181,7 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
         cs_page_end_line(page);
     CS_EACH (fit, fits)
         print_fit(page, fit, cell, occupancy, caveats, !is_told);
+    cs_print_folded_fits(page, occupancy->snapshot, folded);
     if (!has_forecast(&answer->outcome) && on_forecasts.count) {
         cs_page_end_line(page);
         cs_print_items(page, "Caveat", on_forecasts);

@@ -239,7 +239,7 @@ void cs_job_page_report(struct cs_page *page, const struct cs_occupancy *occupan
     const struct cs_whole_job *job = &about->job;
     const struct cs_life *life = &job->life;
     if (about->why.count && !job->tasks.count) {
-        cs_why_report(page, occupancy, about->why, true);
+        cs_print_explanations(page, occupancy, about->why, true);
         print_cancel(page, about->cancel);
         return;
     }
@@ -258,6 +258,6 @@ void cs_job_page_report(struct cs_page *page, const struct cs_occupancy *occupan
     print_cancel(page, about->cancel);
     if (about->why.count) {
         cs_page_end_line(page);
-        cs_why_report(page, occupancy, about->why, true);
+        cs_print_explanations(page, occupancy, about->why, true);
     }
 }

@@ -74,6 +74,8 @@ static const char *resource_text(const struct cs_cell_context *context, const vo
 {
     const char *resource = ((const struct cs_limit_use *)untyped)->limit->resource;
     (void)unused;
+    if (cs_equal(resource, CS_GPUS))
+        return "GPUs";
     return cs_equal(resource, CS_CORES)
                ? cs_worded(context->arena, context->occupancy->snapshot, "{core}s")
                : resource;
@@ -95,7 +97,7 @@ DEFINE_GETTER(note, cs_limit_use, text, note_of(context->arena, row))
 
 /* clang-format off */
 static const struct cs_column columns[] = {
-    {GETTER("name", "QUOTA", TEXT, ALWAYS, label, "its name, in the scheduler's words")},
+    {GETTER("name", "QUOTA", TEXT, ALWAYS, label, "its name, in the scheduler's words"), .widest = 60},
     {GETTER("resource", "RESOURCE", TEXT, ALWAYS, resource, "what it counts"), .text = resource_text},
     {GETTER("kind", "KIND", TEXT, ALWAYS, kind, "running, submitted, per_job, per_node, budget, running_minutes, job_minutes or least")},
     {GETTER("limit", "LIMIT", COUNT, ALWAYS, most, "the most that it allows"), .text = amount_text},

@@ -2,7 +2,7 @@
 #ifndef CLUSTERSTAT_REPORT_PARTS_H
 #define CLUSTERSTAT_REPORT_PARTS_H
 
-#include "clusterstat/match/match.h"
+#include "clusterstat/match/why.h"
 #include "clusterstat/report/summary.h"
 #include "clusterstat/report/waits.h"
 
@@ -26,7 +26,8 @@ const char *cs_reclaimable_text(struct cs_arena *arena, const struct cs_occupanc
 /* match_parts.c */
 
 enum {
-    CS_LABEL_CELL = 11
+    CS_LABEL_CELL = 11,
+    CS_PAGE_CELLS = 78 /* for a line that can be broken or cut; it fits the dashboard at 80 */
 };
 
 /* Starts a line of a labelled list, and empties *label so that it stands on the first only. */
@@ -39,6 +40,25 @@ void cs_print_blocker(struct cs_page *page, const struct cs_blocker *blocker);
 const char *cs_reclaim_text(struct cs_arena *arena, const struct cs_reclaim *reclaim);
 enum cs_role cs_verdict_role(enum cs_verdict verdict);
 struct cs_names cs_match_host_names(struct cs_arena *arena, const struct cs_match *match);
+
+/* fit_fold.c */
+
+/* Those of the sorted `fits` to show in full: all that the request names, or else the best one or
+ * two. The rest go to *folded. */
+struct cs_fits cs_fold_fits(struct cs_arena *arena, struct cs_fits fits,
+                            const struct cs_fit_answer *answer, struct cs_fits *folded);
+/* A line of names for each verdict. */
+void cs_print_folded_fits(struct cs_page *page, const struct cs_snapshot *snapshot,
+                          struct cs_fits folded);
+
+/* why_count.c, why_text.c */
+
+/* "7 jobs wait: 6 for room; 1 can never run.", and an empty line. Nothing if none waits. */
+void cs_print_count_by_cause(struct cs_page *page, const struct cs_snapshot *snapshot,
+                             struct cs_explanations explanations);
+/* As cs_why_report(), without that count. */
+void cs_print_explanations(struct cs_page *page, const struct cs_occupancy *occupancy,
+                           struct cs_explanations explanations, bool group_all);
 
 /* forecast.c */
 

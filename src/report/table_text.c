@@ -54,8 +54,8 @@ static struct grid grid_of(struct cs_arena *arena, const struct cs_table *table,
             const char *text = row ? cs_cell_text(table, column, table->rows.at[row - 1])
                                    : cs_worded(arena, snapshot, column->title);
             text = grid.cells[row * count + i] = cs_printable(arena, text);
-            size_t width = cs_cells(text);
-            grid.widths[i] = CS_MAX(grid.widths[i], CS_MIN(width, WIDEST_COLUMN));
+            size_t width = cs_cells(text), widest = column->widest ? column->widest : WIDEST_COLUMN;
+            grid.widths[i] = CS_MAX(grid.widths[i], CS_MIN(width, widest));
         }
     return grid;
 }

@@ -222,8 +222,8 @@ static void print_group(struct cs_page *page, const struct cs_occupancy *occupan
                    cs_names_split(page->arena, job->reason, "\n"));
 }
 
-void cs_why_report(struct cs_page *page, const struct cs_occupancy *occupancy,
-                   struct cs_explanations explanations, bool group_all)
+void cs_print_explanations(struct cs_page *page, const struct cs_occupancy *occupancy,
+                           struct cs_explanations explanations, bool group_all)
 {
     struct cs_arena *arena = page->arena;
     struct group *groups = CS_NEW(arena, struct group, explanations.count);
@@ -247,4 +247,12 @@ void cs_why_report(struct cs_page *page, const struct cs_occupancy *occupancy,
             cs_page_end_line(page);
         print_group(page, occupancy, &groups[i]);
     }
+}
+
+void cs_why_report(struct cs_page *page, const struct cs_occupancy *occupancy,
+                   struct cs_explanations explanations, bool group_all)
+{
+    if (group_all)
+        cs_print_count_by_cause(page, occupancy->snapshot, explanations);
+    cs_print_explanations(page, occupancy, explanations, group_all);
 }

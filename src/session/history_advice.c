@@ -162,3 +162,29 @@ void cs_session_advise_script(struct cs_arena *arena, const struct cs_session *s
         advise(arena, session, past,
                (struct cs_advice_question){.job = *job, .keeps_cores = fit->request->exclusive});
 }
+
+static bool waits_only_for_gpus(const struct cs_session *session, const struct cs_explanation *why)
+{
+    return why->match && why->match->idle_cores_beside && why->advice_was_sought &&
+           cs_equal(why->detail->job.user, session->viewer.name);
+}
+
+void cs_session_hint_at_gpus(struct cs_arena *arena, const struct cs_session *session,
+                             struct cs_explanations explanations)
+{
+    struct cs_lives past;
+    bool is_read = false;
+    CS_EACH (why, explanations) {
+        if (!waits_only_for_gpus(session, why))
+            continue;
+        if (!is_read && !(is_read = read_past(arena, session, &past)))
+            return;
+        const struct cs_advice_question question = {.job.name = why->detail->job.name,
+                                                    .life_ops =
+                                                        cs_session_backend(session)->life_ops,
+                                                    .snapshot = session->occupancy->snapshot};
+        const char *hint = cs_hint_at_needless_gpus(arena, past, &question);
+        if (hint)
+            cs_names_add(arena, &why->hints, hint);
+    }
+}

@@ -3,6 +3,7 @@
 
 #include "clusterstat/backend/job_ops.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/session/history.h"
 #include "inquiry.h"
 
 enum {
@@ -174,5 +175,6 @@ int cs_session_why(struct cs_arena *arena, const struct cs_session *session, str
     CS_EACH (why, answer->explanations)
         CS_EACH (advice, why->advice)
             cs_format_advice(arena, session, why->detail, advice);
+    cs_session_hint_at_gpus(arena, session, answer->explanations);
     return 0;
 }

@@ -22,7 +22,6 @@ test_slurm_keeps_the_two_numberings_apart() {
     export SLURM_JOB_ID=1
     given SLURM_JOB_GPUS=1,3 CUDA_VISIBLE_DEVICES=0,1
     assert_gpus 2 SLURM_JOB_GPUS 0/0/1 1/1/3
-    assert_note 'CPU-only work should drop'
     given SLURM_JOB_GPUS=1,3 SLURM_STEP_GPUS=3 CUDA_VISIBLE_DEVICES=3
     assert_gpus 1 SLURM_STEP_GPUS 0/3/3
     given SLURM_GPUS_ON_NODE=2
@@ -30,6 +29,16 @@ test_slurm_keeps_the_two_numberings_apart() {
     SLURM_JOB_GPUS=1 CUDA_VISIBLE_DEVICES=0 run --allocation
     assert_stdout_has "the job's device 0 (listed as 0) is physical card 1"
     assert_stdout_lacks CUDA_VISIBLE_DEVICES
+}
+
+test_only_a_job_that_hides_its_gpus_is_told_to_drop_them() {
+    export SLURM_JOB_ID=1
+    given SLURM_JOB_GPUS=1 CUDA_VISIBLE_DEVICES=
+    assert_note 'CPU-only work should drop'
+    given SLURM_JOB_GPUS=1 CUDA_VISIBLE_DEVICES=0
+    assert_stdout_lacks 'should drop'
+    given CUDA_VISIBLE_DEVICES=
+    assert_stdout_lacks 'should drop'
 }
 
 test_lists_that_disagree_are_both_shown_and_not_paired() {

@@ -23,6 +23,34 @@ test_a_request_that_does_not() {
     assert_stdout_has 'did you mean batch?'
 }
 
+test_the_best_two_are_shown_and_the_rest_folded_by_verdict() {
+    run --demo=slurm --fit cores=4,time=1h
+    assert_equal 2 "$(grep -c 'submit with' "$OUT")"
+    assert_stdout_matches '^  batch +now +room on'
+    assert_stdout_matches '^  Now .*scavenge \(as a guest\)'
+    assert_stdout_matches '^  Later +cloud, legacy$'
+    assert_stdout_has partition=NAME
+    run --demo=slurm --fit gpus=4,time=1h
+    assert_stdout_lacks ' never '
+    assert_stdout_matches '^  Never +viz, batch,'
+    assert_equal '' "$(grep -v 'submit with' "$OUT" | grep '.\{81\}' || true)" 'the long lines'
+}
+
+# highmem and scavenge have the largest nodes.
+test_where_it_can_never_run_the_nearest_miss_gives_the_reason() {
+    run --demo=slurm --fit cores=100
+    assert_equal 1 "$(grep -c ' never  ' "$OUT")"
+    assert_stdout_matches '^  highmem +never +.* is 96 CPUs$'
+    run --demo=sge --fit cores=1,mem=400G
+    assert_stdout_matches '^  highmem.q +never +.*ask for the resource highmem$'
+}
+
+test_queues_that_are_named_are_not_folded() {
+    run --demo=slurm --fit gpus=4,partition=gpu,batch,long,viz
+    assert_equal 3 "$(grep -c ' never  ' "$OUT")"
+    assert_stdout_lacks =NAME
+}
+
 test_a_bad_spec_is_named_without_a_scheduler() {
     run --fit corse=4,mem=200
     assert_status 2

@@ -30,6 +30,44 @@ test_an_unknown_id_does_not_hide_the_others() {
     assert_stderr_has 'no job 999999'
 }
 
+test_without_an_id_it_opens_with_a_count_by_cause() {
+    run --demo=slurm --why
+    assert_equal '7 jobs wait: 1 for other jobs, 1 for a quota, 1 for a reservation, 1 for room;
+1 needs somebody to act; 2 can never run.' "$(head -n 2 "$OUT")"
+    run --demo=slurm --why 41
+    assert_stdout_lacks 'job waits'
+    run --demo=slurm --job 41
+    assert_stdout_lacks 'job waits'
+}
+
+test_the_count_agrees_with_the_summary_and_with_its_parts() {
+    local sample user waiting opening
+    for sample in slurm:alice slurm:erin sge:alice pbs:alice pbs:bob lsf:alice; do
+        user=${sample#*:}
+        run --demo="${sample%:*}" --as "$user" --json
+        waiting=$(json .for_you.pending)
+        run --demo="${sample%:*}" --as "$user" --why
+        opening=$(sed '/\.$/q' "$OUT" | tr '\n' ' ')
+        assert_equal "$waiting" "${opening%% *}" "the count of $sample"
+        assert_equal "$waiting" $(($(grep -oE '[0-9]+' <<<"${opening#*:}" | paste -sd+)))
+    done
+}
+
+test_waiting_for_gpus_is_no_sign_that_a_job_needs_none() {
+    run --demo=slurm --why 47 --as erin
+    assert_stdout_has 'is waiting for GPUs'
+    assert_stdout_lacks 'GPU request'
+}
+
+# The sample's history has six align jobs of alice's that completed without a GPU.
+test_past_jobs_of_its_name_that_had_no_gpu_are_such_a_sign() {
+    cp -r "$SRCDIR/samples/slurm" lab
+    sed -i '/^47~/ { s/~erin~/~alice~/; s/~Resources-gpu~/~align~/ }' lab/slurm.jobs.out
+    sed -i '/^ *size /d' lab/index.txt
+    run --from lab --why 47
+    assert_stdout_matches '^  Hint +Your 6 past jobs of the name align .* drop its GPU request'
+}
+
 test_bad_ids_are_refused() {
     local id
     for id in abc -a '' ','; do
@@ -71,7 +109,7 @@ test_limits_have_their_room() {
     assert_json '[.limits[] | select(.resource == "time") | [.limit, .unit]]' '[[3600, "seconds"]]'
     assert_json '[.limits_hidden, .fair_share[].account]' '[false, "general"]'
     run --demo=sge --show-limits --queue gpu.q --no-header --columns resource
-    assert_stdout gpus
+    assert_stdout GPUs
 }
 
 run_tests

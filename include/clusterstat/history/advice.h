@@ -21,6 +21,10 @@ struct cs_life_advices cs_advise_from_history(struct cs_arena *arena, struct cs_
                                               const struct cs_advice_question *question);
 /* The first of `past` that is of the job's kind and had its cores and GPUs, or NULL. */
 const struct cs_life *cs_last_of_same_size(struct cs_lives past, const struct cs_life *job);
+/* A sentence for a job of this name that waits for GPUs beside idle cores. NULL unless jobs of that
+ * name have completed, and none of them with a GPU. */
+const char *cs_hint_at_needless_gpus(struct cs_arena *arena, struct cs_lives past,
+                                     const struct cs_advice_question *question);
 /* The shorter time limit that is advised for a job, or 0. */
 int64_t cs_shorter_time_limit(struct cs_lives past, const struct cs_life *job);
 

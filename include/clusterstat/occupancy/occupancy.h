@@ -34,7 +34,7 @@ struct cs_tally {
 /* The viewer's, on one host. */
 enum cs_ownership {
     CS_EQUAL,
-    CS_OWNER, /* by the site's policy, or else because a queue of theirs preempts others there */
+    CS_OWNER, /* by the site's policy; without one, a queue kept for them preempts others there */
     CS_GUEST, /* their jobs there can be preempted */
     CS_BARRED /* by the site's policy */
 };

@@ -5,7 +5,8 @@
 #include "clusterstat/match/why.h"
 #include "clusterstat/report/json.h"
 
-/* Jobs that wait for one cause share an entry: any with `group_all`, else those of one id. */
+/* Jobs that wait for one cause share an entry: any with `group_all`, else those of one id.
+ * `group_all` is for all of somebody's jobs, and opens with a count by cause. */
 void cs_why_report(struct cs_page *page, const struct cs_occupancy *occupancy,
                    struct cs_explanations explanations, bool group_all);
 json_t *cs_why_json(struct cs_arena *arena, struct cs_explanations explanations);

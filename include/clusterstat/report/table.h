@@ -45,15 +45,17 @@ enum cs_column_shown {
 
 struct cs_column {
     const char *key; /* for --columns and --sort; in JSON, a dot leads into an object */
+    /* Both are for cs_worded(): "{QUEUE}", "idle {core}s". */
     const char *title;
     const char *help;
+    size_t widest; /* cells to which a long text widens it in a report; 0: the usual */
     enum cs_type type;
     enum cs_column_shown shown; /* in text; JSON has all */
     /* The value lies in the row at `offset`, unless there is a getter. */
     size_t offset;
     union cs_value (*get)(const struct cs_cell_context *context, const void *row);
     enum cs_role (*role)(const void *row); /* NULL: plain */
-    /* For a number whose unit differs from row to row: its text. NULL: by its type. */
+    /* Its text, where that is not JSON's or a unit differs by row. NULL: by its type. */
     const char *(*text)(const struct cs_cell_context *context, const void *row, int64_t number);
 };
 

@@ -27,5 +27,8 @@ void cs_session_advise_jobs(struct cs_arena *arena, const struct cs_session *ses
                             struct cs_job_pages pages);
 void cs_session_advise_script(struct cs_arena *arena, const struct cs_session *session,
                               const char *path, struct cs_fit_answer *answer);
+/* Likewise, a hint for the viewer's jobs that wait for GPUs which their namesakes did without. */
+void cs_session_hint_at_gpus(struct cs_arena *arena, const struct cs_session *session,
+                             struct cs_explanations explanations);
 
 #endif

@@ -159,3 +159,22 @@ Test(history_advice, no_cpu_time_is_evidence_only_where_some_is_recorded)
     past.at->used.cpu_seconds = CS_HOUR;
     EXPECT_CONTAINS(advised(true), "kept at most 1.0 cores busy");
 }
+
+Test(history_advice, a_gpu_is_called_needless_only_if_all_that_completed_did_without)
+{
+    cr_expect_null(cs_hint_at_needless_gpus(test_arena(), past, &question));
+    ran(1, CS_ENDED_FAILED);
+    cr_expect_null(cs_hint_at_needless_gpus(test_arena(), past, &question));
+    struct cs_life *last = ran(2, CS_ENDED_COMPLETED);
+    EXPECT_CONTAINS(cs_hint_at_needless_gpus(test_arena(), past, &question),
+                    "Your 2 past jobs of the name align completed without a GPU");
+    last->requested.gpus = 1;
+    cr_expect_null(cs_hint_at_needless_gpus(test_arena(), past, &question));
+    last->requested.gpus = CS_UNKNOWN;
+    cr_expect_null(cs_hint_at_needless_gpus(test_arena(), past, &question));
+    last->name = "train";
+    EXPECT_CONTAINS(cs_hint_at_needless_gpus(test_arena(), past, &question), "Your 1 past job of");
+    question.job.name = last->name = "wrap";
+    last->requested.gpus = 0;
+    cr_expect_null(cs_hint_at_needless_gpus(test_arena(), past, &question));
+}

@@ -440,6 +440,25 @@ Test(policy, without_one_the_schedulers_preemption_marks_owners_and_guests)
     EXPECT_NUMBER(judged("c1")->ownership, CS_EQUAL);
 }
 
+Test(policy, a_queue_that_anybody_may_use_preempts_but_makes_no_owner)
+{
+    struct cs_queue *condo = add_condo_queue();
+    condo->access.count = 0;
+    cluster_rule(&condo->access, true, CS_USER, "erin");
+    occupy("erin", "work", 6, "c1");
+    EXPECT_NUMBER(judged("c1")->ownership, CS_EQUAL);
+    EXPECT_NUMBER(you()->reclaimable, 6);
+}
+
+Test(policy, with_one_only_a_purchase_makes_an_owner)
+{
+    add_condo_queue();
+    state_two(entry("physics", "c1", "3", "2020-06-01", true),
+              entry("physics", "c2", "5", "2025-06-01", true));
+    EXPECT_NUMBER(judged("c1")->ownership, CS_EQUAL);
+    EXPECT_NUMBER(judged("c2")->ownership, CS_OWNER);
+}
+
 Test(policy, the_scheduler_contradicts_the_file)
 {
     struct cs_queue *work = add_condo_queue() - 1;

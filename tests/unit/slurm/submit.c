@@ -107,7 +107,7 @@ Test(slurm_submit, what_a_request_cannot_hold_is_named)
     EXPECT_CONTAINS(script.request->caveats.at[0], "--container-image");
     EXPECT_TEXT(shaped("-C a|b&c")->features, "(a|b)&c");
     shaped("-n4 -c2 --mem-per-cpu=16G");
-    EXPECT_CONTAINS(script.notes.at[0], "8 cores: 128G");
+    EXPECT_CONTAINS(script.notes.at[0], "8 CPUs: 128G");
 }
 
 Test(slurm_submit, a_partition_sets_defaults_before_the_cluster)
