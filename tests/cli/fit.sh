@@ -48,7 +48,7 @@ test_where_it_can_never_run_the_nearest_miss_gives_the_reason() {
 test_queues_that_are_named_are_not_folded() {
     run --demo=slurm --fit gpus=4,partition=gpu,batch,long,viz
     assert_equal 3 "$(grep -c ' never  ' "$OUT")"
-    assert_stdout_lacks =NAME
+    assert_stdout_lacks '=NAME'
 }
 
 test_a_bad_spec_is_named_without_a_scheduler() {
