@@ -79,7 +79,7 @@ static struct cs_marked marked_answer(struct work *work, const char *query, cons
 
 static struct cs_marked marked_options(struct work *work, const char *text)
 {
-    struct cs_marked out = cs_mark_options(&work->renamer, text, work->privacy->text_options);
+    struct cs_marked out = cs_mark_options(&work->renamer, work->privacy, text, "");
     cs_renamer_learn(&work->renamer, out);
     return out;
 }
@@ -107,17 +107,13 @@ static void read_question(struct work *work)
 {
     struct cs_arena *arena = work->renamer.arena;
     const struct cs_original *original = work->original;
-    const char *text_options = work->privacy->text_options, *last = "";
+    const char *last = "";
     CS_EACH (word, original->question) {
-        bool is_text = text_options && cs_is_one_of(last, text_options);
-        struct cs_marked marked = is_text ? cs_marked_copy(arena, *word, CS_MARK_TEXT)
-                                          : cs_mark_options(&work->renamer, *word, text_options);
+        struct cs_marked marked = cs_mark_options(&work->renamer, work->privacy, *word, last);
         const char *option = cs_before(arena, *word, "=");
-        bool is_own = !is_text && *option == '-' && cs_is_one_of(option, original->own_words);
-        if (!is_own)
-            cs_renamer_learn(&work->renamer, marked);
-        else
-            cs_mark(marked, marked.text, marked.text + strlen(option), CS_MARK_PUBLIC);
+        if (*option == '-' && cs_is_one_of(option, original->own_words))
+            cs_mark(marked, marked.text, marked.text + strlen(option), CS_MARK_SYNTAX);
+        cs_renamer_learn(&work->renamer, marked);
         *CS_PUSH(arena, work->question) = marked;
         last = *word;
     }

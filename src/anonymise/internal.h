@@ -47,6 +47,7 @@ struct cs_renamer {
     struct cs_map host_shapes; /* folded, with # for digits: the most digits in a row, as size_t */
     struct cs_map host_starts; /* every start of such a shape */
     struct cs_map facilities, facility_starts; /* the labels of queues, PEs and the like */
+    struct cs_map harmless_starts;             /* every start of a harmless run in those */
     struct cs_map stems;                       /* folded: the runs that come before a wildcard */
     struct cs_map watched;                     /* the names that are looked for in the result */
 
@@ -111,9 +112,9 @@ void cs_add_known_names(struct cs_renamer *renamer, const struct cs_backend *bac
 /* question.c */
 const char *cs_directives_only(struct cs_arena *arena, const struct cs_backend *backend,
                                const char *script);
-/* Marks the options in a script, a command or an argument. `text_options` may be NULL. */
-struct cs_marked cs_mark_options(struct cs_renamer *renamer, const char *text,
-                                 const char *text_options);
+/* Marks the options in a script, a command or an argument. `argument_before` may be "". */
+struct cs_marked cs_mark_options(struct cs_renamer *renamer, const struct cs_privacy *privacy,
+                                 const char *text, const char *argument_before);
 
 /* settings.c: those that bear on an answer, renamed, as a YAML file. */
 const char *cs_rename_settings(struct cs_renamer *renamer, const struct cs_settings *settings);

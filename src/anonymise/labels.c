@@ -174,6 +174,9 @@ static void add_label(struct cs_renamer *renamer, enum cs_name_kind kind, const 
             break;
         add(renamer, &renamer->facilities, label);
         add_starts(renamer, &renamer->facility_starts, folded(renamer, label, length));
+        for (const char *run = label, *end = label + length; run < end; run += length)
+            if (has(&renamer->harmless, folded(renamer, run, length = run_length(run, end))))
+                add_starts(renamer, &renamer->harmless_starts, folded(renamer, run, length));
         break;
     case CS_NAME_RESERVED:
         if (has(&renamer->reserved, label) || !has_letter(label))
@@ -200,7 +203,10 @@ void cs_renamer_add(struct cs_renamer *renamer, enum cs_name_kind kind, const ch
 
 void cs_renamer_add_stem(struct cs_renamer *renamer, const char *run, size_t length)
 {
-    add(renamer, &renamer->stems, folded(renamer, run, length));
+    const char *stem = folded(renamer, run, length);
+    add(renamer, &renamer->stems, stem);
+    if (has(&renamer->harmless_starts, stem)) /* ser* must go on matching serial */
+        add(renamer, &renamer->harmless, stem);
 }
 
 /* In the case of the run, so that names which differ only in case still do. */

@@ -4,6 +4,10 @@
 
 #define BLANKS " \t\r"
 
+enum {
+    MOST_LETTERS = 4 /* as in -m beas */
+};
+
 /* Behind the word at `at`, as a shell would read it. */
 static const char *word_end(const char *at)
 {
@@ -76,30 +80,49 @@ const char *cs_directives_only(struct cs_arena *arena, const struct cs_backend *
     return cs_format(arena, "%.*strue\n", (int)needed, needed ? out.text : "");
 }
 
-struct cs_marked cs_mark_options(struct cs_renamer *renamer, const char *text,
-                                 const char *text_options)
+static enum cs_mark mark_of_value(const struct cs_privacy *privacy, const char *option)
+{
+    if (privacy->text_options && cs_is_one_of(option, privacy->text_options))
+        return CS_MARK_TEXT;
+    return privacy->letter_options && cs_is_one_of(option, privacy->letter_options) ? CS_MARK_SYNTAX
+                                                                                    : CS_MARK_NONE;
+}
+
+static void mark_value(struct cs_marked out, const char *value, const char *end, enum cs_mark mark)
+{
+    if (mark != CS_MARK_SYNTAX || end - value <= MOST_LETTERS)
+        cs_mark(out, value, end, mark);
+}
+
+struct cs_marked cs_mark_options(struct cs_renamer *renamer, const struct cs_privacy *privacy,
+                                 const char *text, const char *argument_before)
 {
     struct cs_arena *arena = renamer->arena;
     struct cs_marked out = cs_marked_copy(arena, text, CS_MARK_NONE);
-    bool is_value = false;
+    enum cs_mark next = mark_of_value(privacy, argument_before);
+    if (next) {
+        mark_value(out, out.text, strchr(out.text, '\0'), next);
+        return out;
+    }
     for (const char *word = out.text, *end; *(word += strspn(word, BLANKS "\n")); word = end) {
         end = word_end(word);
-        const char *option = word + (*word == '\''), *value = is_value ? word : NULL;
-        is_value = false;
-        if (!value && *option == '-' && option + 1 < end) {
-            value = option + strcspn(option, "=" BLANKS "\n'");
-            const char *name = cs_copy_n(arena, option, (size_t)(value - option));
-            /* As in -pgpu, where the value follows the option's letter. */
-            if (name[1] && name[1] != '-' && !cs_map_get(&renamer->reserved, name + 1)) {
-                name = cs_copy_n(arena, option, 2);
-                cs_mark(out, option, value = option + 2, CS_MARK_PUBLIC);
-            }
-            if (!text_options || !cs_is_one_of(name, text_options))
-                value = NULL;
-            is_value = value == end;
+        const char *option = word + (*word == '\'');
+        if (next || *option != '-' || option + 1 >= end) {
+            mark_value(out, word, end, next);
+            next = CS_MARK_NONE;
+            continue;
         }
-        if (value)
-            cs_mark(out, value, end, CS_MARK_TEXT);
+        const char *value = option + strcspn(option, "=" BLANKS "\n'");
+        const char *name = cs_copy_n(arena, option, (size_t)(value - option));
+        /* As in -pgpu, where the value follows the option's letter. */
+        if (name[1] && name[1] != '-' && !cs_map_get(&renamer->reserved, name + 1)) {
+            name = cs_copy_n(arena, option, 2);
+            cs_mark(out, option, value = option + 2, CS_MARK_SYNTAX);
+        }
+        if (value == end)
+            next = mark_of_value(privacy, name);
+        else
+            mark_value(out, value, end, mark_of_value(privacy, name));
     }
     return out;
 }

@@ -224,7 +224,7 @@ static bool starts_path(const struct scan *scan)
 static void step(struct scan *scan, enum cs_mark mark)
 {
     const char *at = scan->at;
-    size_t length = mark == CS_MARK_PUBLIC ? (size_t)(scan->end - at) : phrase_length(scan);
+    size_t length = mark >= CS_MARK_PUBLIC ? (size_t)(scan->end - at) : phrase_length(scan);
     if (length) {
         keep(scan, length);
     } else if (cs_starts_label(*at)) {

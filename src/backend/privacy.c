@@ -38,7 +38,7 @@ void cs_mark_release(struct cs_marked out, const char *from)
     from += strcspn(from, "0123456789\n");
     size_t length = strspn(from, "0123456789.up"); /* as in 6.2u5 and 2011.11p1 */
     if (from > out.text && from[-1] == ' ' && memchr(from, '.', length))
-        cs_mark(out, from, from + length, CS_MARK_PUBLIC);
+        cs_mark(out, from, from + length, CS_MARK_SYNTAX);
 }
 
 void cs_mark_field(struct cs_marked out, const char *separator, const char *row_end, size_t field,

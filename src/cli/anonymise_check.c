@@ -43,6 +43,7 @@ static int answer_in_child(const struct cs_cli *parent, cs_command *run, struct 
     struct cs_cli cli = {.arena = parent->arena, .session = &session};
     if (original) {
         session.settings = parent->session->settings;
+        session.settings.site.motd.count = 0; /* the copy has none */
         cli.script = parent->script;
     }
     char **argv = CS_NEW(cli.arena, char *, words.count + 3);

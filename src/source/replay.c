@@ -122,14 +122,6 @@ static const struct cs_index_entry *entry_for(const struct cs_source *source,
     return NULL;
 }
 
-bool cs_source_has_dry_runs(const struct cs_source *source)
-{
-    CS_EACH (entry, source->index.entries)
-        if (strstr((*entry)->name, CS_DRY_RUN_QUERY))
-            return true;
-    return false;
-}
-
 void cs_replay_answer(struct cs_source *source, struct cs_call *call)
 {
     const struct cs_index_entry *entry = entry_for(source, call);

@@ -111,16 +111,6 @@ struct cs_source *cs_source_replay(const char *dir, struct cs_error *error)
     return source;
 }
 
-int cs_recording_load(struct cs_recording *recording, const char *dir, struct cs_error *error)
-{
-    struct cs_source *source = cs_source_replay(dir, error);
-    int result = source ? cs_replay_load_outputs(source, recording->arena, error) : -1;
-    if (result == 0)
-        cs_recording_fill(recording, &source->index);
-    cs_source_free(source);
-    return result;
-}
-
 struct cs_source *cs_source_replay_recording(const struct cs_recording *recording)
 {
     struct cs_source *source = source_new(NULL);
@@ -440,6 +430,14 @@ const char *cs_source_scheduler(const struct cs_source *source)
 bool cs_source_is_replay(const struct cs_source *source)
 {
     return source->is_replay;
+}
+
+bool cs_source_has_dry_runs(const struct cs_source *source)
+{
+    CS_EACH (entry, source->index.entries)
+        if (strstr((*entry)->name, CS_DRY_RUN_QUERY))
+            return true;
+    return false;
 }
 
 bool cs_source_is_capturing(const struct cs_source *source)

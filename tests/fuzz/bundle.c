@@ -46,8 +46,12 @@ int cs_replay_open(struct cs_source *source, struct cs_error *error)
 
 void cs_replay_answer(struct cs_source *source, struct cs_call *call)
 {
-    const char *text =
-        fuzz_section(source->arena, source->dir_name, call->answer.name, &call->answer.status);
+    const struct cs_index_entry *recorded =
+        cs_map_get(&source->index.entries_by_name, call->answer.name);
+    const char *text = recorded ? recorded->out : NULL;
+    if (source->dir_name)
+        text =
+            fuzz_section(source->arena, source->dir_name, call->answer.name, &call->answer.status);
     if (text) {
         size_t size = strlen(text) + 1;
         call->out = (struct cs_buffer){.bytes = memcpy(cs_realloc(NULL, size, 1), text, size),

@@ -7,7 +7,7 @@ set -euo pipefail
 export LC_ALL=C
 
 mkdir -p "$1"/{slurm,sge,lsf,pbs,cache,script,spec,hostlist,index,yaml,allocation,notes,escape} \
-    "$1"/{ranges,qsub,loans,log,swf,sites}
+    "$1"/{ranges,qsub,loans,log,swf,anonymise,sites}
 out=$(realpath "$1")
 cd "$(dirname "$0")/../.."
 
@@ -317,6 +317,13 @@ node='@@0 file /proc/sys/kernel/hostname\nnode1\n@@0 file /sys/devices/system/cp
     done
 done | sed 's/\\\\040/\\040/' | each_line "$out/allocation/job"
 
+for seed in slurm/lab-1 sge/submit-1 sge/accounting lsf/ibm-1; do
+    cp "$out/$seed" "$out/anonymise/${seed/\//-}"
+done
+bundle pbs | without_lives | head -n 400 >"$out/anonymise/pbs"
+printf '%s\n' '#!/bin/sh' "#SBATCH -pa -J 'b c' -w n[1-2] # d" '#$ -q a*@10.0.0.1 -o /e/%j' \
+    '@@1 slurm.dry-run-1' 'sbatch --comment=2001:db8::1' >"$out/anonymise/script"
+
 # dictionary TARGET FILE...
 dictionary() {
     grep -hv '^#include' "${@:2}" | grep -oE '"([^"\\]|\\.)*"' | grep -E '^"[^%\\]{2,32}"$' |
@@ -328,6 +335,7 @@ for backend in slurm sge lsf pbs; do
 done
 dictionary script src/backend/script.c src/backend/*/directives.c src/backend/*/request*.c \
     src/backend/slurm/directives_options.c src/backend/sge/directives_start.c
+dictionary anonymise src/backend/*/privacy.c
 dictionary qsub src/backend/sge/dry_run_lines.c
 dictionary spec src/model/spec.c src/base/units_parse.c
 dictionary index src/source/index*.c

@@ -10,10 +10,12 @@
 
 #include "../../bench/swf.h"
 #include "backend/sge/dry_run.h"
+#include "clusterstat/anonymise/anonymise.h"
 #include "clusterstat/backend/identity.h"
 #include "clusterstat/backend/script.h"
 #include "clusterstat/base/hostlist.h"
 #include "clusterstat/base/ranges.h"
+#include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
 #include "clusterstat/cache/cache_dir.h"
 #include "clusterstat/model/spec.h"
@@ -129,6 +131,33 @@ static void backend_target(struct input input)
         use(input.arena, snapshot, input.text);
     }
     cs_snapshot_free(snapshot);
+}
+
+/* A bundle's first section names its scheduler. Its start also serves as a script and an option. */
+static void anonymise_target(struct input input)
+{
+    struct cs_arena *arena = input.arena;
+    struct cs_recording recording = {arena,
+                                     {.token = "XXXXXX", .clock = 1, .caller.name = "alice"}};
+    const char *start = cs_copy_n(arena, input.text, strnlen(input.text, 500));
+    for (const char *at = input.text; (at = strstr(at, "@@")) && strnlen(at, 4) == 4; at += 4) {
+        const char *name = cs_before(arena, at + 4, "\n");
+        int status = 0;
+        const char *out = fuzz_section(arena, at, name, &status);
+        if (!out || cs_map_get(&recording.index.entries_by_name, name))
+            continue;
+        struct cs_index_entry *entry = cs_index_add(arena, &recording.index, name);
+        entry->out = out;
+        entry->command = entry->err = status ? out : "";
+        if (!recording.index.scheduler)
+            recording.index.scheduler = cs_before(arena, name, ".");
+    }
+    const struct cs_original original = {
+        &recording, &(struct cs_settings){0}, start, {&start, 1}, ""};
+    struct cs_anonymised result = cs_anonymise(arena, &original);
+    fuzz_require(result.recording.index.entries.count <= recording.index.entries.count &&
+                     result.script && result.question.count == 1,
+                 "the copy has other parts than the original");
 }
 
 /* Makes the checksums right, as anyone who can write to a shared cache could. Gives the length
@@ -394,6 +423,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
         const char *name;
         void (*run)(struct input input);
     } targets[] = {{"cache", cache_target},
+                   {"anonymise", anonymise_target},
                    {"script", script_target},
                    {"spec", spec_target},
                    {"hostlist", hostlist_target},

@@ -11,7 +11,8 @@ enum cs_mark {
     CS_MARK_JOB,    /* a job's name: the same, and its words are replaced elsewhere too */
     CS_MARK_NAME,   /* a user, group, account or submit host, which is replaced everywhere */
     CS_MARK_ID,     /* a uid or gid, which gets another number */
-    CS_MARK_PUBLIC, /* a code that no list could hold, such as a state; it stays everywhere */
+    CS_MARK_PUBLIC, /* a product's name, such as a GPU's model, which stays everywhere */
+    CS_MARK_SYNTAX, /* a code that no list could hold, such as a state; it stays here */
 };
 
 struct cs_marked {
@@ -34,7 +35,8 @@ struct cs_privacy {
     const char *other_words;
     /* Ends in NULL. These stay even in paths and free text. A * stands for digits. */
     const char *const *phrases;
-    const char *text_options; /* the submit command's, whose value is free text */
+    const char *text_options;   /* the submit command's, whose value is free text */
+    const char *letter_options; /* and those whose value is a few letters, each with a meaning */
     /* Queries whose name is one of these and then the last word of the command: as a uid, or as
      * the sixteen hexadecimal digits of its cs_hash(). */
     const char *id_queries, *hashed_queries;

@@ -8,9 +8,11 @@
     }
 
 static const struct cs_span attributes[] = {
-    ATTRIBUTE(" Hold_Types", PUBLIC),
-    ATTRIBUTE(" Join_Path", PUBLIC),
-    ATTRIBUTE(" Keep_Files", PUBLIC),
+    ATTRIBUTE(" Hold_Types", SYNTAX),
+    ATTRIBUTE(" Join_Path", SYNTAX),
+    ATTRIBUTE(" Mail_Points", SYNTAX),
+    ATTRIBUTE(" flag", SYNTAX),
+    ATTRIBUTE(" Keep_Files", SYNTAX),
     ATTRIBUTE("_Owner", NAME),
     ATTRIBUTE(" euser", NAME),
     ATTRIBUTE(" egroup", NAME),
@@ -72,6 +74,7 @@ const struct cs_privacy pbs_privacy = {
     /* A reservation's id starts with its kind. */
     .phrases = CS_ARGV("R*", "S*", "M*", ".o*.*", ".e*.*", ".o*", ".e*", "^array_index^"),
     .text_options = "-N -M -v -o -e -S -d -w -F",
+    .letter_options = "-m -j -k -R -c",
     .unwrap = unwrap,
     .mark = mark,
 };

@@ -12,12 +12,12 @@
     }
 
 static const struct cs_span xml[] = {
-    ELEMENT("state", PUBLIC),
-    ELEMENT("qtype", PUBLIC),
-    {"name='state_string'>", "<", CS_MARK_PUBLIC},
-    {"name='qtype_string'>", "<", CS_MARK_PUBLIC},
-    {" dominance='", "'", CS_MARK_PUBLIC},
-    {"\" type=\"", "\"", CS_MARK_PUBLIC},
+    ELEMENT("state", SYNTAX),
+    ELEMENT("qtype", SYNTAX),
+    {"name='state_string'>", "<", CS_MARK_SYNTAX},
+    {"name='qtype_string'>", "<", CS_MARK_SYNTAX},
+    {" dominance='", "'", CS_MARK_SYNTAX},
+    {"\" type=\"", "\"", CS_MARK_SYNTAX},
     ELEMENT("JB_owner", NAME),
     ELEMENT("JB_group", NAME),
     ELEMENT("JB_account", NAME),
@@ -104,6 +104,7 @@ const struct cs_privacy sge_privacy = {
                        ".o*", ".e*", "$HOME", "$USER", "$JOB_ID", "$JOB_NAME", "$HOSTNAME",
                        "$TASK_ID", "no-such-host"),
     .text_options = "-N -M -v -ac -sc -o -e -i -wd -S",
+    .letter_options = "-m -c",
     .hashed_queries = "sge.grants. sge.pe-instances.",
     .unwrap = unwrap,
     .mark = mark,

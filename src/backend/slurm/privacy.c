@@ -156,7 +156,7 @@ const struct cs_privacy slurm_privacy = {
     .words = slurm_words,
     .other_words = slurm_other_words,
     .phrases = CS_ARGV("slurm-*.out", "slurm-*_*.out", "slurm-%j.out", "slurm-%A_%a.out", "(null)",
-                       "Reason=Reboot ASAP", "Reason=Not responding"),
+                       "--wrap=true", "Reason=Reboot ASAP", "Reason=Not responding"),
     .text_options = "-J --job-name --comment --extra --export --mail-user --wrap --wckey -o "
                     "--output -e --error -i --input -D --chdir",
     .id_queries = "slurm.user-",

@@ -1,0 +1,238 @@
+#!/usr/bin/env bash
+# --anonymise: no name survives, and the answers do not change.
+source "$(dirname "$0")/../support/check.sh"
+source "$(dirname "$0")/../support/stand-ins.sh"
+source "$(dirname "$0")/../support/anonymity.sh"
+
+fixtures=$SRCDIR/tests/fixtures
+
+# copy RAW [ARG...]: into ./copy. The program's own check must pass.
+copy() {
+    rm -rf copy
+    run --from "$1" --capture copy --anonymise "${@:2}"
+    assert grep -q 'It gives the same answers' "$OUT" "$ERR"
+}
+
+# try RAW MODE...
+try() {
+    local mode
+    copy "$1"
+    assert_anonymous "$1" copy
+    for mode in "${@:2}"; do
+        assert_same_answer "$1" copy "$mode"
+    done
+}
+
+# ask RAW ARG...
+ask() {
+    copy "$@"
+    renamed_question copy
+    assert_same_answer "$1" copy "${@:2}" vs "${QUESTION[@]}"
+}
+
+editable() {
+    cp -r "$SRCDIR/samples/$1" raw
+    chmod -R u+w raw
+    sed -i '/^  size /d' raw/index.txt
+}
+
+refute_in_copy() {
+    assert_equal '' "$(grep -rahoiE -e "$1" copy | sort -u || true)" "what survives"
+}
+
+test_every_sample() {
+    local sample
+    for sample in "$SRCDIR"/samples/*/; do
+        try "$sample" --show-{nodes,queues,jobs,limits,reservations,history} --why
+    done
+}
+
+test_recorded_lives() {
+    require xz
+    local archive index ids
+    for archive in lsf-life slurm/life sge/lives; do
+        mkdir -p "raw/$archive"
+        tar -C "raw/$archive" -xf "$fixtures/$archive.tar.xz"
+    done
+    for index in $(find raw -name index.txt) "$fixtures/pbs/endings/index.txt"; do
+        try "${index%/*}" --show-history
+        run --from "${index%/*}" --show-history --json
+        ids=$(json '[.jobs[]?.id | sub("[^0-9].*"; "")] | unique | join(",")')
+        [[ -z $ids ]] || assert_same_answer "${index%/*}" copy "--job=$ids"
+    done
+}
+
+test_recorded_lsf_sites() {
+    local site script
+    for site in "$fixtures"/lsf/*/; do
+        try "$site" --why
+        while IFS= read -r script; do
+            printf '%b' "$script" >job.sh
+            ask "$site" --check job.sh
+        done < <(awk -F '\t' '$2 == "check" && ++n % 12 == 1 { print $4 }' "$site/outcomes.tsv")
+    done
+}
+
+test_recorded_pbs_sites() {
+    require xz
+    local trial
+    tar -xf "$fixtures/pbs/sites.tar.xz"
+    for trial in $(grep -l '"--check"' ./*/*/trial.json | awk 'NR % 10 == 1'); do
+        jq -j .script "$trial" >job.sh
+        ask "${trial%/*}" --check job.sh
+        assert_anonymous "${trial%/*}" copy
+    done
+}
+
+test_odd_names_and_unknown_fields_of_slurm() {
+    editable slurm
+    sed -i 's/\bbob\b/s1234567/g; s/\bcarol\b/zoë.müller/g; s/\bdave\b/test/g; s/\berin\b/7654321/g
+        s/\bphysics\b/project_2009876/g; s/\bcondo\b/smith_lab/g' raw/*
+    sed -i '/^NodeName=c001 /s/$/ Comment=ring Featherstone on 555-0199\nat the long table/
+        s/NodeAddr=127.0.0.1/NodeAddr=192.0.2.77/' raw/slurm.nodes.out
+    printf '%s\n' 'SiteThing = ops@uni.example [2001:db8:85::7334] 27000@flexlm.example /scratch/test' \
+        >>raw/slurm.config.out
+    sed -i '1s/~mpi~/~RUNNING~/; 2s/~exclusive~/~1~/; 3s/~all-memory~/~my long Thesis run~/' raw/slurm.jobs.out
+    sed -i 's/^query slurm.qos$/&\n  stderr cannot reach dbhost.example as Wilhelmina/' raw/index.txt
+    try raw --show-nodes --show-jobs --show-limits --why
+    refute_in_copy '1234567|zoë|müller|\btest\b|7654321|2009876|smith|feather|0199|long table|192\.0|\.77'
+    refute_in_copy 'ops@|example|db8|7334|flexlm|/scratch|thesis|dbhost|wilhelmina|\b6[12]00[0-9]\b'
+}
+
+test_names_that_are_the_schedulers_words_are_owned_up_to() {
+    editable slurm
+    sed -i 's/\bbob\b/gpu/g' raw/*
+    copy raw
+    assert_stdout_matches 'These names stay.*: gpu, root$'
+    assert_same_answer raw copy --show-users
+}
+
+test_a_name_that_the_scheduler_wraps_stays_whole() {
+    editable pbs
+    sed -i 's/^    Job_Owner = alice@head/    Job_Owner = al\n\tice@head\n    site_tag = Feather\n\tstone/' raw/pbs.jobs.out
+    copy raw
+    assert_same_answer raw copy --show-users
+    refute_in_copy 'feather|stone|ice@'
+}
+
+test_patterns_still_match() {
+    local options
+    for options in '-q *@node0*' '-q *@him* -l highmem' '-l h=node0[1-3]*' '-pe orte* 24' '-pe smp* 4' \
+        '-q ser* -m bea' '-l h=node001'; do
+        printf '%s\n' "#\$ $options" >job.sh
+        ask "$SRCDIR/samples/sge" --check job.sh
+        assert_json '.verdict != "never"'
+    done
+    ask "$SRCDIR/samples/slurm" --node c001
+    assert_status 0
+}
+
+test_only_a_scripts_directives_are_kept() {
+    printf '%s\n' '#!/home/alice/bin/sh' '# Wilhelmina wrote this' '#SBATCH -poversub -w lab[01-02] # for Bob' \
+        '#SBATCH -J "long test" --mail-user=a@uni.example -t 10' 'export TOKEN=hunter2' \
+        '#SBATCH --mem=1T' 'secret --command' >private.sh
+    ask "$SRCDIR/samples/slurm" --check private.sh
+    refute_in_copy 'wilhelmina|bob|oversub\b|long test|example|TOKEN=|hunter|secret|private\.sh'
+    assert_equal $'#!/bin/sh\n#\n#SBATCH -pW -w W[01-02] #\n#SBATCH -J "W W" --mail-user=W@W.W -t 10\ntrue\n#SBATCH --mem=1T\ntrue' \
+        "$(sed -E 's/q[aeiou][a-z]{2,}/W/g' copy/job.sh)"
+    run --demo --capture piped --anonymise --check - <private.sh
+    assert cmp copy/job.sh piped/job.sh
+}
+
+test_the_printed_command_repeats_the_question_with_the_sites_settings() {
+    printf '%s\n' 'cluster: Hogwarts' 'motd: ask Wilhelmina' 'hidden_queues: [oversub]' \
+        'environments: [{name: Smith nodes, hosts: "lab[01-04]"}]' \
+        'policy: {contributors: [{group: physics, hosts: "lab[01-04]", in_production: 2024-03-01}]}' >site.yaml
+    run --demo --config site.yaml --capture "it's here" --anonymize --as bob --fit cores=2,account=general --json
+    assert_status 0
+    assert_stderr_has 'It gives the same answers'
+    cp "$OUT" first.json
+    eval "run $(sed -n 's/^  clusterstat //p' "$ERR") --json"
+    assert_equal '' "$(jq -cs "$anonymity_comparison" first.json "$OUT")"
+    mv "it's here" copy
+    refute_in_copy 'hogwarts|wilhelmina|oversub\b|smith|physics|bob|general|s here'
+    assert_same_answer "$SRCDIR/samples/slurm" copy --config site.yaml --show-policy vs --show-policy
+}
+
+test_a_hash_of_a_name_does_not_survive() {
+    copy "$SRCDIR/samples/sge-submit-host"
+    refute_in_copy "$(sed -n 's/^query sge.grants.//p' "$SRCDIR/samples/sge-submit-host/index.txt")"
+    assert grep -q '^query sge.grants.' copy/index.txt
+}
+
+serve_filtering_slurm() {
+    serve_slurm
+    sed -i 's/^JobSubmitPlugins .*/JobSubmitPlugins = lua/; s/^\(AccountingStorageEnforce\) .*/\1 = none/' \
+        lab/slurm.config.out
+    scheduler_stand_in sbatch <<'EOF'
+ls copy >>seen
+printf 'sbatch: error: ask Wilhelmina\nallocation failure: Unspecified error\n' >&2
+exit 1
+EOF
+    printf '%s\n' '#!/bin/sh' "#SBATCH -p batch -t 10 -J 'test 2' --comment=zoë" >job.sh
+}
+
+test_dry_runs_are_replayed_for_their_own_question_only() {
+    serve_filtering_slurm
+    run --backend slurm --check job.sh --capture copy --anonymise --json
+    assert_json .verdict '"never"'
+    assert_stderr_has 'It gives the same answers'
+    assert_equal '' "$(<seen)" 'what was on disk while the scheduler was asked'
+    refute_in_copy 'wilhelmina|zoë|test 2'
+    run --from copy --check copy/job.sh --json
+    assert_json .verdict '"never"'
+    run --from copy --fit cores=1,time=5m,queue=batch --json
+    assert_json .verdict '"now"'
+}
+
+test_a_signal_leaves_nothing() {
+    serve_slurm
+    touch hang-squeue
+    PATH=$check_run_path "$CLUSTERSTAT" --backend slurm --capture copy --anonymise &
+    until [[ -s hung ]]; do sleep 0.05; done
+    kill -KILL $!
+    wait $! || true
+    assert_equal '' "$(ls copy)"
+}
+
+test_a_failure_is_recorded_without_names() {
+    stand_in scontrol <<<'echo "cannot reach ctl.uni.example" >&2; exit 1'
+    only_on_path
+    run --capture copy --anonymise
+    assert_status 3
+    refute_in_copy 'example'
+    assert grep -q 'stderr cannot' copy/index.txt
+}
+
+# A class of letters cannot follow a word that is replaced whole.
+test_a_changed_answer_is_owned_up_to() {
+    printf '%s\n' '#$ -l h=[m-o]ode0*' >job.sh
+    run --demo=sge --capture copy --anonymise --check job.sh
+    assert_status 3
+    assert_stderr_has 'has changed the answer to your question'
+    assert_stderr_lacks 'same answers'
+}
+
+test_an_unknown_verdict_gives_the_command() {
+    printf '%s\n' '#$ -q serial.q' >'my job.sh'
+    run --demo=sge-submit-host --check 'my job.sh'
+    assert_stdout_has "clusterstat --capture report --anonymise --demo=sge-submit-host --check 'my job.sh'"
+    run --demo=sge --check 'my job.sh'
+    assert_stdout_lacks anonymise
+}
+
+test_bad_usage() {
+    run --demo --anonymise
+    assert_status 2
+    assert_stderr_has 'goes with --capture'
+    mkdir full && touch full/file
+    run --demo --anonymise --capture full
+    assert_status 2
+    assert_stderr_has 'not empty'
+    run --demo --anonymise --capture new --wait 1
+    assert_status 2
+    run --demo --anonymise --capture new --json
+    assert_json '[.capture, .same_answers, .names_kept]' '["new", true, ["root"]]'
+}
+
+run_tests
