@@ -91,7 +91,7 @@ static void print_names(struct cs_page *page, enum cs_role role, struct cs_names
 }
 
 void cs_print_folded_fits(struct cs_page *page, const struct cs_snapshot *snapshot,
-                          struct cs_fits folded)
+                          const struct cs_fit_answer *answer, struct cs_fits folded)
 {
     static const struct {
         enum cs_verdict verdict;
@@ -112,8 +112,8 @@ void cs_print_folded_fits(struct cs_page *page, const struct cs_snapshot *snapsh
         print_names(page, verdict == CS_NEVER ? CS_ROLE_QUIET : CS_ROLE_PLAIN, names);
     }
     cs_page_tab(page, CS_LABEL_CELL, 0);
-    if (folded.at->as_written)
-        cs_page_line(page, CS_ROLE_QUIET, "To see one in full, name it in the script.");
+    if (answer->script.request) /* options take no KEY=VALUE beside them */
+        cs_page_line(page, CS_ROLE_QUIET, "To see one in full, add the option that names it.");
     else
         cs_page_line(page, CS_ROLE_QUIET, "To see one in full, name it: %s=NAME",
                      cs_queue_noun(snapshot));

@@ -181,7 +181,7 @@ void cs_fit_report(struct cs_page *page, const struct cs_occupancy *occupancy,
         cs_page_end_line(page);
     CS_EACH (fit, fits)
         print_fit(page, fit, cell, occupancy, caveats, !is_told);
-    cs_print_folded_fits(page, occupancy->snapshot, folded);
+    cs_print_folded_fits(page, occupancy->snapshot, answer, folded);
     if (!has_forecast(&answer->outcome) && on_forecasts.count) {
         cs_page_end_line(page);
         cs_print_items(page, "Caveat", on_forecasts);

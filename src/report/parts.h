@@ -49,7 +49,7 @@ struct cs_fits cs_fold_fits(struct cs_arena *arena, struct cs_fits fits,
                             const struct cs_fit_answer *answer, struct cs_fits *folded);
 /* A line of names for each verdict. */
 void cs_print_folded_fits(struct cs_page *page, const struct cs_snapshot *snapshot,
-                          struct cs_fits folded);
+                          const struct cs_fit_answer *answer, struct cs_fits folded);
 
 /* why_count.c, why_text.c */
 
