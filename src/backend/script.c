@@ -94,22 +94,16 @@ static const char *remark_text(struct cs_arena *arena, const struct remark *rema
     return cs_format(arena, "%s: %s.", lines, remark->text);
 }
 
-static bool is_punctuation(const char *at, unsigned char first, unsigned char last)
+static bool is_typographic_quote(const char *at)
 {
-    return cs_starts_with(at, "\xe2\x80") && (unsigned char)at[2] >= first &&
-           (unsigned char)at[2] <= last;
-}
-
-/* What word processors and web pages make of a hyphen: U+2010 to U+2015, and the minus sign. */
-static bool is_typographic_dash(const char *at)
-{
-    return is_punctuation(at, 0x90, 0x95) || cs_starts_with(at, "\xe2\x88\x92");
+    return cs_starts_with(at, "\xe2\x80") && (unsigned char)at[2] >= 0x98 &&
+           (unsigned char)at[2] <= 0x9f;
 }
 
 static bool leads_to_option(const char *at)
 {
     at += strspn(at, BLANKS);
-    return *at == '-' || is_typographic_dash(at);
+    return *at == '-' || cs_is_typographic_dash(at);
 }
 
 /* Unquotes the word at *cursor in place, and moves on past it. */
@@ -117,7 +111,7 @@ static int cut_word(struct scan *scan, char **cursor, struct cs_error *error)
 {
     char *at = *cursor, *out = at, quote = '\0';
     bool curly = false;
-    if (is_typographic_dash(at + (*at == '-')))
+    if (cs_is_typographic_dash(at + (*at == '-')))
         return cs_fail(error, "'%.*s' starts with a typographic dash; type plain hyphens (-)",
                        (int)CS_MIN(strcspn(at, BLANKS), 80), at);
     for (; *at && (quote || !strchr(BLANKS, *at)); at++) {
@@ -128,7 +122,7 @@ static int cut_word(struct scan *scan, char **cursor, struct cs_error *error)
             *at = '\0';
             break;
         }
-        curly = curly || (!quote && is_punctuation(at, 0x98, 0x9f));
+        curly = curly || (!quote && is_typographic_quote(at));
         if (*at == quote)
             quote = '\0';
         else if (!quote && (*at == '"' || *at == '\''))
@@ -302,13 +296,13 @@ int cs_script_read(struct cs_arena *arena, const struct cs_backend *backend,
                         .also_obeyed = cs_names_split(arena, backend->job_ops->also_obeys, " ")};
     struct cs_directives directives = {0};
     *script = (struct cs_script){.submitter = submitter, .request = cs_request_new(arena)};
-    if (scan_script(&scan, text, &directives, &script->notes, error) < 0 ||
+    if ((text && scan_script(&scan, text, &directives, &script->notes, error) < 0) ||
         backend->job_ops->read_directives(arena, snapshot, directives, script, error) < 0)
         return -1;
     CS_EACH (prefix, scan.foreign)
         cs_names_add(arena, &script->request->unevaluated,
                      cs_format(arena, "%s directives", *prefix));
-    if (!directives.count && !scan.foreign.count)
+    if (text && !directives.count && !scan.foreign.count && !submitter.options.count)
         cs_names_add(arena, &script->notes,
                      cs_format(arena, "No %s directive counts, so the job gets the defaults.",
                                backend->job_ops->directive_prefix));
@@ -319,4 +313,14 @@ int cs_script_read(struct cs_arena *arena, const struct cs_backend *backend,
                       "There is no time limit, so the {queue}'s own applies. With a short one, "
                       "backfill can start the job in a gap before a larger one."));
     return 0;
+}
+
+int cs_blame_line(struct cs_error *error, size_t line)
+{
+    return line ? cs_error_prefix(error, "line %zu", line) : -1;
+}
+
+const char *cs_line_label(struct cs_arena *arena, size_t line)
+{
+    return line ? cs_format(arena, "Line %zu: ", line) : "";
 }

@@ -171,16 +171,38 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 
 const char *cs_nearest_name(struct cs_names known, const char *name)
 {
-    size_t length = strnlen(name, LONGEST_COMPARED), best = length / 3 + 2;
+    size_t length = strnlen(name, LONGEST_COMPARED), best = length / 3 + 2, fewest_edits = 0;
     const char *nearest = NULL;
     CS_EACH (each, known) {
-        size_t distance = edit_distance(name, length, *each, strnlen(*each, LONGEST_COMPARED));
-        if (length > 2 && strstr(*each, name))
-            distance = CS_MIN(distance, 2);
-        if (distance < best) {
+        size_t edits = edit_distance(name, length, *each, strnlen(*each, LONGEST_COMPARED));
+        size_t distance = length > 2 && strstr(*each, name) ? CS_MIN(edits, 2) : edits;
+        if (distance < best || (distance == best && edits < fewest_edits)) {
             best = distance;
+            fewest_edits = edits;
             nearest = *each;
         }
     }
     return nearest;
+}
+
+const char *cs_suggestion(struct cs_arena *arena, const char *noun, struct cs_names known,
+                          const char *name)
+{
+    const size_t most_listed = 30;
+    if (!known.count)
+        return cs_format(arena, "there are no %ss", noun);
+    const char *nearest = cs_nearest_name(known, name);
+    struct cs_names listed = {known.at, CS_MIN(known.count, most_listed)};
+    size_t more = known.count - listed.count;
+    return cs_format(arena, "%s %ss are %s%s",
+                     nearest ? cs_format(arena, "did you mean %s? The", nearest) : "the", noun,
+                     cs_names_join(arena, listed, ", "),
+                     more ? cs_format(arena, " and %zu more", more) : "");
+}
+
+bool cs_is_typographic_dash(const char *at)
+{
+    return (cs_starts_with(at, "\xe2\x80") && (unsigned char)at[2] >= 0x90 &&
+            (unsigned char)at[2] <= 0x95) ||
+           cs_starts_with(at, "\xe2\x88\x92");
 }

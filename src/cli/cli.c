@@ -54,7 +54,7 @@ static int answer(struct cs_cli *cli)
         options->mode = cs_option_find("show-default");
     const struct cs_option *mode = options->mode;
     bool needs_data = !mode || mode->parts;
-    if (cs_table_options_check(cli, &error) < 0 ||
+    if (cs_table_options_check(cli, &error) < 0 || cs_why_choose_viewer(cli, &error) < 0 ||
         (needs_data &&
          (cs_cli_choose_colour(cli, &error) < 0 || cs_session_prepare(cli->session, &error) < 0)))
         return cs_complain(CS_EXIT_USAGE, "%s", error.text);

@@ -46,6 +46,21 @@ int cs_cli_read_ids(const struct cs_cli *cli, struct cs_names *ids);
 int cs_cli_ask_about_jobs(struct cs_cli *cli,
                           int (*answer)(struct cs_cli *cli, struct cs_names ids));
 
+/* why.c */
+
+/* Makes --why --user NAME ask as that user. It comes before the session is prepared. */
+int cs_why_choose_viewer(struct cs_cli *cli, struct cs_error *error);
+
+/* statuses.c */
+
+/* Refuses a name that is no status of the table, and no state of any scheduler. */
+int cs_check_status(struct cs_arena *arena, const struct cs_table_kind *kind, const char *name,
+                    struct cs_error *error);
+/* Adds what the name means on this scheduler to the filter. */
+int cs_filter_by_status(struct cs_arena *arena, const struct cs_backend *backend,
+                        const struct cs_table_kind *kind, const char *name,
+                        struct cs_filter *filter, struct cs_error *error);
+
 /* table_options.c: --user, --queue, --env, --status, --sort, --columns and --no-header. */
 
 /* Refuses those that the mode does not know, and names that its table does not have. */

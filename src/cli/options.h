@@ -22,7 +22,8 @@ struct cs_options {
     const char *words; /* that argument and the operands, with blanks between */
     struct cs_session_options session;
     /* As typed; NULL where not given, and "" for a flag. */
-    const char *json, *colour, *ascii, *no_header, *no_cycle, *ranks, *export, *since, *anonymise;
+    const char *json, *colour, *ascii, *no_header, *no_cycle, *ranks, *export, *since, *me,
+        *anonymise;
     /* One entry for each time the option was given. */
     struct cs_names users, queues, environments, statuses, sort, columns;
 };
@@ -40,6 +41,7 @@ struct cs_option {
     unsigned parts;                    /* of the snapshot, that it needs */
     unsigned filters;                  /* that it knows besides its table's */
     bool takes_operands;
+    bool takes_submit_options; /* as operands, after -- */
 
     /* Any other is stored in struct cs_options, as a string or added to a list. */
     size_t offset;

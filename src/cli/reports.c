@@ -22,17 +22,6 @@ int cs_mode_summary(struct cs_cli *cli)
     return CS_EXIT_ANSWERED;
 }
 
-static int no_such_node(const struct cs_cli *cli, const char *name)
-{
-    struct cs_names names = {0};
-    CS_EACH (use, cli->session->occupancy->hosts)
-        cs_names_add(cli->arena, &names, use->host->short_name);
-    const char *nearest = cs_nearest_name(names, name);
-    if (nearest)
-        return cs_complain(CS_EXIT_NO, "no node '%s'; did you mean %s?", name, nearest);
-    return cs_complain(CS_EXIT_NO, "no node '%s'; --show-nodes lists them", name);
-}
-
 int cs_mode_node(struct cs_cli *cli)
 {
     int status = cs_cli_load(cli, (struct cs_cache_request){0});
@@ -41,7 +30,9 @@ int cs_mode_node(struct cs_cli *cli)
     const struct cs_host_use *use =
         cs_occupancy_host(cli->session->occupancy, cli->options.mode_argument);
     if (!use)
-        return no_such_node(cli, cli->options.mode_argument);
+        return cs_complain(
+            CS_EXIT_NO, "no node '%s'; %s", cli->options.mode_argument,
+            cs_session_suggest_node(cli->arena, cli->session, cli->options.mode_argument));
     if (cli->options.json) {
         cs_print_json(
             cli, json_pack("{so}", "node", cs_node_json(cli->arena, cli->session->occupancy, use)));

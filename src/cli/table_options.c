@@ -32,9 +32,8 @@ static int check_names(const struct cs_cli *cli, const struct cs_table_kind *kin
         if (!sort_key_of(kind, *name, error).column)
             return cs_error_prefix(error, "--sort");
     CS_EACH (name, statuses)
-        if (!cs_names_has(cs_names_split(cli->arena, kind->statuses, ", "), *name))
-            return cs_fail(error, "--status: no status '%s'; the statuses are %s", *name,
-                           kind->statuses);
+        if (cs_check_status(cli->arena, kind, *name, error) < 0)
+            return -1;
     return 0;
 }
 
@@ -49,6 +48,7 @@ int cs_table_options_check(const struct cs_cli *cli, struct cs_error *error)
         bool given, known;
     } uses[] = {
         {"user", options->users.count, filters & CS_FILTER_USER},
+        {"me", options->me, filters & CS_FILTER_USER},
         {"queue", options->session.queues.count, filters & CS_FILTER_QUEUE},
         {"env", options->environments.count, filters & CS_FILTER_ENVIRONMENT},
         {"status", options->statuses.count, filters & CS_FILTER_STATUS},
@@ -91,8 +91,8 @@ static int resolve(struct cs_arena *arena, const char *what, struct cs_names kno
         CS_EACH (word, words) {
             const char *name = cs_trim(cs_format(arena, "%s", *word));
             if (!cs_names_has(known, name))
-                return cs_fail(error, "no %s '%s'; there are: %s", what, name,
-                               cs_names_join(arena, known, ", "));
+                return cs_fail(error, "no %s '%.200s'; %s", what, name,
+                               cs_suggestion(arena, what, known, name));
             cs_names_add(arena, names, name);
         }
     }
@@ -109,8 +109,14 @@ static int resolve_filter(const struct cs_cli *cli, struct cs_filter *filter,
         cs_names_add(arena, &queues, use->queue->name);
     CS_EACH (environment, cli->session->occupancy->environments)
         cs_names_add(arena, &environments, environment->name);
-    if (resolve(arena, cs_queue_noun(cli->session->snapshot), queues, options->session.queues,
-                &filter->queues, error) < 0)
+    const struct cs_snapshot *snapshot = cli->session->snapshot;
+    struct cs_names statuses = words_of(arena, options->statuses);
+    CS_EACH (name, statuses)
+        if (cs_filter_by_status(arena, cs_backend_find(snapshot->scheduler), options->mode->table,
+                                *name, filter, error) < 0)
+            return -1;
+    if (resolve(arena, cs_queue_noun(snapshot), queues, options->session.queues, &filter->queues,
+                error) < 0)
         return -1;
     return resolve(arena, "environment", environments, options->environments, &filter->environments,
                    error);
@@ -120,8 +126,9 @@ int cs_cli_load_filtered(struct cs_cli *cli, struct cs_filter *filter)
 {
     const struct cs_table_kind *kind = cli->options.mode->table;
     struct cs_names users = words_of(cli->arena, cli->options.users);
-    *filter =
-        (struct cs_filter){.users = users, .statuses = words_of(cli->arena, cli->options.statuses)};
+    if (cli->options.me)
+        cs_names_add_once(cli->arena, &users, cli->session->viewer.name);
+    *filter = (struct cs_filter){.users = users};
     struct cs_cache_request request = {0};
     request.needs_jobs = kind == &cs_jobs_table || kind == &cs_users_table;
     bool by_jobs = users.count && kind != &cs_history_table;

@@ -141,6 +141,21 @@ int cs_mode_policy(struct cs_cli *cli)
     return CS_EXIT_ANSWERED;
 }
 
+/* A site's default list may name queues that come and go, so only a typed name gets a warning. */
+static void warn_of_unknown_queues(struct cs_cli *cli)
+{
+    const struct cs_occupancy *occupancy = cli->session->occupancy;
+    const char *noun = cs_queue_noun(occupancy->snapshot);
+    struct cs_names names = cs_names_split(cli->arena, cli->options.words, ", \t\r\n");
+    CS_EACH (name, names)
+        if (occupancy->queues.count && !cs_occupancy_queue(occupancy, *name)) {
+            struct cs_names known = cs_session_queue_names(cli->arena, cli->session);
+            cs_session_warn(cli->session, "no %s '%.200s'; %s", noun, *name,
+                            cs_suggestion(cli->arena, noun, known, *name));
+            return;
+        }
+}
+
 int cs_mode_rank(struct cs_cli *cli)
 {
     struct cs_ranking ranking;
@@ -148,6 +163,7 @@ int cs_mode_rank(struct cs_cli *cli)
     if (cs_session_rank(cli->session, cli->options.words, cli->options.no_cycle, &ranking, &error) <
         0)
         return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);
+    warn_of_unknown_queues(cli);
     struct cs_rows rows = {0};
     CS_EACH (queue, ranking)
         *CS_PUSH(cli->arena, rows) = queue;

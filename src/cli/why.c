@@ -24,6 +24,18 @@ static void print(struct cs_cli *cli, struct cs_names ids, struct cs_explanation
     cs_print_page_with_age(cli, &page);
 }
 
+/* "No job is waiting" must not be all that a slip in the name gets. */
+static void warn_of_misspelt_user(struct cs_cli *cli)
+{
+    const char *name = cli->session->viewer.name;
+    struct cs_names users = {0};
+    CS_EACH (user, cli->session->occupancy->users)
+        cs_names_add(cli->arena, &users, user->name);
+    const char *nearest = cs_names_has(users, name) ? NULL : cs_nearest_name(users, name);
+    if (nearest)
+        cs_session_warn(cli->session, "no job is %s's; did you mean %s?", name, nearest);
+}
+
 static int explain(struct cs_cli *cli, struct cs_names ids)
 {
     const struct cs_occupancy *occupancy = cli->session->occupancy;
@@ -42,6 +54,8 @@ static int explain(struct cs_cli *cli, struct cs_names ids)
         !cs_jobs_visible(occupancy->snapshot, cli->session->viewer.name))
         cs_session_warn(cli->session, "the scheduler may hide %s's jobs from you",
                         cli->session->viewer.name);
+    if (cli->options.users.count && !cli->session->viewer.groups_known)
+        warn_of_misspelt_user(cli);
     print(cli, ids, found.explanations, found.unknown);
     fflush(stdout);
     int status = CS_EXIT_ANSWERED;
@@ -54,6 +68,23 @@ static int explain(struct cs_cli *cli, struct cs_names ids)
                      : cs_complain(CS_EXIT_NO, "no job %s: %s does not know it, or no longer does",
                                    *id, occupancy->snapshot->scheduler_title);
     return status;
+}
+
+int cs_why_choose_viewer(struct cs_cli *cli, struct cs_error *error)
+{
+    const struct cs_options *options = &cli->options;
+    if (options->mode != cs_option_find("why") || (!options->users.count && !options->me))
+        return 0;
+    struct cs_names users =
+        cs_names_split(cli->arena, cs_names_join(cli->arena, options->users, ","), ", ");
+    if (options->mode_argument || options->operands.count)
+        return cs_fail(error, "--why takes job ids or a user, and not both");
+    if (users.count + (options->me != NULL) != 1 ||
+        (users.count && options->session.as && !cs_equal(options->session.as, users.at[0])))
+        return cs_fail(error, "--why explains the jobs of one user at a time");
+    if (users.count)
+        cli->session->options.as = users.at[0];
+    return 0;
 }
 
 int cs_mode_why(struct cs_cli *cli)

@@ -65,6 +65,11 @@ static const char *read_time(struct draft *draft, const char *value)
         return cs_format(draft->arena, "it needs a unit: write %sm or %sh", value, value);
     if (cs_parse_duration(value, 0, limit) && *limit)
         return NULL;
+    /* After days come hours, so 2-12 and 2-12:30 leave no doubt. */
+    const char *rest = strchr(value, ':') ? ":00" : ":00:00";
+    if (strchr(value, '-') &&
+        cs_parse_duration(cs_format(draft->arena, "%s%s", value, rest), 0, limit) && *limit)
+        return NULL;
     if (!strchr(value, '-') && strchr(value, ':') &&
         cs_parse_duration(cs_format(draft->arena, "%s:00", value), 0, limit))
         return cs_format(draft->arena,
@@ -76,6 +81,12 @@ static const char *read_time(struct draft *draft, const char *value)
 
 static const char *read_gpus(struct draft *draft, const char *value)
 {
+    /* As a resource is written: gpu:2, gpu:a100:2, or gpu:a100 for one. */
+    if (strncasecmp(value, "gpu:", strlen("gpu:")) == 0) {
+        value += strlen("gpu:");
+        if (!strchr(value, ':') && value[strspn(value, "0123456789.-")])
+            value = cs_format(draft->arena, "%s:1", value);
+    }
     const char *colon = strrchr(value, ':');
     if (colon == value || read_count(draft, colon ? colon + 1 : value, 0, &draft->request->gpus))
         return cs_format(draft->arena, "write N or TYPE:N, as in gpus=a100:2, with N up to %d",

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "clusterstat/base/text.h"
 #include "clusterstat/model/words.h"
 
 struct cs_table cs_table_of_rows(struct cs_arena *arena, const struct cs_table_kind *kind,
@@ -35,8 +36,14 @@ const struct cs_column *cs_column_find(const struct cs_table_kind *kind, const c
     for (size_t i = 0; i < kind->column_count; i++)
         if (cs_is_wording_of(name, kind->columns[i].title))
             return &kind->columns[i];
-    cs_fail(error, "no column '%.80s'; the columns are", name);
+    struct cs_arena *scratch = cs_arena_new();
+    struct cs_names keys = {0};
     for (size_t i = 0; i < kind->column_count; i++)
-        cs_fail(error, "%s%s %s", error->text, i ? "," : "", kind->columns[i].key);
+        cs_names_add(scratch, &keys, kind->columns[i].key);
+    const char *nearest = cs_nearest_name(keys, name);
+    cs_fail(error, "no column '%.80s'; %s columns are %s", name,
+            nearest ? cs_format(scratch, "did you mean %s? The", nearest) : "the",
+            cs_names_join(scratch, keys, ", "));
+    cs_arena_free(scratch);
     return NULL;
 }

@@ -1,5 +1,4 @@
 /* Where a new job would start: a spec in any queue, or a script as it is written. */
-#include "clusterstat/backend/script.h"
 #include "clusterstat/base/text.h"
 #include "clusterstat/model/words.h"
 #include "fits.h"
@@ -10,21 +9,6 @@ enum {
 
 static const char no_queue[] = "there is no {queue} that you may use";
 
-static void note_misspelt_queues(struct cs_arena *arena, const struct cs_occupancy *occupancy,
-                                 const struct cs_request *request, struct cs_names *notes)
-{
-    struct cs_names known = {0};
-    CS_EACH (use, occupancy->queues)
-        cs_names_add(arena, &known, use->queue->name);
-    CS_EACH (name, request->queues) {
-        const char *nearest = cs_names_has(known, *name) ? NULL : cs_nearest_name(known, *name);
-        if (nearest)
-            cs_names_add(arena, notes,
-                         cs_format(arena, "There is no %s '%s'; did you mean %s?",
-                                   cs_queue_noun(occupancy->snapshot), *name, nearest));
-    }
-}
-
 static struct cs_fit nowhere(const struct cs_question *question, enum cs_verdict verdict,
                              const char *text)
 {
@@ -32,23 +16,29 @@ static struct cs_fit nowhere(const struct cs_question *question, enum cs_verdict
                           cs_worded(question->arena, question->occupancy->snapshot, text));
 }
 
+static void judge_everywhere(struct cs_question *question, struct cs_fit_answer *answer)
+{
+    struct cs_names queues = cs_fit_queues(question->arena, question->occupancy, question->request);
+    CS_EACH (name, queues)
+        cs_add_fit(question, &answer->fits, question->request, *name);
+    if (cs_asks_for_rulings(question)) {
+        cs_rule_on_fits(question, answer->fits, CS_ACTION);
+    } else {
+        cs_judge_fits(question, answer->fits);
+        cs_confirm_fits(question, answer->fits);
+    }
+    answer->outcome =
+        answer->fits.count ? answer->fits.at[0] : nowhere(question, CS_NEVER, no_queue);
+}
+
 struct cs_fit_answer cs_session_fit(struct cs_arena *arena, const struct cs_session *session,
                                     const struct cs_request *request)
 {
     struct cs_fit_answer answer = {.request = request};
     struct cs_question question = cs_question_begin(arena, session, &answer, true);
-    struct cs_names queues = cs_fit_queues(arena, session->occupancy, request);
-    CS_EACH (name, queues)
-        cs_add_fit(&question, &answer.fits, request, *name);
-    if (cs_asks_for_rulings(&question)) {
-        cs_rule_on_fits(&question, answer.fits, CS_ACTION);
-    } else {
-        cs_judge_fits(&question, answer.fits);
-        cs_confirm_fits(&question, answer.fits);
-    }
+    judge_everywhere(&question, &answer);
     cs_question_end(&question);
-    answer.outcome = answer.fits.count ? answer.fits.at[0] : nowhere(&question, CS_NEVER, no_queue);
-    note_misspelt_queues(arena, session->occupancy, request, &answer.notes);
+    cs_note_misspelt_names(arena, session, &answer);
     return answer;
 }
 
@@ -293,31 +283,44 @@ static void judge_script(struct cs_question *question, struct cs_fit_answer *ans
     cs_fits_sort(answer->fits);
 }
 
-int cs_session_check(struct cs_arena *arena, const struct cs_session *session, const char *text,
-                     struct cs_fit_answer *answer, struct cs_error *error)
+static void keep_given(const struct cs_question *question, const struct cs_submitter *submitter,
+                       struct cs_names *options)
 {
-    const struct cs_snapshot *snapshot = session->occupancy->snapshot;
-    const struct cs_submitter submitter = {session->viewer.name, session->occupancy->now,
-                                           !session->replay,
-                                           !session->replay && !session->options.as};
-    struct cs_script script;
-    int result = cs_script_read(arena, cs_backend_find(snapshot->scheduler), snapshot, submitter,
-                                text, &script, error);
-    *answer = (struct cs_fit_answer){.notes = script.notes};
-    if (result < 0)
-        return -1;
-    answer->request = script.request;
-    answer->script = script;
+    *options = cs_change_options(question->arena, question->occupancy->snapshot, submitter->command,
+                                 submitter->options, *options);
+}
+
+/* The options to submit with stand in for the command line's, so they repeat the rest of it. This
+ * comes after the dry runs, which get nothing as it was typed. */
+static void keep_given_options(const struct cs_question *question, struct cs_fit_answer *answer)
+{
+    const struct cs_submitter *submitter = &answer->script.submitter;
+    keep_given(question, submitter, &answer->outcome.submit);
+    CS_EACH (fit, answer->fits)
+        keep_given(question, submitter, &fit->submit);
+    CS_EACH (fit, answer->elsewhere)
+        keep_given(question, submitter, &fit->submit);
+    CS_EACH (advice, answer->advice)
+        keep_given(question, submitter, &advice->submit);
+}
+
+void cs_answer_script(struct cs_arena *arena, const struct cs_session *session,
+                      struct cs_fit_answer *answer)
+{
+    const struct cs_script *script = &answer->script;
     struct cs_question question = cs_question_begin(arena, session, answer, false);
-    question.options = script.options;
-    if (script.obstacle && !question.plan.obstacle)
-        question.plan.obstacle = script.obstacle;
+    question.options = script->options;
+    if (script->obstacle && !question.plan.obstacle)
+        question.plan.obstacle = script->obstacle;
     /* Without these, such as its cluster, a dry run would be about another job. */
-    if (script.request->unevaluated.count && !question.plan.obstacle && !question.job_ops->rule)
+    if (script->request->unevaluated.count && !question.plan.obstacle && !question.job_ops->rule)
         question.plan.obstacle =
-            cs_format(arena, "a dry run cannot be given %s", script.request->unevaluated.at[0]);
-    judge_script(&question, answer);
+            cs_format(arena, "a dry run cannot be given %s", script->request->unevaluated.at[0]);
+    if (script->submitter.to_any_queue && !script->request->queues.count)
+        judge_everywhere(&question, answer);
+    else
+        judge_script(&question, answer);
     cs_question_end(&question);
-    note_misspelt_queues(arena, session->occupancy, script.request, &answer->notes);
-    return 0;
+    keep_given_options(&question, answer);
+    cs_note_misspelt_names(arena, session, answer);
 }

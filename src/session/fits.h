@@ -20,6 +20,17 @@ struct cs_question {
     int dry_runs;
 };
 
+/* fit.c */
+
+/* Completes an answer that has its script and request. */
+void cs_answer_script(struct cs_arena *arena, const struct cs_session *session,
+                      struct cs_fit_answer *answer);
+
+/* misspelt.c */
+
+void cs_note_misspelt_names(struct cs_arena *arena, const struct cs_session *session,
+                            struct cs_fit_answer *answer);
+
 /* fits.c */
 
 /* Appends the request as the backend shapes it for that queue, yet to be judged. */

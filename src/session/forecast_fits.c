@@ -103,10 +103,14 @@ static void advise_limit(struct cs_forecasting *forecasting, const struct cs_que
     } else {
         struct cs_life *like = cs_life_add(arena, &(struct cs_lives){0});
         like->native = answer->script.native;
-        attempt.changed.submit =
+        const struct cs_submitter *submitter = &answer->script.submitter;
+        struct cs_names limit =
             cs_session_backend(question->session)
                 ->life_ops->format_amount(arena, question->occupancy->snapshot, like,
                                           CS_CHANGE_TIME, shorter->time_limit);
+        attempt.changed.submit =
+            cs_change_options(arena, question->occupancy->snapshot, submitter->command,
+                              outcome->as_written ? submitter->options : outcome->submit, limit);
     }
     add_sooner(question, &attempt.changed, cs_limit_change_text(arena, shorter), answer);
 }
@@ -129,7 +133,8 @@ void cs_session_forecast_fits(struct cs_arena *arena, const struct cs_session *s
         }
     if (answer->advice.count || !outcome->request)
         return;
-    struct cs_question question = cs_question_begin(arena, session, answer, !outcome->as_written);
+    struct cs_question question =
+        cs_question_begin(arena, session, answer, !answer->script.request);
     forecast_and_sort(&forecasting, eligible, answer->elsewhere);
     const struct cs_fit *other = answer->elsewhere.at;
     if (other && cs_is_sooner(other->forecast, outcome->forecast, session->occupancy->now))

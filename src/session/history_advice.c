@@ -142,8 +142,10 @@ static void size_job(const struct cs_fit *fit, struct cs_lives past, struct cs_l
 }
 
 void cs_session_advise_script(struct cs_arena *arena, const struct cs_session *session,
-                              const char *path, struct cs_fit_answer *answer)
+                              struct cs_fit_answer *answer)
 {
+    const struct cs_submitter *submitter = &answer->script.submitter;
+    const char *path = answer->script.path;
     const struct cs_fit *fit = &answer->outcome;
     struct cs_lives new = {0}, past;
     struct cs_life *job = cs_life_add(arena, &new);
@@ -151,8 +153,8 @@ void cs_session_advise_script(struct cs_arena *arena, const struct cs_session *s
     job->name = answer->script.name ? answer->script.name : path ? basename(path) : NULL;
     job->native = answer->script.native;
     job->memory_is_virtual = answer->script.memory_is_virtual;
-    if (!job->name || !fit->request || fit->request->parts.count || fit->request->tasks_max ||
-        !read_past(arena, session, &past))
+    if (!job->name || !fit->as_written || !fit->request || fit->request->parts.count ||
+        fit->request->tasks_max || !read_past(arena, session, &past))
         return;
     char *real_path = path && !session->replay ? realpath(path, NULL) : NULL;
     job->script = cs_copy(arena, real_path);
@@ -161,6 +163,9 @@ void cs_session_advise_script(struct cs_arena *arena, const struct cs_session *s
     answer->from_history =
         advise(arena, session, past,
                (struct cs_advice_question){.job = *job, .keeps_cores = fit->request->exclusive});
+    CS_EACH (advice, answer->from_history)
+        advice->options = cs_change_options(arena, session->occupancy->snapshot, submitter->command,
+                                            submitter->options, advice->options);
 }
 
 static bool waits_only_for_gpus(const struct cs_session *session, const struct cs_explanation *why)

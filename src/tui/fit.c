@@ -1,7 +1,6 @@
 /* The view that answers a --fit spec while it is typed. */
 #include <string.h>
 
-#include "clusterstat/model/spec.h"
 #include "clusterstat/report/reports.h"
 #include "view.h"
 
@@ -33,6 +32,8 @@ static void describe_specs(struct cs_page *page)
     };
     cs_page_text(page, CS_ROLE_PLAIN, "Type what a job needs, such as ");
     cs_page_line(page, CS_ROLE_COMMAND, "cores=8,mem=32G,time=4h");
+    cs_page_line(page, CS_ROLE_PLAIN,
+                 "The submit command's options work too, and so does its whole line.");
     cs_page_end_line(page);
     for (size_t i = 0; i < CS_COUNT_OF(keys); i++) {
         cs_page_label(page, "  ", keys[i][0], MEANING_AT);
@@ -48,10 +49,11 @@ static int answer_spec(const struct cs_scene *scene, const char *spec, struct cs
     } else if (!scene->occupancy) {
         cs_page_line(page, CS_ROLE_QUIET, "Asking the scheduler...");
     } else {
-        const struct cs_request *request = cs_spec_parse(page->arena, spec, error);
-        if (!request)
+        struct cs_typed_request request;
+        struct cs_fit_answer answer;
+        if (cs_typed_request_parse(page->arena, spec, &request, error) < 0 ||
+            cs_session_fit_typed(page->arena, scene->session, &request, &answer, error) < 0)
             return -1;
-        struct cs_fit_answer answer = cs_session_fit(page->arena, scene->session, request);
         cs_fit_report(page, scene->occupancy, &answer);
     }
     return 0;

@@ -134,9 +134,9 @@ test_bad_usage_is_named() {
 --backend nothing|the backends are
 --demo=sge --backend slurm|is a capture of sge
 --from /nonexistent|/nonexistent
---demo --show-nodes --columns colour|the columns are name
---demo --show-nodes --sort size|the columns are name
---demo --show-nodes --status idle|the statuses are empty
+--demo --show-nodes --columns colour|columns are name
+--demo --show-nodes --sort size|columns are name
+--demo --show-nodes --status nonsense|the statuses are empty
 --demo --show-nodes --queue nothing|no partition 'nothing'
 --demo --show-users --status running|does not apply
 END

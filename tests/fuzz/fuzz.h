@@ -2,6 +2,7 @@
 #ifndef CLUSTERSTAT_TESTS_FUZZ_H
 #define CLUSTERSTAT_TESTS_FUZZ_H
 
+#include "clusterstat/backend/command_line.h"
 #include "clusterstat/backend/job_ops.h"
 #include "clusterstat/session/session.h"
 #include "clusterstat/store/store.h"
@@ -36,6 +37,8 @@ void fuzz_why(struct cs_arena *arena, const struct cs_occupancy *occupancy, cons
 void fuzz_lives(struct cs_arena *arena, const struct cs_occupancy *occupancy, const char *bundle);
 void fuzz_fit(struct cs_arena *arena, const struct cs_occupancy *occupancy,
               const struct cs_request *request);
+void fuzz_line(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+               struct cs_command_line line);
 void fuzz_check(struct cs_arena *arena, const struct cs_occupancy *occupancy, const char *script);
 void fuzz_allocation(struct cs_arena *arena, struct cs_source *source);
 

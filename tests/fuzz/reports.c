@@ -203,7 +203,18 @@ void fuzz_check(struct cs_arena *arena, const struct cs_occupancy *occupancy, co
     const struct cs_session session = {.occupancy = (struct cs_occupancy *)occupancy};
     struct cs_fit_answer answer;
     struct cs_error error;
-    if (cs_session_check(arena, &session, script, &answer, &error) == 0)
+    if (cs_session_check(arena, &session, NULL, script, (struct cs_names){0}, &answer, &error) == 0)
+        print_fit(arena, occupancy, answer);
+}
+
+void fuzz_line(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+               struct cs_command_line line)
+{
+    const struct cs_session session = {.occupancy = (struct cs_occupancy *)occupancy};
+    struct cs_fit_answer answer;
+    struct cs_error error;
+    if (cs_session_fit_typed(arena, &session, &(struct cs_typed_request){.line = line}, &answer,
+                             &error) == 0)
         print_fit(arena, occupancy, answer);
 }
 

@@ -13,9 +13,9 @@ work=$(realpath -m "$2")
 shift 2
 declare -A runs=([slurm]=900 [sge]=700 [lsf]=800 [pbs]=1000 [cache]=3000 [script]=3000 [spec]=3000
     [yaml]=3000 [allocation]=1000 [index]=10000 [hostlist]=10000 [notes]=1000 [escape]=10000
-    [ranges]=10000 [qsub]=3000 [loans]=1000 [log]=10000 [swf]=10000 [anonymise]=300)
+    [ranges]=10000 [qsub]=3000 [loans]=1000 [log]=10000 [swf]=10000 [line]=3000 [anonymise]=300)
 (($#)) || set -- sge slurm lsf pbs cache script spec yaml allocation index hostlist notes escape ranges \
-    qsub loans log swf anonymise
+    qsub loans log swf line anonymise
 export FUZZ_SITES=$work/seeds/sites FUZZ_SCRATCH=$work/scratch UBSAN_OPTIONS=print_stacktrace=1
 # Recording who allocated what takes much of the time; repeating a find shows it.
 export ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16

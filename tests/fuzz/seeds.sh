@@ -7,7 +7,7 @@ set -euo pipefail
 export LC_ALL=C
 
 mkdir -p "$1"/{slurm,sge,lsf,pbs,cache,script,spec,hostlist,index,yaml,allocation,notes,escape} \
-    "$1"/{ranges,qsub,loans,log,swf,anonymise,sites}
+    "$1"/{ranges,line,qsub,loans,log,swf,anonymise,sites}
 out=$(realpath "$1")
 cd "$(dirname "$0")/../.."
 
@@ -263,6 +263,8 @@ scripts pbs '#PBS' tests/cli/pbs-why.sh tests/unit/pbs/directives.c
 quoted tests/unit/source/script.c | grep '#' | each_line "$out/script/scanner"
 quoted tests/unit/model/spec_test.c | grep '=' | each_line "$out/spec/unit"
 grep -ohE -e '--fit [a-z]+=[^ ]+' tests/cli/*.sh | cut -c 7- | sort -u | each_line "$out/spec/cli"
+grep -ohE -e '(sbatch|srun|salloc|qsub|qrsh|bsub|\|) ?-[^|]+' tests/cli/typed-*.sh | tr -d '|' | sort -u |
+    each_line "$out/line/cli"
 quoted tests/unit/base/hostlist_test.c | grep -v '[0-9]\{4\}' | each_line "$out/hostlist/unit"
 printf '%s\n' '8-20 7-100:3' '1,5-30:5%2 2,4-40:7' '0-8,18-26/7' | each_line "$out/ranges/unit"
 quoted tests/unit/config/parse_test.c | grep ':' | each_line "$out/yaml/unit"
@@ -338,6 +340,7 @@ dictionary script src/backend/script.c src/backend/*/directives.c src/backend/*/
 dictionary anonymise src/backend/*/privacy.c
 dictionary qsub src/backend/sge/dry_run_lines.c
 dictionary spec src/model/spec.c src/base/units_parse.c
+dictionary line src/backend/command_line.c src/backend/*/directives_options.c
 dictionary index src/source/index*.c
 dictionary escape src/tui/escape.c
 dictionary yaml src/config/*.c

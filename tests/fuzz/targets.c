@@ -313,6 +313,28 @@ static void spec_target(struct input input)
         fuzz_fit(input.arena, sites[i], request);
 }
 
+/* What is split must come out the same when it is quoted and split again. */
+static void line_target(struct input input)
+{
+    struct cs_arena *arena = input.arena;
+    struct cs_command_line line, again;
+    if (!cs_is_command_line(input.text) ||
+        cs_command_line_parse(arena, input.text, &line, &error) < 0)
+        return;
+    const char *quoted = cs_format(arena, "qsub %s", cs_shell_command(arena, line.words));
+    bool is_plain = true;
+    for (const char *at = input.text; *at; at++)
+        is_plain &= (*at >= ' ' && *at <= '~') || *at == '\n';
+    if (is_plain && strlen(quoted) <= CS_MAX_COMMAND_LINE && !strchr(quoted, '\n')) {
+        fuzz_require(cs_command_line_parse(arena, quoted, &again, &error) == 0, error.text);
+        fuzz_require(again.words.count == line.words.count, "quoting changed the number of words");
+        for (size_t i = 0; i < line.words.count; i++)
+            fuzz_require(cs_equal(line.words.at[i], again.words.at[i]), "quoting changed a word");
+    }
+    for (size_t i = 0; i < BACKENDS; i++)
+        fuzz_line(arena, sites[i], line);
+}
+
 /* The list starts nearly full, so that the limit is reached without a million names. */
 static void hostlist_target(struct input input)
 {
@@ -426,6 +448,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
                    {"anonymise", anonymise_target},
                    {"script", script_target},
                    {"spec", spec_target},
+                   {"line", line_target},
                    {"hostlist", hostlist_target},
                    {"index", index_target},
                    {"yaml", yaml_target},
@@ -447,7 +470,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
             target = targets[i].run;
     fuzz_require(target != NULL, "FUZZ_TARGET names no target");
     if (target == script_target || target == spec_target || target == yaml_target ||
-        target == qsub_target)
+        target == qsub_target || target == line_target)
         load_sites();
     return 0;
 }

@@ -40,6 +40,13 @@ bool cs_count_members(struct cs_collection *collection, size_t count);
 bool cs_expand_members(struct cs_collection *collection, struct cs_arena *arena, const char *list,
                        struct cs_names *hosts);
 
+/* The scheduler's names for states, between blanks; each list may be NULL. NAME=A|B means just the
+ * statuses A and B, and NAME~A|B only something like them. For jobs, a meaning that is none of our
+ * statuses is a `state_text`, and so is a NAME alone. */
+struct cs_state_names {
+    const char *jobs, *endings, *hosts, *queues;
+};
+
 struct cs_backend {
     const char *name;  /* as given to --backend */
     const char *title; /* for people */
@@ -57,6 +64,7 @@ struct cs_backend {
     const struct cs_life_ops *life_ops; /* see life_ops.h */
     const struct cs_job_env *job_env;   /* see job_env.h */
     const struct cs_privacy *privacy;   /* see privacy.h */
+    struct cs_state_names state_names;
 
     /* One cheap command that only this scheduler answers rightly. Detection runs all backends'
      * side by side, so a dead client's retries hold nobody up. */

@@ -12,7 +12,7 @@ struct cs_inquiry {
 
 /* The words of one directive line, behind its prefix, split and unquoted as a shell would. */
 struct cs_directive {
-    size_t line;
+    size_t line; /* from 1; where a reader keeps a line, 0 stands for the command line */
     struct cs_names words;
     bool has_comment; /* after them */
 };
@@ -20,6 +20,29 @@ struct cs_directive {
 struct cs_directives {
     struct cs_directive *at;
     size_t count;
+};
+
+/* One option of a command line, with its values. */
+struct cs_typed_option {
+    const char *key; /* the same for options that replace each other; NULL: none replaces it */
+    struct cs_names words;
+    bool goes_first; /* it undoes the options before it */
+};
+
+/* Where a submit command finds the script whose directives it reads. */
+enum cs_script_place {
+    CS_NO_SCRIPT,
+    CS_SCRIPT_AS_INPUT,
+    CS_SCRIPT_AS_OPERAND /* or else as its input */
+};
+
+struct cs_split_line {
+    const char *command; /* NULL: none is named, unless the backend can tell it by an option */
+    struct cs_names words;
+    /* The backend's to fill. */
+    size_t length; /* the words that the options take; the job's script or command follows */
+    CS_LIST(struct cs_typed_option) options;
+    enum cs_script_place script;
 };
 
 /* Whether to ask the scheduler what it would make of a new job. */
@@ -68,10 +91,14 @@ struct cs_job_ops {
     bool reads_indented;          /* and after blanks at the start of their line */
     bool reads_spaced;            /* and with blanks behind their # */
     bool continues_lines; /* a backslash at the end of a directive joins the next line to it */
-    bool comments_within_words; /* an unquoted # starts a comment anywhere, unlike in a shell */
-    const char *also_obeys;     /* other schedulers' prefixes, between blanks; may be NULL */
-    /* Fills script->request, which starts as cs_request_new() gives it. A bad directive is an
-     * error that starts with its line: "line 3: ...". */
+    bool comments_within_words;  /* an unquoted # starts a comment anywhere, unlike in a shell */
+    const char *also_obeys;      /* other schedulers' prefixes, between blanks; may be NULL */
+    const char *submit_commands; /* between blanks; the first is the one for scripts */
+    /* Finds the options among a command line's words, and does not read their values. */
+    int (*split_line)(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                      struct cs_split_line *line, struct cs_error *error);
+    /* Fills script->request, which starts as cs_request_new() gives it, from the directives and the
+     * submitter's options. A bad directive is an error that starts with its line: "line 3: ...". */
     int (*read_directives)(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                            struct cs_directives directives, struct cs_script *script,
                            struct cs_error *error);

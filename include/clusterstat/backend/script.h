@@ -10,9 +10,14 @@
  * empty, is not text or is too large. Errors here do not name the file. */
 const char *cs_script_load(struct cs_arena *arena, const char *path, struct cs_error *error);
 /* Finds the directives that this backend's scheduler obeys, and has the backend read them. Lines
- * that look like one and are not get a note. The notes are filled even on failure. */
+ * that look like one and are not get a note. The notes are filled even on failure. `text` is
+ * NULL for a job that has only the submitter's options. */
 int cs_script_read(struct cs_arena *arena, const struct cs_backend *backend,
                    const struct cs_snapshot *snapshot, struct cs_submitter submitter,
                    const char *text, struct cs_script *script, struct cs_error *error);
+
+/* For backends. Neither names line 0, which is the command line. */
+int cs_blame_line(struct cs_error *error, size_t line);         /* "line 3: ", and gives -1 */
+const char *cs_line_label(struct cs_arena *arena, size_t line); /* "Line 3: " */
 
 #endif

@@ -3,7 +3,7 @@
 #define CLUSTERSTAT_BACKEND_SHARED_H
 
 #include "clusterstat/backend/job_env.h"
-#include "clusterstat/backend/job_ops.h"
+#include "clusterstat/backend/script.h"
 #include "clusterstat/base/pool.h"
 #include "clusterstat/base/ranges.h"
 #include "clusterstat/base/scan.h"

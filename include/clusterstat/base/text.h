@@ -40,6 +40,12 @@ const char *cs_shell_command(struct cs_arena *arena, struct cs_names arguments);
 
 /* The one of `known` that `name` may be a slip for, or NULL if none is close. */
 const char *cs_nearest_name(struct cs_names known, const char *name);
+/* For a name that is not known: "did you mean gpu? The queues are batch, gpu", or only "the queues
+ * are ...". A long list is cut short. The noun's plural adds an s. */
+const char *cs_suggestion(struct cs_arena *arena, const char *noun, struct cs_names known,
+                          const char *name);
+/* What word processors and web pages make of a hyphen: U+2010 to U+2015, and the minus sign. */
+bool cs_is_typographic_dash(const char *at);
 
 /* "1 core", "2 cores": for nouns whose plural adds an s. */
 const char *cs_counted(struct cs_arena *arena, long long count, const char *noun);

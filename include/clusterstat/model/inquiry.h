@@ -79,18 +79,22 @@ enum cs_change {
     CS_CHANGE_QOS = 1 << 15,
 };
 
-/* Who would submit a script, and when. All may be zero. */
+/* Who would submit a script, when and how. All may be zero. */
 struct cs_submitter {
     const char *user;
     int64_t now;
     bool is_local;  /* this machine is the cluster's: it is no replay */
     bool is_caller; /* and this process's variables and directory are those of the submission */
+    const char *command;     /* one of the backend's; NULL: the one for scripts */
+    struct cs_names options; /* on its command line, which override the script's */
+    bool to_any_queue;       /* unless they name a queue, every one is to be tried */
 };
 
 /* What a job script asks for. */
 struct cs_script {
     struct cs_submitter submitter;
     struct cs_request *request;
+    const char *path;       /* of its file; NULL where there is none */
     const char *name;       /* of its job; NULL where it gives none */
     const char *native;     /* as in the cs_life of its job */
     bool memory_is_virtual; /* it asks for address space */

@@ -21,12 +21,12 @@ struct cs_lives cs_session_stored_history(struct cs_arena *arena, const struct c
                                           int64_t seconds);
 
 /* These add what the viewer's past jobs advise: to the pages of their finished jobs, and to the
- * answer about the script at `path`, which may be NULL. They give accounting two seconds, and add
+ * answer about a script. They give accounting two seconds, and add
  * nothing in an outage. */
 void cs_session_advise_jobs(struct cs_arena *arena, const struct cs_session *session,
                             struct cs_job_pages pages);
 void cs_session_advise_script(struct cs_arena *arena, const struct cs_session *session,
-                              const char *path, struct cs_fit_answer *answer);
+                              struct cs_fit_answer *answer);
 /* Likewise, a hint for the viewer's jobs that wait for GPUs which their namesakes did without. */
 void cs_session_hint_at_gpus(struct cs_arena *arena, const struct cs_session *session,
                              struct cs_explanations explanations);

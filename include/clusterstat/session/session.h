@@ -3,7 +3,7 @@
 #ifndef CLUSTERSTAT_SESSION_SESSION_H
 #define CLUSTERSTAT_SESSION_SESSION_H
 
-#include "clusterstat/backend/job_ops.h"
+#include "clusterstat/backend/command_line.h"
 #include "clusterstat/cache/cache.h"
 #include "clusterstat/config/settings.h"
 #include "clusterstat/match/why.h"
@@ -88,9 +88,29 @@ int64_t cs_session_period(const struct cs_session *session);
 /* Where a request from cs_spec_parse() would start. */
 struct cs_fit_answer cs_session_fit(struct cs_arena *arena, const struct cs_session *session,
                                     const struct cs_request *request);
-/* The same for a job script's text. If it cannot be read, only the answer's notes are set. */
-int cs_session_check(struct cs_arena *arena, const struct cs_session *session, const char *text,
-                     struct cs_fit_answer *answer, struct cs_error *error);
+
+/* What is typed for --fit: a spec, a submit command's options, or its whole line. */
+struct cs_typed_request {
+    const struct cs_request *spec; /* NULL: it is the line */
+    struct cs_command_line line;
+};
+
+/* This needs no session. */
+int cs_typed_request_parse(struct cs_arena *arena, const char *text, struct cs_typed_request *typed,
+                           struct cs_error *error);
+/* Options alone that name no queue are tried in each, as a spec is. Any other line is judged as it
+ * is written, with the script that it names. On failure, the answer has only its notes. */
+int cs_session_fit_typed(struct cs_arena *arena, const struct cs_session *session,
+                         const struct cs_typed_request *typed, struct cs_fit_answer *answer,
+                         struct cs_error *error);
+/* The same for a job script's text, with options that override it. `path` may be NULL. */
+int cs_session_check(struct cs_arena *arena, const struct cs_session *session, const char *path,
+                     const char *text, struct cs_names options, struct cs_fit_answer *answer,
+                     struct cs_error *error);
+/* For a name that is not known: the queues to offer, and a clause that offers nodes. */
+struct cs_names cs_session_queue_names(struct cs_arena *arena, const struct cs_session *session);
+const char *cs_session_suggest_node(struct cs_arena *arena, const struct cs_session *session,
+                                    const char *name);
 /* The backend's plan, with this session's own obstacles. */
 struct cs_dry_run_plan cs_session_dry_run_plan(struct cs_arena *arena,
                                                const struct cs_session *session);

@@ -29,6 +29,8 @@ static const struct cs_job_ops job_ops = {
     .reads_whole_script = true,
     .reads_indented = true,
     .reads_spaced = true,
+    .submit_commands = "bsub",
+    .split_line = lsf_split_line,
     .read_directives = lsf_read_directives,
     .shape = lsf_shape,
     .format_request = lsf_format_request,
@@ -43,6 +45,15 @@ const struct cs_backend cs_lsf = {
     .life_ops = &lsf_life_ops,
     .privacy = &lsf_privacy,
     .job_env = &lsf_job_env,
+    .state_names =
+        {
+            .jobs = "PEND RUN PSUSP USUSP SSUSP WAIT FWD_PEND PROV UNKWN ZOMBI",
+            .endings =
+                "DONE=completed EXIT=failed|out_of_memory|timeout|cancelled|preempted|node_failure",
+            .hosts =
+                "ok~open closed_Full~full closed_Excl~exclusive closed_Busy~load closed_Adm~admin "
+                "closed_Lock~admin closed_Wind~window closed_LIM~down unavail~down unreach~down",
+        },
     .probe = &lsf_queries[LSF_ID],
     .recognise = recognise,
     .start = lsf_start,

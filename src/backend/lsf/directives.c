@@ -1,4 +1,4 @@
-/* A script's #BSUB lines. */
+/* bsub's options, on its command line and in a script's #BSUB lines. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,8 @@ struct parser {
     struct lsf_draft draft;
     struct cs_script *script;
     struct cs_names given;
-    struct cs_names resources; /* each -R */
+    struct cs_names overriding; /* those of the command line, which the script cannot change */
+    struct cs_names resources;  /* each -R */
     const char *job_name;
     const char *stray; /* describes the first word that is no option, until an option follows */
     size_t line;
@@ -35,6 +36,49 @@ static bool takes_value(const char *option)
 {
     return cs_is_one_of(option, read_options) || cs_is_one_of(option, plain_options) ||
            cs_is_one_of(option, delaying_options) || cs_is_one_of(option, opaque_options);
+}
+
+struct option {
+    const char *name, *value; /* the value is NULL for a flag */
+};
+
+/* Reads the option at words.at[*next], and moves on past its value. */
+static int cut_option(struct cs_arena *arena, struct cs_names words, size_t *next,
+                      struct option *option, struct cs_error *error)
+{
+    const char *word = words.at[(*next)++];
+    *option = (struct option){word, NULL};
+    if (cs_is_one_of(word, "-x -H") || cs_is_one_of(word, interactive_flags) ||
+        cs_is_one_of(word, plain_flags))
+        return 0;
+    if (!takes_value(word)) { /* as in -n4 */
+        option->name = cs_copy_n(arena, word, strnlen(word, 2));
+        option->value = word + strlen(option->name);
+        return takes_value(option->name) ? 0 : cs_fail(error, "%s is not an option of bsub", word);
+    }
+    if (*next == words.count)
+        return cs_fail(error, "%s needs a value", word);
+    option->value = words.at[(*next)++];
+    return 0;
+}
+
+int lsf_split_line(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                   struct cs_split_line *line, struct cs_error *error)
+{
+    (void)snapshot;
+    line->script = CS_SCRIPT_AS_INPUT;
+    while (line->length < line->words.count && *line->words.at[line->length] == '-' &&
+           !cs_equal(line->words.at[line->length], "--")) {
+        size_t first = line->length;
+        struct option option;
+        if (cut_option(arena, line->words, &line->length, &option, error) < 0)
+            return -1;
+        *CS_PUSH(arena, line->options) = (struct cs_typed_option){
+            .key = option.name, .words = {line->words.at + first, line->length - first}};
+        if (cs_equal(option.name, "-Zs"))
+            line->script = CS_SCRIPT_AS_OPERAND;
+    }
+    return 0;
 }
 
 static void note(struct parser *parser, const char *text)
@@ -98,8 +142,10 @@ static const char *read_option(struct parser *parser, const char *option, const 
     }
     if (cs_names_has(parser->given, option)) {
         bool first_counts = cs_is_one_of(option, "-n -W -M -b");
-        note(parser, cs_format(draft->arena, "Line %zu repeats %s; the %s one is taken to count.",
-                               parser->line, option, first_counts ? "first" : "last"));
+        note(parser, cs_format(draft->arena, "%s repeats %s; the %s one is taken to count.",
+                               parser->line ? cs_format(draft->arena, "Line %zu", parser->line)
+                                            : "The command line",
+                               option, first_counts ? "first" : "last"));
         if (first_counts)
             return NULL;
     }
@@ -146,14 +192,23 @@ static bool is_stray(struct parser *parser, const char *word)
 static int read_directive(struct parser *parser, struct cs_names words, struct cs_error *error)
 {
     struct lsf_draft *draft = &parser->draft;
-    for (size_t i = 0; i < words.count && *words.at[i] != '#'; i++) {
-        const char *option = words.at[i], *value = NULL;
-        if (!i && *option != '-') {
+    for (size_t i = 0; i < words.count && *words.at[i] != '#';) {
+        if (!i && *words.at[i] != '-') {
             note(parser, cs_format(draft->arena, "Line %zu is ignored: it starts with no option.",
                                    parser->line));
             break;
         }
-        if (is_stray(parser, option))
+        if (is_stray(parser, words.at[i])) {
+            i++;
+            continue;
+        }
+        struct option found;
+        if (cut_option(draft->arena, words, &i, &found, error) < 0)
+            return -1;
+        const char *option = found.name, *value = found.value;
+        if (!parser->line)
+            cs_names_add_once(draft->arena, &parser->overriding, option);
+        else if (cs_names_has(parser->overriding, option))
             continue;
         if (cs_equal(option, "-x"))
             draft->request->exclusive = true;
@@ -161,14 +216,6 @@ static int read_directive(struct parser *parser, struct cs_names words, struct c
             draft->request->deferral = "it is submitted on hold, until bresume releases it";
         else if (cs_is_one_of(option, interactive_flags))
             lsf_write(draft, "-I", option);
-        else if (takes_value(option) && !(value = ++i < words.count ? words.at[i] : NULL))
-            return cs_fail(error, "%s needs a value", option);
-        else if (!value && !cs_is_one_of(option, plain_flags)) {
-            option = cs_copy_n(draft->arena, option, strnlen(option, 2)); /* as in -n4 */
-            if (!takes_value(option))
-                return cs_fail(error, "%s is not an option of bsub", words.at[i]);
-            value = words.at[i] + 2;
-        }
         const char *wanted = NULL;
         if (value && cs_is_one_of(option, opaque_options))
             lsf_leave_unevaluated(draft, cs_format(draft->arena, "%s %s", option, value));
@@ -199,6 +246,24 @@ static void check_array(struct parser *parser)
         draft->request->refusal = excess;
 }
 
+/* bsub may take a part of a model's name, so one that no host lists only casts doubt. */
+static void note_unlisted_model(struct parser *parser)
+{
+    struct cs_arena *arena = parser->draft.arena;
+    CS_EACH (condition, parser->draft.request->conditions) {
+        const char *model = cs_after(*condition, "gmodel=");
+        if (!model)
+            continue;
+        struct cs_names models = {0};
+        CS_EACH (host, parser->draft.snapshot->hosts.hosts)
+            CS_EACH (gpus, host->gpus)
+                cs_names_add_once(arena, &models, gpus->type);
+        note(parser, cs_format(arena, "No GPU model has the full name '%.60s'; %s.", model,
+                               cs_suggestion(arena, "model", models, model)));
+        return;
+    }
+}
+
 static void note_surprises(struct parser *parser)
 {
     struct cs_arena *arena = parser->draft.arena;
@@ -221,6 +286,8 @@ static void choose_queue(struct parser *parser)
     const struct cs_snapshot *snapshot = parser->draft.snapshot;
     struct cs_request *request = parser->draft.request;
     const struct cs_submitter *submitter = &parser->script->submitter;
+    if (!request->queues.count && submitter->to_any_queue)
+        return;
     if (!request->queues.count && submitter->is_caller)
         request->queues = cs_names_split(arena, getenv("LSB_DEFAULTQUEUE"), " \t");
     struct cs_names names =
@@ -246,6 +313,8 @@ int lsf_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
                                       .hostgroups = &config.hostgroups,
                                       .request = script->request},
                             .script = script};
+    if (read_directive(&parser, script->submitter.options, error) < 0)
+        return -1;
     CS_EACH (directive, directives) {
         parser.line = directive->line;
         if (read_directive(&parser, directive->words, error) < 0)
@@ -259,5 +328,6 @@ int lsf_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
     script->native = cs_format(arena, "%s%s", cs_names_has(parser.given, "-M") ? LSF_HAS_LIMIT : "",
                                cs_names_join(arena, parser.resources, " "));
     note_surprises(&parser);
+    note_unlisted_model(&parser);
     return 0;
 }

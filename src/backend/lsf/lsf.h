@@ -408,6 +408,8 @@ const char *lsf_memory_part(struct cs_arena *arena, const struct cs_snapshot *sn
 int lsf_read_details(struct cs_collection *collection, const struct cs_inquiry *inquiry,
                      struct cs_arena *arena, struct cs_job_details *details,
                      struct cs_error *error);
+int lsf_split_line(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                   struct cs_split_line *line, struct cs_error *error);
 int lsf_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                         struct cs_directives directives, struct cs_script *script,
                         struct cs_error *error);

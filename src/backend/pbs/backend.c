@@ -37,6 +37,8 @@ static const struct cs_job_ops job_ops = {
     .directive_prefix = "#PBS",
     .reads_indented = true,
     .continues_lines = true,
+    .submit_commands = "qsub",
+    .split_line = pbs_split_line,
     .read_directives = pbs_read_directives,
     .shape = pbs_shape,
     .format_request = pbs_format_request,
@@ -51,6 +53,12 @@ const struct cs_backend cs_pbs = {
     .life_ops = &pbs_life_ops,
     .privacy = &pbs_privacy,
     .job_env = &pbs_job_env,
+    .state_names =
+        {
+            .jobs = "Q R H W T E S U B~running",
+            .hosts = "free~open job-busy~full job-exclusive~full|exclusive resv-exclusive~reserved "
+                     "offline~admin state-unknown~down sleep~asleep",
+        },
     .probe = &pbs_server_query,
     .recognise = recognise,
     .start = pbs_start,

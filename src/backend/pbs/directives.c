@@ -1,4 +1,4 @@
-/* #PBS lines, read as qsub reads them into a job's attributes. */
+/* #PBS lines and the command line, read as qsub reads them into a job's attributes. */
 #include <string.h>
 
 #include "pbs.h"
@@ -16,6 +16,7 @@ struct reading {
     struct cs_names known; /* resources; none: they are not known */
     int64_t subjobs;
     size_t line, select_line;
+    bool overrides; /* the line is the command line, which is read last */
 };
 
 enum {
@@ -26,8 +27,9 @@ enum {
 
 static void note(struct reading *reading, const char *text)
 {
-    cs_names_add(reading->arena, &reading->script->notes,
-                 cs_format(reading->arena, "Line %zu: %s.", reading->line, text));
+    cs_names_add(
+        reading->arena, &reading->script->notes,
+        cs_format(reading->arena, "%s%s.", cs_line_label(reading->arena, reading->line), text));
 }
 
 static void set(struct reading *reading, const char *key, const char *value)
@@ -128,7 +130,7 @@ static int read_resource(struct reading *reading, const char *text, struct cs_er
     if (reading->job.count >= MOST_ATTRIBUTES)
         return cs_fail(error, "more than %d resources are asked for", MOST_ATTRIBUTES);
     const char *key = cs_format(arena, PBS_REQUESTED "%s", name);
-    const char *earlier = pbs_get(&reading->job, key);
+    const char *earlier = reading->overrides ? NULL : pbs_get(&reading->job, key);
     if (earlier && !cs_equal(earlier, value))
         note(reading, cs_format(arena, "%s is given twice, and qsub takes %s", name,
                                 reading->config.torque ? value : earlier));
@@ -222,32 +224,105 @@ static int read_option(struct reading *reading, char letter, const char *value,
     return 0;
 }
 
+struct option {
+    char letter;
+    const char *value; /* NULL for a flag */
+};
+
+struct options {
+    struct option *at;
+    size_t count;
+};
+
+static bool is_option(const char *word)
+{
+    return word[0] == '-' && word[1];
+}
+
+/* Gives the options of the word at words.at[*next], and moves on past the last one's value. */
+static int cut_options(const struct pbs_config *config, struct cs_names words, size_t *next,
+                       struct options *options, struct cs_error *error)
+{
+    const char *word = words.at[(*next)++];
+    *options = (struct options){0};
+    for (const char *letter = word + 1; *letter; letter++) {
+        const char *known =
+            *letter == ':' ? NULL : strchr(config->torque ? torque_options : pro_options, *letter);
+        if (!known)
+            return cs_fail(error, "qsub has no option %s", word);
+        struct option *option = CS_PUSH(config->scratch, *options);
+        option->letter = *letter;
+        if (known[1] != ':')
+            continue;
+        if (!letter[1] && *next == words.count)
+            return cs_fail(error, "-%c needs a value", *letter);
+        option->value = letter[1] ? letter + 1 : words.at[(*next)++];
+        break;
+    }
+    return 0;
+}
+
 static int read_line(struct reading *reading, struct cs_names words, struct cs_error *error)
 {
-    const char *options = reading->config.torque ? torque_options : pro_options;
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.at[i];
-        bool is_option = word[0] == '-' && word[1];
-        if (!is_option && !reading->config.torque)
-            return cs_fail(error, "'%s' is not an option of qsub", word);
-        if (!is_option) {
-            note(reading, cs_format(reading->arena, "qsub ignores '%s', which is no option", word));
-            continue;
-        }
-        for (const char *letter = word + 1; *letter; letter++) {
-            const char *known = *letter == ':' ? NULL : strchr(options, *letter), *value = "";
-            if (!known)
-                return cs_fail(error, "qsub has no option %s", word);
-            if (known[1] == ':' && !letter[1] && i + 1 == words.count)
-                return cs_fail(error, "-%c needs a value", *letter);
-            if (known[1] == ':')
-                value = letter[1] ? letter + 1 : words.at[++i];
-            if (read_option(reading, *letter, value, error) < 0)
+    for (size_t i = 0; i < words.count;) {
+        struct options options = {0};
+        if (!is_option(words.at[i]) && !reading->config.torque)
+            return cs_fail(error, "'%s' is not an option of qsub", words.at[i]);
+        if (!is_option(words.at[i]))
+            note(reading,
+                 cs_format(reading->arena, "qsub ignores '%s', which is no option", words.at[i++]));
+        else if (cut_options(&reading->config, words, &i, &options, error) < 0)
+            return -1;
+        CS_EACH (option, options)
+            if (read_option(reading, option->letter, option->value ? option->value : "", error) < 0)
                 return -1;
-            if (known[1] == ':')
-                break;
+    }
+    return 0;
+}
+
+/* A later -l replaces only the resources that it names, so each is an option of its own. */
+static void add_typed(struct cs_arena *arena, struct cs_split_line *line, struct option option)
+{
+    const char *name = cs_format(arena, "-%c", option.letter);
+    bool is_list = option.letter == 'l' && !strstr(option.value, "preempt_targets");
+    struct cs_names values =
+        is_list ? cs_names_split(arena, option.value, ",") : (struct cs_names){&option.value, 1};
+    CS_EACH (value, values) {
+        struct cs_typed_option *typed = CS_PUSH(arena, line->options);
+        typed->key = is_list                       ? cs_before(arena, *value, "=")
+                     : strchr("lW", option.letter) ? NULL
+                                                   : name;
+        cs_names_add(arena, &typed->words, name);
+        if (*value)
+            cs_names_add(arena, &typed->words, *value);
+    }
+}
+
+int pbs_split_line(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                   struct cs_split_line *line, struct cs_error *error)
+{
+    const struct pbs_config config = pbs_config_recall(arena, snapshot);
+    struct cs_names words = line->words;
+    line->script = CS_SCRIPT_AS_OPERAND;
+    while (line->length < words.count && is_option(words.at[line->length])) {
+        struct options options;
+        if (cs_equal(words.at[line->length], "--")) { /* a program follows */
+            line->script = CS_NO_SCRIPT;
+            return 0;
+        }
+        if (cut_options(&config, words, &line->length, &options, error) < 0)
+            return -1;
+        CS_EACH (option, options) {
+            if (option->letter == 'C' && !cs_equal(option->value, "#PBS"))
+                return cs_fail(error,
+                               "-C makes other lines the directives, and only #PBS lines are read");
+            add_typed(arena, line, *option);
         }
     }
+    /* A script takes no arguments here, and whether options may follow it depends on the build. */
+    if (line->length + 1 < words.count)
+        return cs_fail(error, "'%.60s' is no option, so it must be the script and come last",
+                       words.at[line->length]);
     return 0;
 }
 
@@ -259,13 +334,16 @@ static int check_style(const struct reading *reading, const char *remark, struct
                                                                 : NULL;
     CS_EACH (attribute, reading->job) {
         const char *name = cs_after(attribute->key, PBS_REQUESTED);
-        if (newer && name && (cs_equal(name, "nodes") || pbs_is_per_host(&reading->config, name)))
-            return cs_fail(error, "line %zu: -l %s cannot be used with -l %s%s",
-                           reading->select_line ? reading->select_line : reading->line, newer, name,
-                           remark);
+        if (newer && name && (cs_equal(name, "nodes") || pbs_is_per_host(&reading->config, name))) {
+            cs_fail(error, "-l %s cannot be used with -l %s%s", newer, name, remark);
+            return cs_blame_line(error,
+                                 reading->select_line ? reading->select_line : reading->line);
+        }
     }
-    if (reading->subjobs && cs_equal(pbs_get(&reading->job, "Rerunable"), "n"))
-        return cs_fail(error, "line %zu: an array cannot have -r n", reading->line);
+    if (reading->subjobs && cs_equal(pbs_get(&reading->job, "Rerunable"), "n")) {
+        cs_fail(error, "an array cannot have -r n");
+        return cs_blame_line(error, reading->line);
+    }
     return 0;
 }
 
@@ -312,6 +390,12 @@ int pbs_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
                            directive->line);
         if (read_line(&reading, directive->words, error) < 0)
             return cs_error_prefix(error, "line %zu", directive->line);
+    }
+    if (script->submitter.options.count) {
+        reading.line = 0;
+        reading.overrides = true;
+        if (read_line(&reading, script->submitter.options, error) < 0)
+            return -1;
     }
     note_total_memory(&reading);
     if (!reading.config.torque && check_style(&reading, "", error) < 0)

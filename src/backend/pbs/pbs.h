@@ -402,6 +402,8 @@ void pbs_add_changed_options(struct pbs_formatter *formatter, unsigned changes,
 
 /* details.c, directives.c, submit.c and alter.c; see cs_job_ops. */
 
+int pbs_split_line(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                   struct cs_split_line *line, struct cs_error *error);
 int pbs_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                         struct cs_directives directives, struct cs_script *script,
                         struct cs_error *error);

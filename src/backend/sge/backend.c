@@ -68,6 +68,8 @@ static const struct cs_job_ops job_ops = {
     .directive_prefix = "#$",
     .comments_within_words = true,
     .reads_whole_script = true,
+    .submit_commands = "qsub qrsh qlogin qsh",
+    .split_line = sge_split_line,
     .read_directives = sge_read_directives,
     .takes_any_queue = true,
     .plan_dry_run = sge_plan_dry_run,
@@ -87,6 +89,12 @@ const struct cs_backend cs_sge = {
     .life_ops = &sge_life_ops,
     .privacy = &sge_privacy,
     .job_env = &sge_job_env,
+    .state_names =
+        {
+            .jobs = "qw hqw Eqw Ehqw Rq hRq hRqw ERq r t Rr Rt hr ht s S T ts tS tT Rs RS RT Rts "
+                    "RtS RtT dr dt ds dS dT dRr dRt dRs dRS dRT p=pending",
+            .hosts = "a~load d~admin u~down au~down E~error C~window",
+        },
     .probe = &probe,
     .recognise = recognise,
     .start = start,

@@ -1,4 +1,4 @@
-/* A script's #$ lines and the files of default requests, by the rules of qsub. */
+/* The files of default requests, a script's #$ lines and the command line, by the rules of qsub. */
 #include <string.h>
 #include <strings.h>
 
@@ -24,42 +24,12 @@ struct reading {
     struct cs_arena *arena;
     struct cs_error *error;
     struct cs_script *script; /* NULL while files of defaults are read */
+    bool skips_queues;        /* the command line has a -q, which replaces every earlier one */
     /* Of the current line. */
+    const char *command; /* whose command line it is; NULL: it is a file's */
     bool soft;
     const char *scope; /* "master", "slave", or NULL for the whole job */
 };
-
-/* The releases that have only the options of Sun's last one. */
-static bool is_classic(const struct cs_config_part *config)
-{
-    return cs_starts_with(config->version, "SGE 8.1") ||
-           cs_starts_with(config->version, "OGS/GE") || cs_starts_with(config->version, "GE 6.") ||
-           cs_starts_with(config->version, "SGE 6.");
-}
-
-static int count_arguments(const struct cs_config_part *config, const char *option,
-                           const char *next)
-{
-    if (cs_is_one_of(option, "-clear -cwd -h -hard -soft -notify -terse -V -verify -help"))
-        return 0;
-    if (cs_is_one_of(option,
-                     "-@ -a -A -ac -ar -b -c -C -ckpt -dc -display -dl -e -hold_jid "
-                     "-hold_jid_ad -i -j -js -jsv -l -m -M -masterq -N -now -o -ot -p -P -pty "
-                     "-q -r -R -S -sc -shell -sync -t -tc -v -w -wd"))
-        return 1;
-    if (cs_equal(option, "-binding"))
-        return next && cs_is_one_of(next, "env pe set") ? 2 : 1;
-    if (cs_equal(option, "-pe"))
-        return 2;
-    if (is_classic(config))
-        return -1;
-    /* Open Cluster Scheduler's, then Univa's. */
-    if (cs_is_one_of(option, "-bamount -bfilter -binstance -bsort -bstart -bstop -bstrategy -btype "
-                             "-bunit -dept -par -scope "
-                             "-jc -masterl -mbind -rdi -rou -si -tcon -umask -xd -xdv"))
-        return 1;
-    return cs_equal(option, "-clears") ? 2 : cs_is_one_of(option, "-adds -mods") ? 3 : -1;
-}
 
 static const char *fault_of_value(const struct sge_complex *complex, const char *value)
 {
@@ -86,6 +56,17 @@ static const char *fault_of_value(const struct sge_complex *complex, const char 
     return complex->type && cs_is_one_of(complex->type, "INT DOUBLE") ? "is not a number" : NULL;
 }
 
+static int refuse_resource(const struct reading *reading, const char *item, const char *name)
+{
+    struct cs_names known = {0};
+    CS_EACH (record, reading->submit->config.part->records)
+        if (cs_equal(record->kind, SGE_COMPLEX))
+            cs_names_add(reading->arena, &known, record->name);
+    const char *nearest = cs_nearest_name(known, name);
+    return cs_fail(reading->error, "-l %s: this cluster has no resource '%s'%s", item, name,
+                   nearest ? cs_format(reading->arena, "; did you mean %s?", nearest) : "");
+}
+
 static int read_resource(struct reading *reading, const char *item)
 {
     struct sge_config *config = &reading->submit->config;
@@ -93,7 +74,7 @@ static int read_resource(struct reading *reading, const char *item)
     const char *value = strchr(item, '=') ? strchr(item, '=') + 1 : "true";
     const struct sge_complex *complex = sge_complex(config, name);
     if (!complex->type && !config->qconf_refused)
-        return cs_fail(reading->error, "-l %s: this cluster has no resource '%s'", item, name);
+        return refuse_resource(reading, item, name);
     if (cs_equal(complex->name, "slots"))
         return cs_fail(reading->error, "-l %s: slots are asked for with -pe", item);
     const struct cs_record *record = cs_record_find(config->part, SGE_COMPLEX, complex->name);
@@ -252,6 +233,8 @@ static int read_option(struct reading *reading, struct cs_names words)
     struct sge_start_options *start = &reading->options.start;
     const char *option = words.at[0], *value = words.at[words.count - 1];
     const char **place = place_of(reading, option);
+    if (reading->skips_queues && cs_equal(option, "-q"))
+        return 0;
     if (reading->script) /* qsub reads the files of defaults itself */
         sge_note_for_dry_run(reading->arena, reading->script, words, reading->soft);
     if (check_argument(reading, option, value) < 0)
@@ -293,19 +276,12 @@ static int read_line(struct reading *reading, struct cs_names words)
     /* The manual has -soft last until -hard, but qsub forgets it at the end of the line. */
     reading->soft = false;
     reading->scope = NULL;
-    for (size_t i = 0; i < words.count && *words.at[i] != '#';) {
-        const char *option = words.at[i];
-        int count = count_arguments(reading->submit->config.part, option,
-                                    i + 1 < words.count ? words.at[i + 1] : NULL);
-        if (count < 0)
-            return cs_fail(reading->error, "qsub has no option '%s'", option);
-        size_t length = (size_t)count + 1;
-        if (i + length > words.count)
-            return cs_fail(reading->error, "%s takes %s", option,
-                           cs_counted(reading->arena, count, "argument"));
-        if (read_option(reading, (struct cs_names){words.at + i, length}) < 0)
+    while (words.count && *words.at[0] != '#') {
+        struct cs_names option;
+        if (sge_cut_option(reading->arena, reading->submit->config.part, reading->command, &words,
+                           &option, reading->error) < 0 ||
+            read_option(reading, option) < 0)
             return -1;
-        i += length;
     }
     return 0;
 }
@@ -316,6 +292,21 @@ static int read_lines(struct reading *reading, struct cs_directives directives)
         if (read_line(reading, directive->words) < 0)
             return cs_error_prefix(reading->error, "line %zu", directive->line);
     return 0;
+}
+
+static int read_command_line(struct reading *reading, const struct cs_submitter *submitter)
+{
+    const char *at_once[] = {"-now", "y"};
+    reading->command = submitter->command;
+    reading->skips_queues = false;
+    if (read_line(reading, submitter->options) < 0)
+        return -1;
+    if (!sge_is_interactive(submitter->command) || cs_names_has(submitter->options, "-now"))
+        return 0;
+    cs_names_add(reading->arena, &reading->script->notes,
+                 cs_format(reading->arena, "Without -now n, %s gives up unless it starts at once.",
+                           submitter->command));
+    return read_line(reading, (struct cs_names){at_once, CS_COUNT_OF(at_once)});
 }
 
 /* Notes the files that ask for resources, queues or a project. */
@@ -418,7 +409,10 @@ int sge_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
                         struct cs_error *error)
 {
     struct sge_submit submit = {0};
-    struct reading reading = {.submit = &submit, .arena = arena, .error = error};
+    struct reading reading = {.submit = &submit,
+                              .arena = arena,
+                              .error = error,
+                              .skips_queues = cs_names_has(script->submitter.options, "-q")};
     const struct options *options = &reading.options;
     sge_config_of(&submit.config, arena, snapshot);
     if (read_files(&reading, &script->submitter, &script->notes) < 0)
@@ -426,7 +420,7 @@ int sge_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
     reading.script = script;
     bool files_name_jsv = options->verifiers.count > 0;
     reading.options.verifiers = (struct cs_names){0};
-    if (read_lines(&reading, directives) < 0)
+    if (read_lines(&reading, directives) < 0 || read_command_line(&reading, &script->submitter) < 0)
         return -1;
 
     CS_EACH (place, options->queues)

@@ -241,6 +241,12 @@ void sge_judge_start(struct sge_submit *submit, const struct sge_start_options *
 /* For a --fit spec: what the cell's sge_request asks for, apart from its queues. */
 void sge_submit_defaults(struct sge_submit *submit);
 
+bool sge_is_interactive(const char *command); /* takes NULL */
+/* Moves the first option of `words` to `option`, with its arguments. `command` may be NULL. */
+int sge_cut_option(struct cs_arena *arena, const struct cs_config_part *config, const char *command,
+                   struct cs_names *words, struct cs_names *option, struct cs_error *error);
+int sge_split_line(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                   struct cs_split_line *line, struct cs_error *error);
 int sge_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                         struct cs_directives directives, struct cs_script *script,
                         struct cs_error *error);

@@ -81,6 +81,8 @@ static const struct cs_job_ops job_ops = {
     .directive_prefix = "#SBATCH",
     .also_obeys = "#PBS #BSUB",
     .comments_within_words = true,
+    .submit_commands = "sbatch srun salloc",
+    .split_line = slurm_split_line,
     .read_directives = slurm_read_directives,
     .always_shows_default = true,
     .plan_dry_run = slurm_plan_dry_run,
@@ -99,6 +101,21 @@ const struct cs_backend cs_slurm = {
     .life_ops = &slurm_life_ops,
     .privacy = &slurm_privacy,
     .job_env = &slurm_job_env,
+    .state_names =
+        {
+            .jobs = "PD=pending R=running S=suspended CF=CONFIGURING CONFIGURING CG=COMPLETING "
+                    "COMPLETING RS=RESIZING RESIZING SI=SIGNALING SIGNALING ST=STOPPED STOPPED "
+                    "SO=STAGE_OUT STAGE_OUT RQ=REQUEUED REQUEUED RF=REQUEUE_FED REQUEUE_FED "
+                    "RH=REQUEUE_HOLD REQUEUE_HOLD RD=RESV_DEL_HOLD RESV_DEL_HOLD SE=SPECIAL_EXIT "
+                    "SPECIAL_EXIT",
+            .endings = "CD=completed F=failed OOM=out_of_memory TO=timeout CA=cancelled "
+                       "PR=preempted NF=node_failure NODE_FAIL=node_failure",
+            .hosts = "idle=empty resv=reserved mixed~partial|memory mix~partial|memory "
+                     "allocated~full|exclusive alloc~full|exclusive drain~admin drained~admin "
+                     "draining~admin drng~admin maint~admin fail~error failing~error inval~error "
+                     "completing~transition comp~transition powered_down~asleep",
+            .queues = "up=open down=paused drain=draining inactive=closed inact=closed",
+        },
     .probe = &slurm_config_query,
     .recognise = recognise,
     .start = start,

@@ -4,9 +4,11 @@
 
 #include "directives.h"
 
-static const char *source_of(struct cs_arena *arena, const struct sbatch_option *option)
+/* Puts where the option comes from before the error. */
+static int blame(const struct sbatch_option *option, struct cs_error *error)
 {
-    return option->variable ? option->variable : cs_format(arena, "line %zu", option->line);
+    return option->variable ? cs_error_prefix(error, "%s", option->variable)
+                            : cs_blame_line(error, option->line);
 }
 
 /* Of a heterogeneous job only the first component is kept, but all are checked. */
@@ -19,13 +21,15 @@ static int choose(struct sbatch_reader *reader, struct sbatch_options options,
     CS_EACH (option, options) {
         struct sbatch_choice choice = {.option = option};
         const char *expected = slurm_read_value(reader, &choice);
-        if (expected)
-            return cs_fail(error, "%s: --%s needs %s, not '%.60s'", source_of(arena, option),
-                           option->name, expected, option->value);
+        if (expected) {
+            cs_fail(error, "--%s needs %s, not '%.60s'", option->name, expected, option->value);
+            return blame(option, error);
+        }
         named += choice.names.count;
-        if (named > SBATCH_MOST_NAMED)
-            return cs_fail(error, "%s: the script names more than %d nodes",
-                           source_of(arena, option), SBATCH_MOST_NAMED);
+        if (named > SBATCH_MOST_NAMED) {
+            cs_fail(error, "the script names more than %d nodes", SBATCH_MOST_NAMED);
+            return blame(option, error);
+        }
         if (!in_first)
             continue;
         reader->chosen[option->meaning] = choice;
@@ -51,9 +55,10 @@ static int refuse_both(const struct sbatch_reader *reader, enum sbatch_meaning o
                        enum sbatch_meaning other, struct cs_error *error)
 {
     const struct sbatch_option *a = reader->chosen[one].option, *b = reader->chosen[other].option;
-    return a && b ? cs_fail(error, "%s: --%s and --%s exclude each other",
-                            source_of(reader->arena, a->line > b->line ? a : b), a->name, b->name)
-                  : 0;
+    if (!a || !b)
+        return 0;
+    cs_fail(error, "--%s and --%s exclude each other", a->name, b->name);
+    return blame(a->line > b->line ? a : b, error);
 }
 
 static void read_memory(struct sbatch_reader *reader)
@@ -76,9 +81,8 @@ static void read_memory(struct sbatch_reader *reader)
     int64_t cores = CS_MAX(request->tasks * request->cores_per_task, request->cores_per_node);
     if (per_cpu->option && per_cpu->number && cores > 1 && !per_cpu->option->variable)
         cs_names_add(arena, &reader->script->notes,
-                     cs_format(arena,
-                               "Line %zu: --mem-per-cpu=%s counts for each of %s: %s in all.",
-                               per_cpu->option->line, per_cpu->option->value,
+                     cs_format(arena, "%s--mem-per-cpu=%s counts for each of %s: %s in all.",
+                               cs_line_label(arena, per_cpu->option->line), per_cpu->option->value,
                                cs_counted(arena, cores, "CPU"),
                                cs_size_text(arena, cs_product(per_cpu->number, cores))));
 }
@@ -224,8 +228,7 @@ int slurm_read_directives(struct cs_arena *arena, const struct cs_snapshot *snap
         if (slurm_scan_options(arena, reader.release, directive->words, directive->line, &options,
                                error) < 0)
             return -1;
-    slurm_read_variables(&reader, &options);
-    if (choose(&reader, options, error) < 0 ||
+    if (slurm_add_overrides(&reader, &options, error) < 0 || choose(&reader, options, error) < 0 ||
         refuse_both(&reader, SBATCH_MEM, SBATCH_MEM_PER_CPU, error) < 0 ||
         refuse_both(&reader, SBATCH_MEM, SBATCH_MEM_PER_GPU, error) < 0 ||
         refuse_both(&reader, SBATCH_MEM_PER_CPU, SBATCH_MEM_PER_GPU, error) < 0 ||
@@ -233,6 +236,8 @@ int slurm_read_directives(struct cs_arena *arena, const struct cs_snapshot *snap
         return -1;
     script->name = slurm_value_of(&reader, SBATCH_NAME);
     script->options = slurm_dry_run_options(arena, options);
+    if (!slurm_is_batch_job(&reader)) /* filters often have other rules for these */
+        script->obstacle = "a dry run would be of a batch job";
     if (is_for_another_cluster(&reader))
         return 0;
     read_choices(&reader);

@@ -37,10 +37,13 @@ const char *slurm_value_of(const struct sbatch_reader *reader, enum sbatch_meani
 void slurm_add_condition(struct sbatch_reader *reader, const struct sbatch_option *option);
 /* The first refusal stands. */
 void slurm_refuse(struct sbatch_reader *reader, const char *format, ...) CS_PRINTF(2, 3);
+bool slurm_is_batch_job(const struct sbatch_reader *reader); /* and not srun's or salloc's */
 bool slurm_is_before_rework(const struct sbatch_reader *reader);
 
-/* directives_variables.c: adds the options that the submitter's SBATCH_* variables stand for. */
-void slurm_read_variables(struct sbatch_reader *reader, struct sbatch_options *options);
+/* directives_variables.c: adds to a script's options those that override them, in the order of
+ * their strength: what the submitter's variables stand for, and the command line's. */
+int slurm_add_overrides(struct sbatch_reader *reader, struct sbatch_options *options,
+                        struct cs_error *error);
 
 /* directives_layout.c: nodes, tasks, threads and GPUs. */
 void slurm_read_layout(struct sbatch_reader *reader);

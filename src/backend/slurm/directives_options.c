@@ -1,4 +1,5 @@
-/* The options that sbatch knows, and how it finds them among a directive's words. */
+/* The options that sbatch knows, and how it finds them among a directive's words or on a
+ * command line, which may be srun's or salloc's. */
 #include <string.h>
 #include <strings.h>
 
@@ -76,6 +77,17 @@ static const char *const option_names[SBATCH_MEANING_COUNT] = {
     [SBATCH_TRES_PER_TASK] = "tres-per-task=",
 };
 
+/* How the other submit commands differ, in the same form. */
+static const char only_sbatch[] =
+    "array batch export-file ignore-pbs kill-on-invalid-dep no-requeue requeue wait wrap";
+static const char only_srun[] =
+    "accel-bind= async bcast? bcast-exclude= compress? cpu-bind= cpu_bind= X:disable-status "
+    "epilog= exact external-launcher? het-group= ignore-signals= I:immediate? K:kill-on-bad-exit? "
+    "l:label mpi= msg-timeout= multi-prog overlap? E:preserve-env prolog= pty? quit-on-interrupt "
+    "r:relative= send-libs? slurmd-debug= task-epilog= task-prolog= T:threads= treewidth= "
+    "u:unbuffered W:wait= wait-for-children whole x11?";
+static const char only_salloc[] = "bell I:immediate? K:kill-command? no-bell no-shell x11?";
+
 /* Options that an earlier sbatch refuses. */
 static const struct {
     int release;
@@ -103,29 +115,49 @@ struct known {
     char letter;
     char takes; /* '=', '?' or NUL */
     enum sbatch_meaning meaning;
+    bool is_sruns;
 };
 
 struct scanner {
     struct cs_arena *arena, *scratch;
     CS_LIST(struct known) known;
     struct cs_names words;
-    size_t next, line;
+    size_t next, line;   /* line 0 is a command line, */
+    const char *command; /* of this command; NULL: of sbatch, until an option is srun's */
     int release;
     struct sbatch_options *options;
     struct cs_error *error;
 };
 
+static void add_known(struct scanner *scanner, const char *names, enum sbatch_meaning meaning,
+                      bool is_sruns, const char *left_out)
+{
+    struct cs_names words = cs_names_split(scanner->scratch, names, " ");
+    CS_EACH (word, words) {
+        const char *name = (*word)[1] == ':' ? *word + 2 : *word;
+        size_t length = strcspn(name, "=?");
+        const struct known known = {cs_intern_n(scanner->arena, name, length),
+                                    *(name == *word ? "" : *word), name[length], meaning, is_sruns};
+        if (!left_out || !cs_is_one_of(known.name, left_out))
+            *CS_PUSH(scanner->scratch, scanner->known) = known;
+    }
+}
+
+static bool is_interactive(const struct scanner *scanner)
+{
+    return scanner->command && !cs_equal(scanner->command, "sbatch");
+}
+
 static void list_known(struct scanner *scanner)
 {
-    for (int meaning = 0; meaning < SBATCH_MEANING_COUNT; meaning++) {
-        struct cs_names words = cs_names_split(scanner->scratch, option_names[meaning], " ");
-        CS_EACH (word, words) {
-            const char *name = (*word)[1] == ':' ? *word + 2 : *word;
-            size_t length = strcspn(name, "=?");
-            *CS_PUSH(scanner->scratch, scanner->known) = (struct known){
-                cs_intern_n(scanner->arena, name, length), *(name == *word ? "" : *word),
-                name[length], (enum sbatch_meaning)meaning};
-        }
+    for (int meaning = 0; meaning < SBATCH_MEANING_COUNT; meaning++)
+        add_known(scanner, option_names[meaning], (enum sbatch_meaning)meaning, false,
+                  is_interactive(scanner) ? only_sbatch : NULL);
+    if (cs_equal(scanner->command, "salloc")) {
+        add_known(scanner, only_salloc, SBATCH_HARMLESS, false, NULL);
+    } else if (!cs_equal(scanner->command, "sbatch")) {
+        add_known(scanner, only_srun, SBATCH_HARMLESS, true, scanner->command ? NULL : "wait");
+        add_known(scanner, "jobid= Z:no-allocate", SBATCH_CONDITION, true, NULL);
     }
 }
 
@@ -142,6 +174,8 @@ static int add(struct scanner *scanner, const struct known *known, const char *v
     if (is_too_new(scanner, known->name))
         return cs_fail(scanner->error, "--%s came with a later release of Slurm than this one",
                        known->name);
+    if (known->is_sruns)
+        scanner->command = "srun";
     if (value && !known->takes)
         return cs_fail(scanner->error, "--%s takes no value", known->name);
     if (!value && known->takes == '=') {
@@ -176,13 +210,18 @@ static const char *option_meant(struct cs_names all, const char *name)
                : NULL;
 }
 
-/* Whether it takes the next word is not known; but no other word can stand there. */
+/* Whether it takes the next word is not known. In a directive no other word can stand there. */
 static int add_plugins(struct scanner *scanner, const char *name, const char *value)
 {
     const char *next =
         scanner->next < scanner->words.count ? scanner->words.at[scanner->next] : "-";
+    if (!scanner->line && !value && *next != '-')
+        return cs_fail(scanner->error,
+                       "unknown option --%.60s; if a plugin adds it, join its value to it with =, "
+                       "or leave it out",
+                       name);
     const struct known known = {cs_intern(scanner->arena, name), '\0', *next == '-' ? '?' : '=',
-                                SBATCH_PLUGIN};
+                                SBATCH_PLUGIN, false};
     return add(scanner, &known, value);
 }
 
@@ -201,6 +240,9 @@ static int scan_long(struct scanner *scanner, const char *word)
             found = known;
         }
     }
+    if (is_interactive(scanner) && cs_is_one_of(name, only_sbatch))
+        return cs_fail(scanner->error, "--%s is for sbatch, and not for %s", name,
+                       scanner->command);
     if (begun.count > 1)
         return cs_fail(scanner->error, "--%s is ambiguous: it may be --%s", name,
                        cs_names_join(scanner->scratch, begun, ", --"));
@@ -238,21 +280,79 @@ static int scan_word(struct scanner *scanner, const char *word)
         return scan_long(scanner, word + 2);
     if (word[0] == '-' && word[1])
         return scan_short(scanner, word + 1);
-    if (strcasecmp(word, "hetjob") == 0 || strcasecmp(word, "packjob") == 0)
+    if (!scanner->line || strcasecmp(word, "hetjob") == 0 || strcasecmp(word, "packjob") == 0)
         return add(scanner, &separator, NULL);
     return cs_fail(scanner->error, "'%.60s' is not an option, nor the value of one", word);
+}
+
+/* On a command line, a colon parts the components of a heterogeneous job. */
+static bool ends_options(const struct scanner *scanner, const char *word)
+{
+    return !scanner->line && !cs_equal(word, ":") && (*word != '-' || cs_is_one_of(word, "- --"));
+}
+
+static int scan(struct scanner *scanner)
+{
+    scanner->scratch = cs_arena_new();
+    list_known(scanner);
+    int result = 0;
+    while (result == 0 && scanner->next < scanner->words.count &&
+           !ends_options(scanner, scanner->words.at[scanner->next]))
+        result = scan_word(scanner, scanner->words.at[scanner->next++]);
+    cs_arena_free(scanner->scratch);
+    return result < 0 ? cs_blame_line(scanner->error, scanner->line) : 0;
 }
 
 int slurm_scan_options(struct cs_arena *arena, int release, struct cs_names words, size_t line,
                        struct sbatch_options *options, struct cs_error *error)
 {
-    struct scanner scanner = {arena, cs_arena_new(), {0}, words, 0, line, release, options, error};
-    list_known(&scanner);
-    int result = 0;
-    while (result == 0 && scanner.next < words.count)
-        result = scan_word(&scanner, words.at[scanner.next++]);
-    cs_arena_free(scanner.scratch);
-    return result < 0 ? cs_error_prefix(error, "line %zu", line) : 0;
+    return scan(&(struct scanner){arena, .words = words, .line = line, .command = "sbatch",
+                                  .release = release, .options = options, .error = error});
+}
+
+int slurm_scan_command_line(struct cs_arena *arena, int release,
+                            const struct cs_submitter *submitter, struct sbatch_options *options,
+                            struct cs_error *error)
+{
+    return scan(&(struct scanner){arena, .words = submitter->options, .command = submitter->command,
+                                  .release = release, .options = options, .error = error});
+}
+
+int slurm_split_line(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                     struct cs_split_line *line, struct cs_error *error)
+{
+    struct sbatch_options options = {0};
+    struct scanner scanner = {arena,
+                              .words = line->words,
+                              .command = line->command,
+                              .release = slurm_config_of(arena, &snapshot->config).release,
+                              .options = &options,
+                              .error = error};
+    if (scan(&scanner) < 0)
+        return -1;
+    line->command = scanner.command;
+    line->length = scanner.next;
+    line->script = is_interactive(&scanner) ? CS_NO_SCRIPT : CS_SCRIPT_AS_OPERAND;
+    bool in_first = true;
+    CS_EACH (option, options) {
+        bool is_separator = option->meaning == SBATCH_NEXT_COMPONENT;
+        struct cs_typed_option *typed = CS_PUSH(arena, line->options);
+        in_first &= !is_separator;
+        if (in_first) /* the forms of memory exclude each other */
+            typed->key = cs_starts_with(option->name, "mem-per-") ? "mem" : option->name;
+        cs_names_add(arena, &typed->words,
+                     is_separator
+                         ? ":"
+                         : cs_format(arena, "--%s%s%s", option->name, option->value ? "=" : "",
+                                     option->value ? option->value : ""));
+        if (cs_equal(option->name, "wrap"))
+            line->script = CS_NO_SCRIPT;
+    }
+    if (line->length < line->words.count && !is_interactive(&scanner) &&
+        line->script == CS_NO_SCRIPT)
+        return cs_fail(error, "'%.60s' follows --wrap, whose command must be quoted as one word",
+                       line->words.at[line->length]);
+    return 0;
 }
 
 bool slurm_parse_time_limit(const char *text, int64_t *seconds)

@@ -265,7 +265,8 @@ void slurm_read_start(struct sbatch_reader *reader)
         cs_names_add(
             reader->arena, &reader->request->caveats,
             cs_format(reader->arena, "Slurm drops it unless it can end by %.60s.", deadline));
-    if (!reader->script->submitter.is_caller || !slurm_is_before_rework(reader))
+    if (!reader->script->submitter.is_caller || !slurm_is_before_rework(reader) ||
+        !slurm_is_batch_job(reader))
         return;
     const char *output = slurm_value_of(reader, SBATCH_OUTPUT_FILE);
     const char *errors = slurm_value_of(reader, SBATCH_ERROR_FILE);

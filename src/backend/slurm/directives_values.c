@@ -10,6 +10,12 @@ bool slurm_is_before_rework(const struct sbatch_reader *reader)
     return reader->release && reader->release < SBATCH_REWORKED_RELEASE;
 }
 
+bool slurm_is_batch_job(const struct sbatch_reader *reader)
+{
+    const char *command = reader->script->submitter.command;
+    return !command || cs_equal(command, "sbatch");
+}
+
 const char *slurm_value_of(const struct sbatch_reader *reader, enum sbatch_meaning meaning)
 {
     const struct sbatch_choice *choice = &reader->chosen[meaning];

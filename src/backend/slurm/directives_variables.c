@@ -1,4 +1,4 @@
-/* The variables by which sbatch overrides a script's directives. */
+/* What overrides a script's directives: the submitter's variables, and then the command line. */
 #include <stdlib.h>
 #include <strings.h>
 
@@ -44,8 +44,31 @@ static const struct variable {
     {"SBATCH_TRES_PER_TASK", "tres-per-task"},
 };
 
-/* Of options that exclude each other, the script's beats a variable's. */
-static bool yields_to_script(const char *name, struct sbatch_options options)
+/* salloc and srun have variables of their own for most of them. Inside a job, srun's describe that
+ * job. NULL where the command has none. */
+static const char *name_of(const struct sbatch_reader *reader, const struct variable *variable)
+{
+    const char *stem = cs_after(variable->name, "SBATCH_");
+    bool is_srun = cs_equal(reader->script->submitter.command, "srun");
+    if (slurm_is_batch_job(reader))
+        return variable->name;
+    if (cs_is_one_of(variable->option, "array batch clusters distribution error job-name output") ||
+        (is_srun && (!stem || getenv("SLURM_JOB_ID"))))
+        return NULL;
+    return stem ? cs_format(reader->arena, "%s_%s", is_srun ? "SLURM" : "SALLOC", stem)
+                : variable->name;
+}
+
+static bool has_option(struct sbatch_options options, const char *name)
+{
+    CS_EACH (option, options)
+        if (cs_equal(option->name, name))
+            return true;
+    return false;
+}
+
+/* Of options that exclude each other, one that is written out beats a variable's. */
+static bool yields_to(const char *name, struct sbatch_options options)
 {
     static const char *const rivals[] = {"mem mem-per-cpu mem-per-gpu",
                                          "cpus-per-gpu cpus-per-task", "hint threads-per-core"};
@@ -80,17 +103,20 @@ static void add_before_next_component(struct sbatch_reader *reader, struct sbatc
     options->at[at] = option;
 }
 
-void slurm_read_variables(struct sbatch_reader *reader, struct sbatch_options *options)
+static void read_variables(struct sbatch_reader *reader, struct sbatch_options given,
+                           struct sbatch_options *options)
 {
     struct cs_arena *arena = reader->arena;
     const struct cs_submitter *submitter = &reader->script->submitter;
     for (size_t i = 0; submitter->is_local && i < CS_COUNT_OF(variables); i++) {
-        const struct variable *variable = &variables[i];
-        const char *value = getenv(variable->name);
-        const char *word = value ? word_for(arena, variable->option, value) : NULL;
+        const char *option = variables[i].option, *name = name_of(reader, &variables[i]);
+        const char *value = name ? getenv(name) : NULL;
+        const char *word = value ? word_for(arena, option, value) : NULL;
         struct sbatch_options found = {0};
         struct cs_error too_new;
-        if (!word || yields_to_script(variable->option, *options) ||
+        if (!word || yields_to(option, *options) || yields_to(option, given) ||
+            has_option(given, option) ||
+            (submitter->to_any_queue && cs_equal(option, "partition")) ||
             slurm_scan_options(arena, reader->release, (struct cs_names){&word, 1}, 0, &found,
                                &too_new) < 0)
             continue;
@@ -101,9 +127,28 @@ void slurm_read_variables(struct sbatch_reader *reader, struct sbatch_options *o
                 submitter->is_caller
                     ? "%s is set, so the job has %.200s whatever the script says."
                     : "%s is set here, and would give the job %.200s; this answer is without it.",
-                variable->name, word));
-        found.at->variable = variable->name;
+                name, word));
+        found.at->variable = name;
         if (submitter->is_caller)
             add_before_next_component(reader, options, *found.at);
     }
+}
+
+int slurm_add_overrides(struct sbatch_reader *reader, struct sbatch_options *options,
+                        struct cs_error *error)
+{
+    struct sbatch_options given = {0};
+    if (slurm_scan_command_line(reader->arena, reader->release, &reader->script->submitter, &given,
+                                error) < 0)
+        return -1;
+    read_variables(reader, given, options);
+    bool in_first = true;
+    CS_EACH (option, given) {
+        in_first &= option->meaning != SBATCH_NEXT_COMPONENT;
+        if (in_first)
+            add_before_next_component(reader, options, *option);
+        else
+            *CS_PUSH(reader->arena, *options) = *option;
+    }
+    return 0;
 }

@@ -358,6 +358,10 @@ struct sbatch_options {
 /* Appends the options of one line. A `release` of 0 has them all. */
 int slurm_scan_options(struct cs_arena *arena, int release, struct cs_names words, size_t line,
                        struct sbatch_options *options, struct cs_error *error);
+/* The same for the submitter's, as line 0. */
+int slurm_scan_command_line(struct cs_arena *arena, int release,
+                            const struct cs_submitter *submitter, struct sbatch_options *options,
+                            struct cs_error *error);
 /* Minutes, M:S, H:M:S, D-H, D-H:M or D-H:M:S, rounded up to minutes; 0 is CS_UNLIMITED. */
 bool slurm_parse_time_limit(const char *text, int64_t *seconds);
 /* A whole number with K, M (the default), G or T, rounded up to MiB. */
@@ -374,6 +378,8 @@ struct cs_names slurm_dry_run_options(struct cs_arena *arena, struct sbatch_opti
 
 /* directives.c and submit.c; see cs_job_ops. */
 
+int slurm_split_line(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                     struct cs_split_line *line, struct cs_error *error);
 int slurm_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                           struct cs_directives directives, struct cs_script *script,
                           struct cs_error *error);

@@ -1,0 +1,130 @@
+/* Notes on the names in a request that the cluster does not have. */
+#include "clusterstat/base/hostlist.h"
+#include "clusterstat/base/text.h"
+#include "fits.h"
+
+enum {
+    MOST_NOTES = 3 /* of one kind */
+};
+
+struct cs_names cs_session_queue_names(struct cs_arena *arena, const struct cs_session *session)
+{
+    struct cs_names names = {0};
+    CS_EACH (use, session->occupancy->queues)
+        if (!use->hidden)
+            cs_names_add(arena, &names, use->queue->name);
+    return names;
+}
+
+const char *cs_session_suggest_node(struct cs_arena *arena, const struct cs_session *session,
+                                    const char *name)
+{
+    struct cs_names names = {0};
+    CS_EACH (use, session->occupancy->hosts)
+        cs_names_add(arena, &names, use->host->short_name);
+    const char *nearest = cs_nearest_name(names, name);
+    if (nearest)
+        return cs_format(arena, "did you mean %s?", nearest);
+    return names.count ? cs_format(arena, "the nodes are %s", cs_hostlist_brief(arena, names))
+                       : "there are no nodes";
+}
+
+/* A pattern, an expression or a group is the backend's to judge. */
+static bool is_plain(const char *name)
+{
+    return name && !strpbrk(name, "*?[|&!@");
+}
+
+static void note(struct cs_arena *arena, struct cs_fit_answer *answer, const char *noun,
+                 const char *name, const char *suggestion)
+{
+    cs_names_add_once(arena, &answer->notes,
+                      cs_format(arena, "There is no %s '%.60s'; %s%s", noun, name, suggestion,
+                                strchr(suggestion, '\0')[-1] == '?' ? "" : "."));
+}
+
+static void note_queues(struct cs_arena *arena, const struct cs_session *session,
+                        struct cs_fit_answer *answer)
+{
+    const char *noun = cs_queue_noun(session->occupancy->snapshot);
+    size_t most = answer->notes.count + MOST_NOTES;
+    CS_EACH (name, answer->request->queues)
+        if (answer->notes.count < most && !cs_occupancy_queue(session->occupancy, *name))
+            note(arena, answer, noun, *name,
+                 cs_suggestion(arena, noun, cs_session_queue_names(arena, session), *name));
+}
+
+static void note_nodes(struct cs_arena *arena, const struct cs_session *session,
+                       struct cs_names names, struct cs_fit_answer *answer)
+{
+    size_t noted = 0;
+    CS_EACH (name, names)
+        if (is_plain(*name) && !cs_occupancy_host(session->occupancy, *name) &&
+            noted++ < MOST_NOTES)
+            note(arena, answer, "node", *name, cs_session_suggest_node(arena, session, *name));
+}
+
+/* A backend may have turned the type into the site's own name for it, or into a flag. */
+static void note_gpu_type(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                          struct cs_fit_answer *answer)
+{
+    const struct cs_request *shaped = answer->outcome.request;
+    const char *type = (shaped ? shaped : answer->request)->gpu_type;
+    const char *asked = answer->request->gpu_type;
+    bool is_unevaluated =
+        !type && asked && shaped && strstr(cs_names_join(arena, shaped->unevaluated, " "), asked);
+    if (is_unevaluated)
+        type = asked;
+    if (!is_plain(type) || (!is_unevaluated && answer->outcome.match.verdict != CS_NEVER))
+        return;
+    struct cs_names types = {0};
+    CS_EACH (host, occupancy->snapshot->hosts.hosts)
+        CS_EACH (gpus, host->gpus)
+            cs_names_add_once(arena, &types, gpus->type);
+    bool is_known = cs_names_has(types, type);
+    CS_EACH (fit, answer->fits)
+        is_known |= cs_names_has(types, fit->request->gpu_type);
+    if (!is_known)
+        note(arena, answer, is_unevaluated ? "known GPU type" : "GPU type", type,
+             cs_suggestion(arena, "GPU type", types, type));
+}
+
+static void note_pe(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                    struct cs_fit_answer *answer)
+{
+    const char *name = answer->request->pe;
+    struct cs_names names = {0};
+    CS_EACH (pe, occupancy->snapshot->config.pes)
+        cs_names_add(arena, &names, pe->name);
+    if (is_plain(name) && names.count && !cs_names_has(names, name) &&
+        answer->outcome.match.verdict == CS_NEVER)
+        note(arena, answer, "PE", name, cs_suggestion(arena, "PE", names, name));
+}
+
+/* A backend puts a group's hosts in its place, so one that is left has none. */
+static void note_hostgroups(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                            struct cs_fit_answer *answer)
+{
+    struct cs_names known = {0};
+    CS_EACH (group, occupancy->snapshot->config.hostgroups)
+        cs_names_add(arena, &known, group->name);
+    CS_EACH (name, answer->request->hosts_allowed)
+        if (**name == '@' && is_plain(*name + 1) && known.count && !cs_names_has(known, *name)) {
+            note(arena, answer, "hostgroup", *name,
+                 cs_suggestion(arena, "hostgroup", known, *name));
+            return;
+        }
+}
+
+void cs_note_misspelt_names(struct cs_arena *arena, const struct cs_session *session,
+                            struct cs_fit_answer *answer)
+{
+    const struct cs_request *request = answer->request;
+    note_queues(arena, session, answer);
+    note_nodes(arena, session, request->hosts_required, answer);
+    note_nodes(arena, session, request->hosts_allowed, answer);
+    note_nodes(arena, session, request->hosts_excluded, answer);
+    note_hostgroups(arena, session->occupancy, answer);
+    note_gpu_type(arena, session->occupancy, answer);
+    note_pe(arena, session->occupancy, answer);
+}
