@@ -54,8 +54,9 @@ struct cs_renamer {
     struct cs_names phrases;
     bool starts_phrase[256];
 
-    struct cs_map words;    /* from a folded run to its `struct cs_word` */
-    struct cs_names runs;   /* the keys of that */
+    struct cs_map words; /* from a folded run to its `struct cs_word` */
+    CS_LIST(struct cs_word *) runs;
+    bool is_in_name;        /* the label at hand is that of a host, a facility or a person */
     struct cs_map known[3]; /* from a label to what it becomes, for each enum cs_place */
     struct cs_numbering ids;
     struct cs_builder label, folded; /* scratch */

@@ -14,7 +14,10 @@ static const char units[] =
     "sec secs second seconds min mins minute minutes hr hrs hour hours day days week weeks";
 
 struct cs_word {
+    const char *run; /* folded */
     const char *text;
+    size_t sight; /* how many other runs were met before it */
+    bool keeps_order;
 };
 
 void cs_build(struct cs_arena *arena, struct cs_builder *builder, const char *bytes, size_t length)
@@ -217,10 +220,11 @@ static void put_word(struct cs_renamer *renamer, struct cs_builder *out, const c
     struct cs_word *word = cs_map_get(&renamer->words, key);
     if (!word) {
         key = cs_intern(renamer->arena, key);
-        cs_names_add(renamer->arena, &renamer->runs, key);
         word = CS_MAP_ITEM(renamer->arena, &renamer->words, key, struct cs_word);
-        word->text = "qq";
+        *word = (struct cs_word){.run = key, .text = "qq", .sight = renamer->runs.count};
+        *CS_PUSH(renamer->arena, renamer->runs) = word;
     }
+    word->keeps_order |= renamer->is_in_name;
     size_t capitals = 0, start = out->length;
     for (size_t i = 0; i < length; i++)
         capitals += is_upper(run[i]);
@@ -397,6 +401,8 @@ static void put_label(struct cs_renamer *renamer, struct cs_builder *out, const 
 {
     bool is_reserved = has(&renamer->reserved, label) || (length == 1 && !(*label & 0x80));
     bool is_host = has(&renamer->hosts, folded(renamer, label, length));
+    renamer->is_in_name = is_host || has(&renamer->facilities, label) ||
+                          has(&renamer->names_folded, folded(renamer, label, length));
     /* a100 may be one of a[001-200], and then cannot stay as a kind of GPU. */
     if (is_host && (!is_reserved || strpbrk(label, CS_DIGITS)))
         cs_put_host_pattern(renamer, out, label, length);
@@ -423,13 +429,21 @@ const char *cs_rename_label(struct cs_renamer *renamer, const char *label, size_
         return known;
     struct cs_builder out = {0};
     put_label(renamer, &out, label, length, place);
+    renamer->is_in_name = false;
     cs_map_put(renamer->arena, &renamer->known[place], cs_intern(renamer->arena, label), out.text);
     return out.text;
 }
 
-static int compare_runs(const void *a, const void *b)
+/* Only names keep their order. Were a word that anybody can guess, such as the bin of a path,
+ * sorted among them, it would give away their first letters. */
+static int compare_runs(const void *first, const void *second)
 {
-    return cs_natural_compare(*(const char *const *)a, *(const char *const *)b);
+    const struct cs_word *a = *(struct cs_word *const *)first,
+                         *b = *(struct cs_word *const *)second;
+    if (a->keeps_order != b->keeps_order)
+        return a->keeps_order ? -1 : 1;
+    return a->keeps_order ? cs_natural_compare(a->run, b->run)
+                          : (a->sight > b->sight) - (a->sight < b->sight);
 }
 
 /* A word is a q and then vowels and consonants by turns. It follows from its run's rank alone, and
@@ -448,7 +462,7 @@ void cs_renamer_settle(struct cs_renamer *renamer)
             text[at] = letters[at % 2][rest % strlen(letters[at % 2])];
             rest /= strlen(letters[at % 2]);
         }
-        ((struct cs_word *)cs_map_get(&renamer->words, renamer->runs.at[rank]))->text = text;
+        renamer->runs.at[rank]->text = text;
     }
     memset(renamer->known, 0, sizeof renamer->known);
 }

@@ -97,44 +97,41 @@ static int save(struct report *report, struct cs_error *error)
                              report->dir, error);
 }
 
-/* Whether the copy answers as the original does. Gives the copy's verdict, if it is asked for. */
-static bool agrees(const struct report *report, struct cs_names question, struct cs_names renamed,
-                   const char **verdict)
+static bool agree(struct cs_figures a, struct cs_figures b)
 {
-    struct cs_arena *arena = report->cli->arena;
-    const char *source[] = {"--from", "memory"};
-    struct cs_figures before =
-        cs_figures_of(report->cli, report->run,
-                      joined(arena, (struct cs_names){source, CS_COUNT_OF(source)}, question),
-                      &report->recording);
-    struct cs_figures after =
-        cs_figures_of(report->cli, report->run, replay_words(arena, report->dir, renamed), NULL);
-    if (verdict)
-        *verdict = after.verdict;
-    return before.status >= 0 && before.status == after.status && before.digest == after.digest;
+    return a.is_whole && b.is_whole && a.status == b.status && a.digest == b.digest;
 }
 
-/* Gives what is wrong with the copy, in sentences. */
+/* Gives what is wrong with the copy, in sentences. A capture with no question is asked --why. */
 static struct cs_names check(const struct report *report)
 {
     struct cs_cli *cli = report->cli;
     struct cs_arena *arena = cli->arena;
-    struct cs_names differing = {0}, faults = {0};
-    struct cs_names modes = cs_names_split(
-        arena, "--show-default --show-nodes --show-queues --show-users --show-limits --why", " ");
-    const char *verdict = NULL;
-    if (report->question.count &&
-        !agrees(report, report->question, report->result.question, &verdict))
-        cs_names_add(arena, &differing, "your question");
-    else if (cli->verdict && !cs_equal(cli->verdict, verdict))
+    bool has_question = report->question.count > 0;
+    struct cs_names why = cs_names_split(arena, "--why", " "), differing = {0}, faults = {0};
+    struct cs_trial trial = {
+        .run = report->run,
+        .words = joined(arena, cs_names_split(arena, "--from memory", " "),
+                        has_question ? report->question : why),
+        .reports = cs_names_split(
+            arena, "show-default show-nodes show-queues show-users show-limits", " "),
+        .original = &report->recording};
+    const struct cs_figures *before = cs_figures_of(cli, &trial);
+    trial.words = replay_words(arena, report->dir, has_question ? report->result.question : why);
+    trial.original = NULL;
+    const struct cs_figures *after = cs_figures_of(cli, &trial);
+
+    if (!agree(*before, *after))
+        cs_names_add(arena, &differing, has_question ? "your question" : "--why");
+    else if (cli->verdict && !cs_equal(cli->verdict, after->verdict))
         cs_names_add(arena, &faults,
                      cs_format(arena,
-                               "Its replay says '%s', where you were told '%s': your variables "
+                               "Its replay says '%s', where you were told '%s'. Your variables "
                                "and your own files of default options are not recorded.",
-                               verdict ? verdict : "nothing", cli->verdict));
-    CS_EACH (mode, modes)
-        if (!agrees(report, (struct cs_names){mode, 1}, (struct cs_names){mode, 1}, NULL))
-            cs_names_add(arena, &differing, *mode);
+                               after->verdict ? after->verdict : "nothing", cli->verdict));
+    for (size_t i = 0; i < trial.reports.count; i++)
+        if (!agree(before[i + 1], after[i + 1]))
+            cs_names_add(arena, &differing, cs_format(arena, "--%s", trial.reports.at[i]));
     if (differing.count)
         cs_names_add(arena, &faults,
                      cs_format(arena, "Replacing the names has changed the answer to %s.",

@@ -36,31 +36,57 @@ static uint64_t digest(json_t *value, const char *key)
     return cs_hash(parts, sizeof parts);
 }
 
-static int answer_in_child(const struct cs_cli *parent, cs_command *run, struct cs_names words,
-                           const struct cs_recording *original)
+/* Each answer's JSON, if it has any, is followed by a list with its status. */
+static void end_answer(int status)
 {
-    struct cs_session session = {.arena = parent->arena, .replay_from_memory = original};
-    struct cs_cli cli = {.arena = parent->arena, .session = &session};
-    if (original) {
+    printf("[%d]\n", status);
+    fflush(stdout);
+}
+
+static void answer_in_child(const struct cs_cli *parent, const struct cs_trial *trial)
+{
+    struct cs_session session = {.arena = parent->arena, .replay_from_memory = trial->original};
+    struct cs_cli cli = {.arena = parent->arena, .session = &session, .keeps_data = true};
+    if (trial->original) {
         session.settings = parent->session->settings;
         session.settings.site.motd.count = 0; /* the copy has none */
         cli.script = parent->script;
     }
-    char **argv = CS_NEW(cli.arena, char *, words.count + 3);
+    char **argv = CS_NEW(cli.arena, char *, trial->words.count + 3);
     argv[0] = cs_copy(cli.arena, "clusterstat");
     argv[1] = cs_copy(cli.arena, "--json");
-    for (size_t i = 0; i < words.count; i++)
-        argv[i + 2] = cs_copy(cli.arena, words.at[i]);
-    int status = run(&cli, (int)words.count + 2, argv);
-    fflush(stdout);
-    return status;
+    for (size_t i = 0; i < trial->words.count; i++)
+        argv[i + 2] = cs_copy(cli.arena, trial->words.at[i]);
+    end_answer(trial->run(&cli, (int)trial->words.count + 2, argv));
+    CS_EACH (name, trial->reports) {
+        cli.options = (struct cs_options){.mode = cs_option_find(*name), .json = "", .words = ""};
+        end_answer(session.replay ? cli.options.mode->run(&cli) : CS_EXIT_USAGE);
+    }
 }
 
-struct cs_figures cs_figures_of(const struct cs_cli *cli, cs_command *run, struct cs_names words,
-                                const struct cs_recording *original)
+static void read_figures(struct cs_arena *arena, FILE *output, struct cs_figures *figures,
+                         size_t count)
 {
-    struct cs_figures figures = {.status = -1};
-    int ends[2], status;
+    for (json_t *value;
+         count && (value = json_loadf(output, JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, NULL));
+         json_decref(value)) {
+        if (json_is_array(value)) {
+            figures->is_whole = true;
+            figures++->status = (int)json_integer_value(json_array_get(value, 0));
+            count--;
+            continue;
+        }
+        json_object_del(value, "warnings"); /* some are about the YAML file */
+        figures->digest = digest(value, "");
+        figures->verdict = cs_intern(arena, json_string_value(json_object_get(value, "verdict")));
+    }
+}
+
+const struct cs_figures *cs_figures_of(const struct cs_cli *cli, const struct cs_trial *trial)
+{
+    size_t count = 1 + trial->reports.count;
+    struct cs_figures *figures = CS_NEW(cli->arena, struct cs_figures, count);
+    int ends[2];
     fflush(NULL);
     if (pipe(ends) < 0)
         return figures;
@@ -68,23 +94,21 @@ struct cs_figures cs_figures_of(const struct cs_cli *cli, cs_command *run, struc
     if (child == 0) {
         close(ends[0]);
         dup2(ends[1], STDOUT_FILENO);
-        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-        _exit(answer_in_child(cli, run, words, original));
+        int nowhere = open("/dev/null", O_WRONLY);
+        if (nowhere >= 0)
+            dup2(nowhere, STDERR_FILENO);
+        answer_in_child(cli, trial);
+        _exit(0);
     }
     close(ends[1]);
     FILE *output = fdopen(ends[0], "r");
-    json_t *answer = output ? json_loadf(output, JSON_ALLOW_NUL, NULL) : NULL;
-    if (output)
+    if (output) {
+        read_figures(cli->arena, output, figures, count);
         fclose(output);
-    else
+    } else {
         close(ends[0]);
-    if (child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && WIFEXITED(status))
-        figures.status = WEXITSTATUS(status);
-    if (!answer)
-        return figures;
-    json_object_del(answer, "warnings"); /* some are about the YAML file, and repeats are merged */
-    figures.digest = digest(answer, "");
-    figures.verdict = cs_intern(cli->arena, json_string_value(json_object_get(answer, "verdict")));
-    json_decref(answer);
+    }
+    if (child > 0)
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
     return figures;
 }

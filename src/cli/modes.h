@@ -11,6 +11,7 @@ struct cs_cli {
     struct cs_session *session;
     struct cs_options options;
     bool colour;
+    bool keeps_data; /* it runs several modes, and parts that one has loaded serve the next */
     struct cs_names arguments; /* as typed, without the program's name */
     const char *script;        /* the text of the one that is checked, once it is read */
     const char *verdict;       /* of --fit or --check, as in the JSON, once it is given */
@@ -81,15 +82,22 @@ int cs_cli_anonymise(struct cs_cli *cli, cs_mode *answer, cs_command *run);
 
 /* What an answer's JSON says, apart from names and their order. */
 struct cs_figures {
+    bool is_whole; /* else the answer did not come */
     int status;
     uint64_t digest;
     const char *verdict; /* NULL: it has none */
 };
 
-/* Runs a command line in a child process, silently. With `original`, that is what --from replays,
- * under the session's settings. */
-struct cs_figures cs_figures_of(const struct cs_cli *cli, cs_command *run, struct cs_names words,
-                                const struct cs_recording *original);
+struct cs_trial {
+    cs_command *run;
+    struct cs_names words;   /* of a command line with --from */
+    struct cs_names reports; /* the names of modes that follow it */
+    /* If set, this is what --from replays, under the session's settings. */
+    const struct cs_recording *original;
+};
+
+/* Runs it in a child process, silently. Gives the command line's figures, then each report's. */
+const struct cs_figures *cs_figures_of(const struct cs_cli *cli, const struct cs_trial *trial);
 
 /* bug_report.c */
 

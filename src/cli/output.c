@@ -107,6 +107,12 @@ int cs_cli_load(struct cs_cli *cli, struct cs_cache_request request)
     struct cs_error error;
     if (!request.parts)
         request.parts = cli->options.mode->parts;
+    bool has_all = cli->keeps_data && cli->session->occupancy;
+    for (enum cs_part part = 0; has_all && part < CS_PART_COUNT; part++)
+        has_all =
+            !(request.parts & CS_PART_BIT(part)) || cs_snapshot_has(cli->session->snapshot, part);
+    if (has_all)
+        return CS_EXIT_ANSWERED;
     if (cs_session_fill(cli->session, request, &error) < 0) {
         cs_print_warnings(cli);
         return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);
