@@ -34,7 +34,7 @@ STEPS = [
     ("open a view", "23456"),
     ("change view", "123465"),
     ("jobs: everyone's", "a"),
-    *table_steps("jobs", 13, "ar"),
+    *table_steps("jobs", 12, "ar"),
     ("change view", "3"),
     *table_steps("nodes", 12, "h10"),
     ("nodes: map", "m"),
@@ -85,7 +85,7 @@ class Site:
                     self.costs[name][step, at].append(board.press(key))
         finally:
             board.close()
-        # The Jobs view's forecasts ask about the viewer's jobs, and for nothing else.
+        # The Jobs view asks about the viewer's jobs, and for nothing else.
         if self._log.exists() and re.search(REFRESH, self._log.read_text(), re.MULTILINE):
             raise RuntimeError("the cache was not warm: the dashboard asked the scheduler")
 

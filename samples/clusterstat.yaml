@@ -15,6 +15,9 @@ cluster: csf
 # Keeps --check and --fit from asking your submit filters with a dry run.
 #dry_run: false
 
+# Lets the mouse scroll and select in the dashboard. Copying text then needs Shift.
+#mouse: true
+
 # How long to wait for the scheduler.
 timeout: 15s
 

@@ -29,7 +29,10 @@ static bool wants_dashboard(struct cs_cli *cli)
 static int run_dashboard(struct cs_cli *cli)
 {
     struct cs_error error;
-    if (cs_tui_run(cli->session, cli->colour, cli->options.ascii, &error) < 0)
+    struct cs_tui_options options = {.colour = cli->colour,
+                                     .ascii = cli->options.ascii != NULL,
+                                     .mouse = cli->options.mouse || cli->session->settings.mouse};
+    if (cs_tui_run(cli->session, options, &error) < 0)
         return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);
     return CS_EXIT_ANSWERED;
 }

@@ -25,7 +25,7 @@ static const struct cs_option options[] = {
      .run = cs_mode_summary, TOTALS, .filters = CS_FILTER_QUEUE | CS_FILTER_ENVIRONMENT},
     {"show-nodes", NULL, "each node's status, free cores, memory and GPUs", TABLE(cs_nodes_table, HOSTS)},
     {"show-queues", NULL, "each queue's state, your access, room and backlog", TABLE(cs_queues_table, CS_ALL_PARTS)},
-    {"show-gpus", NULL, "GPUs by node and type: free, used or blocked", TABLE(cs_gpus_table, HOSTS)},
+    {"show-gpus", NULL, "GPUs by node and type: free, or held by whom and until when", TABLE(cs_gpus_table, HOSTS)},
     {"show-jobs", NULL, "running and waiting jobs", TABLE(cs_jobs_table, CS_ALL_PARTS)},
     {"show-history", NULL, "your finished jobs: how they ended, and what they used",
      .run = cs_mode_history, .table = &cs_history_table, .parts = CS_PART_BIT(CS_CONFIG) | CS_PART_BIT(CS_HOSTS)},
@@ -72,6 +72,7 @@ static const struct cs_option options[] = {
     {"as", "NAME", "see the cluster as that user would", VALUE(session.as)},
     {"color", "WHEN", "always, never or auto (on a terminal, without NO_COLOR)", .argument_optional = true, VALUE(colour)},
     {"ascii", NULL, "draw with ASCII characters only", VALUE(ascii)},
+    {"mouse", NULL, "let the mouse scroll and select in the dashboard", VALUE(mouse)},
 
     {"backend", "NAME", "ask this scheduler, and not the one that is detected", "Where the data comes from", VALUE(session.backend)},
     {"cluster", "NAME", "ask another cluster that this host's commands can reach", VALUE(session.cluster)},

@@ -22,7 +22,7 @@ struct cs_options {
     const char *words; /* that argument and the operands, with blanks between */
     struct cs_session_options session;
     /* As typed; NULL where not given, and "" for a flag. */
-    const char *json, *colour, *ascii, *no_header, *no_cycle, *ranks, *export, *since, *me,
+    const char *json, *colour, *ascii, *mouse, *no_header, *no_cycle, *ranks, *export, *since, *me,
         *anonymise;
     /* One entry for each time the option was given. */
     struct cs_names users, queues, environments, statuses, sort, columns;

@@ -1,6 +1,8 @@
 /* The modes that print a table. */
+#include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
 #include "clusterstat/policy/policy.h"
+#include "clusterstat/report/gpus.h"
 #include "modes.h"
 
 /* Whether one of these users has a job whose hosts are not all listed. */
@@ -21,6 +23,39 @@ static bool needs_jobs(const struct cs_occupancy *occupancy)
     return false;
 }
 
+static bool shows_holders(const struct cs_cli *cli)
+{
+    struct cs_table table =
+        cs_table_of_rows(cli->arena, &cs_gpus_table, cli->session->occupancy, (struct cs_rows){0});
+    cs_table_options_apply(cli, &table);
+    CS_EACH (column, table.columns)
+        if (cs_is_one_of((*column)->key, "holders next_free unlisted"))
+            return true;
+    return !table.columns_chosen || cli->options.sort.count;
+}
+
+/* Only the job list tells who holds GPUs. */
+static void try_for_holders(struct cs_session *session)
+{
+    bool any_used = false;
+    CS_EACH (gpus, session->occupancy->totals.gpus_by_type)
+        any_used |= gpus->amount.used != 0;
+    if (!any_used)
+        return;
+    cs_session_try_for_jobs(session);
+    if (!cs_snapshot_has(session->snapshot, CS_JOB_LIST))
+        cs_session_warn(session,
+                        "the GPUs' holders are left out, as the job list did not come at once");
+}
+
+/* On standard error, so that every line of the answer is a row. */
+static void print_next_gpus(const struct cs_cli *cli, const struct cs_table *table)
+{
+    struct cs_names sentences = cs_next_gpu_sentences(table);
+    CS_EACH (sentence, sentences)
+        fprintf(stderr, "%s\n", cs_printable(cli->arena, *sentence));
+}
+
 int cs_mode_table(struct cs_cli *cli)
 {
     const struct cs_table_kind *kind = cli->options.mode->table;
@@ -30,6 +65,8 @@ int cs_mode_table(struct cs_cli *cli)
         return status;
     if (kind == &cs_nodes_table && needs_jobs(cli->session->occupancy))
         cs_session_try_for_jobs(cli->session);
+    if (kind == &cs_gpus_table && shows_holders(cli))
+        try_for_holders(cli->session);
     /* An empty table must not pass for "there are none". */
     if (kind == &cs_gpus_table && cli->session->occupancy->totals.gpus.available < 0)
         cs_session_warn(cli->session, "the scheduler does not report every node's GPUs");
@@ -40,6 +77,8 @@ int cs_mode_table(struct cs_cli *cli)
     struct cs_table table = cs_table_of(cli->arena, kind, cli->session->occupancy, &filter);
     cs_table_options_apply(cli, &table);
     cs_print_table(cli, &table);
+    if (kind == &cs_gpus_table && !cli->options.json && !cli->options.no_header)
+        print_next_gpus(cli, &table);
     return CS_EXIT_ANSWERED;
 }
 

@@ -14,6 +14,7 @@ static const struct cs_key top_keys[] = {
     {"pass_environment", cs_decode_variables, SETTING(passed_variables)},
     {"timeout",       cs_decode_duration,  SETTING(timeout)},
     {"dry_run",       decode_veto,         SETTING(no_dry_run)},
+    {"mouse",         cs_decode_boolean,   SETTING(mouse)},
     {"gpu_resource",  cs_decode_name,      SETTING(gpu_resource)},
     {"hidden_queues", cs_decode_names,     SETTING(site.hidden_queues)},
     {"default_queues", cs_decode_names,    SETTING(default_queues)},

@@ -169,14 +169,6 @@ static void add_own_blockers(struct explainer *explainer, const struct cs_job_de
     }
 }
 
-static const struct cs_dependency *deciding_dependency(const struct cs_job_detail *detail)
-{
-    CS_EACH (dependency, detail->dependencies)
-        if (dependency->failed != detail->any_dependency)
-            return dependency;
-    return detail->dependencies.count ? detail->dependencies.at : NULL;
-}
-
 /* What most keeps back a job that waits for no other. */
 static struct cs_blocker main_blocker(struct explainer *explainer, const struct cs_job *job,
                                       const struct cs_job_detail *detail)
@@ -224,9 +216,8 @@ static struct cs_blocker dependency_blocker(struct explainer *explainer,
         const struct cs_job_detail *detail = cs_map_get(&explainer->detailed, dependency->job);
         const struct cs_job *job =
             detail ? &detail->job : cs_map_get(&explainer->listed, dependency->job);
-        if (job && job->state == CS_JOB_PENDING && detail &&
-            (dependency = deciding_dependency(detail)) && !detail->held_by_owner &&
-            !detail->held_by_admin && !detail->error)
+        if (job && job->state == CS_JOB_PENDING && detail && (dependency = cs_awaited(detail)) &&
+            !detail->held_by_owner && !detail->held_by_admin && !detail->error)
             continue;
         if (job && job->state == CS_JOB_PENDING) {
             struct cs_blocker root = main_blocker(explainer, job, detail);
@@ -311,7 +302,7 @@ static void advise(struct explainer *explainer, const struct judgement *judgemen
 {
     struct cs_arena *arena = explainer->arena;
     const struct cs_job_detail *detail = explanation->detail;
-    const struct cs_dependency *dependency = deciding_dependency(detail);
+    const struct cs_dependency *dependency = cs_awaited(detail);
     if (detail->error)
         cs_names_add(arena, &explanation->hints,
                      "Mend the cause of the error, then clear the error state or submit again.");
@@ -352,7 +343,7 @@ static void explain_pending(struct explainer *explainer, struct cs_explanation *
     add_own_blockers(explainer, detail, blockers);
     CS_EACH (dependency, detail->dependencies)
         if (blockers->count < LONGEST_CHAIN &&
-            (!detail->any_dependency || dependency == deciding_dependency(detail)))
+            (!detail->any_dependency || dependency == cs_awaited(detail)))
             cs_blockers_add(arena, blockers, dependency_blocker(explainer, dependency));
     bool is_explained = cs_weigh_reason(arena, explainer->occupancy, explanation,
                                         match->blockers.at != &unexamined);

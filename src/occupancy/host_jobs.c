@@ -26,6 +26,28 @@ struct cs_host_jobs cs_host_jobs_of(struct cs_arena *arena, const struct cs_occu
     return host_jobs;
 }
 
+/* On the job's first host, where a queue may have a limit of its own. */
+static int64_t queues_limit(const struct cs_occupancy *occupancy, const struct cs_job *job)
+{
+    const struct cs_queue_use *queue = cs_occupancy_queue(occupancy, job->queue);
+    const struct cs_host_use *use =
+        job->shares.count ? cs_occupancy_host(occupancy, job->shares.at->host) : NULL;
+    if (queue && use)
+        CS_EACH (instance, use->host->instances)
+            if (&occupancy->queues.at[instance->queue] == queue)
+                return CS_MIN(instance->time_limit, queue->queue->time_limit);
+    return queue ? queue->queue->time_limit : CS_UNKNOWN;
+}
+
+int64_t cs_running_until(const struct cs_occupancy *occupancy, const struct cs_job *job)
+{
+    if (job->state != CS_JOB_RUNNING || job->request->time_limit == CS_UNLIMITED)
+        return 0;
+    int64_t end =
+        job->end || job->start <= 0 ? job->end : cs_sum(job->start, queues_limit(occupancy, job));
+    return end > 0 && end <= CS_MAX_TIME ? end : 0;
+}
+
 /* A job's split between hosts is seldom told, but one side's cores follow from the other's. */
 int64_t cs_host_jobs_cores(const struct cs_host_jobs *host_jobs,
                            const struct cs_occupancy *occupancy, const struct cs_host_use *use,

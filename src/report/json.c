@@ -78,6 +78,8 @@ static json_t *cell_json(const struct cs_table *table, const struct cs_column *c
                          const void *row)
 {
     struct cs_arena *arena = table->context.arena;
+    if (column->json)
+        return column->json(&table->context, row);
     union cs_value value = cs_cell_value(table, column, row);
     switch (column->type) {
     case CS_TYPE_TEXT:

@@ -1,6 +1,7 @@
 /* One host in full. */
 #include "clusterstat/base/text.h"
 #include "clusterstat/model/words.h"
+#include "clusterstat/report/gpus.h"
 #include "clusterstat/report/reports.h"
 #include "columns.h"
 #include "parts.h"
@@ -107,9 +108,12 @@ static const char *resources_text(struct cs_arena *arena, struct cs_resources re
     CS_EACH (resource, resources) {
         if (resource->kind == CS_RESOURCE_CONSUMABLE)
             cs_names_add(arena, &words,
-                         cs_format(arena, "%s %s left of %s", resource->name,
+                         cs_format(arena, "%s %s left%s%s", resource->name,
                                    cs_resource_text(arena, resource, resource->left),
-                                   cs_resource_text(arena, resource, resource->total)));
+                                   resource->total < 0 ? "" : " of ",
+                                   resource->total < 0
+                                       ? ""
+                                       : cs_resource_text(arena, resource, resource->total)));
     }
     return cs_names_join(arena, words, ", ");
 }
@@ -139,9 +143,14 @@ static void add_facts(struct cs_page *page, const struct cs_occupancy *occupancy
              cs_format(arena, "%s: %s free", cs_size_text(arena, host->memory_total),
                        use->memory_available < 0 ? "not known how much is"
                                                  : cs_size_text(arena, use->memory_available)));
-    CS_EACH (gpus, use->gpus_by_type)
+    struct cs_gpu_holdings holdings = use->gpus_by_type.count ? cs_gpu_holdings_of(arena, occupancy)
+                                                              : (struct cs_gpu_holdings){0};
+    CS_EACH (gpus, use->gpus_by_type) {
         add_amount(page, gpu_labels[gpus->kind], gpus->kind == CS_GPU_SHARD ? "" : gpus->type,
                    &gpus->amount);
+        cs_gpu_holders_print(page, cs_gpu_holders_on(&holdings, use, gpus), VALUE_CELL,
+                             occupancy->now);
+    }
     if (host->gpus_unknown)
         add_fact(page, "GPUs", "unknown");
     add_fact(page, "Resources", resources_text(arena, host->resources));
@@ -170,6 +179,12 @@ void cs_node_report(struct cs_page *page, const struct cs_occupancy *occupancy,
     }
     struct cs_table jobs =
         cs_table_of_rows(arena, &cs_jobs_table, occupancy, cs_node_jobs(arena, occupancy, use));
+    bool spans_hosts = false;
+    CS_EACH (row, jobs.rows) {
+        const struct cs_job *job = *row;
+        spans_hosts |= job->shares.count > 1 || job->hosts_partial;
+    }
+    jobs.columns.count -= !spans_hosts; /* the last would only repeat this host's name */
     if (jobs.rows.count) {
         cs_page_end_line(page);
         cs_table_print(&jobs, page, true);
@@ -195,6 +210,7 @@ json_t *cs_node_json(struct cs_arena *arena, const struct cs_occupancy *occupanc
     json_object_set_new(node, "closed_by", cs_json_text(arena, use->host->closed_by));
     json_object_set_new(node, "closed_at", cs_json_time(arena, use->host->closed_at));
     json_object_set_new(node, "instances", cs_json_table(&instances));
+    json_object_set_new(node, "gpu_types", cs_host_gpus_json(arena, occupancy, use));
     json_object_set_new(node, "jobs", cs_json_table(&jobs));
     json_object_set_new(node, "unlisted_cores",
                         json_integer(cs_unlisted_cores(occupancy, use, jobs.rows)));

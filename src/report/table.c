@@ -8,7 +8,7 @@
 struct cs_table cs_table_of_rows(struct cs_arena *arena, const struct cs_table_kind *kind,
                                  const struct cs_occupancy *occupancy, struct cs_rows rows)
 {
-    struct cs_table table = {.kind = kind, .context = {arena, occupancy, NULL}, .rows = rows};
+    struct cs_table table = {.kind = kind, .context = {arena, occupancy}, .rows = rows};
     for (size_t i = 0; i < kind->column_count; i++) {
         const struct cs_column *column = &kind->columns[i];
         if (column->shown == CS_SHOWN_ALWAYS ||
@@ -22,7 +22,7 @@ struct cs_table cs_table_of(struct cs_arena *arena, const struct cs_table_kind *
                             const struct cs_occupancy *occupancy, const struct cs_filter *filter)
 {
     static const struct cs_filter everything;
-    struct cs_cell_context context = {arena, occupancy, NULL};
+    struct cs_cell_context context = {arena, occupancy};
     return cs_table_of_rows(arena, kind, occupancy,
                             kind->rows(&context, filter ? filter : &everything));
 }

@@ -454,6 +454,7 @@ static const struct cs_field job_fields[] = {
     {BOOL(cs_job, at_shared_limit)},
     {TEXT(cs_job, state_text)},
     {TEXT(cs_job, reason)},
+    {TEXT(cs_job, awaits)},
     {TEXT(cs_job, pe)},
     {COUNT(cs_job, copies)},
     {COUNT(cs_job, cores)},

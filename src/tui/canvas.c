@@ -81,3 +81,14 @@ void cs_canvas_page(struct cs_canvas *canvas, const struct cs_page *page, size_t
             cs_canvas_add(canvas, row, span->role, span->text);
     }
 }
+
+void cs_canvas_target(struct cs_canvas *canvas, size_t row, struct cs_target target)
+{
+    if (row < canvas->height)
+        *CS_PUSH(canvas->arena, canvas->rows[row].targets) = target;
+}
+
+void cs_canvas_row_target(struct cs_canvas *canvas, size_t row, size_t index)
+{
+    cs_canvas_target(canvas, row, (struct cs_target){CS_TARGET_ROW, index, 0, canvas->width});
+}

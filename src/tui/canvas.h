@@ -8,10 +8,26 @@
 /* The cells left of all text, where the cursor goes. */
 #define CS_MARGIN 1
 
+/* What a click on some cells of a row chooses. */
+struct cs_target {
+    enum {
+        CS_TARGET_TAB,
+        CS_TARGET_DEPTH, /* a view in the trail: how many are nested up to it */
+        CS_TARGET_ROW,   /* of the view's main list */
+        CS_TARGET_COLUMN
+    } kind;
+    size_t index;
+    size_t from, to; /* its first cell, and the one past its last */
+};
+
+struct cs_scroll;
+
 struct cs_canvas_row {
     struct cs_line line;
     size_t cells;
     size_t highlighted; /* this many cells from the left show the selection */
+    CS_LIST(struct cs_target) targets;
+    const struct cs_scroll *pane; /* that the row is a part of; may be NULL */
 };
 
 struct cs_canvas {
@@ -41,6 +57,10 @@ void cs_canvas_repeat(struct cs_canvas *canvas, size_t row, enum cs_role role, c
 void cs_canvas_tab(struct cs_canvas *canvas, size_t row, size_t cell);
 /* The cells still free in a row. */
 size_t cs_canvas_room(const struct cs_canvas *canvas, size_t row);
+
+void cs_canvas_target(struct cs_canvas *canvas, size_t row, struct cs_target target);
+/* The whole row stands for that one of the view's main list. */
+void cs_canvas_row_target(struct cs_canvas *canvas, size_t row, size_t index);
 
 /* Printable text in at most `cells`, with a mark at its end if it was cut. */
 const char *cs_canvas_fit(const struct cs_canvas *canvas, const char *text, size_t cells);

@@ -4,11 +4,10 @@
 
 #include "clusterstat/base/text.h"
 #include "meter.h"
-#include "view.h"
 
 #define GAP 2
 #define NAME_TITLE "ENVIRONMENT"
-#define METER_TITLE "CORES"
+#define METER_TITLE "{CORE}S"
 #define LEAST_METER 10
 #define MOST_METER 60
 /* The trend lines are shown only where they leave the meter this much. */
@@ -61,6 +60,8 @@ static struct cs_span free_gpus(struct cs_arena *arena, const struct cs_environm
     const struct cs_amount *gpus = &environment->tally.gpus;
     if (gpus->total == 0)
         return (struct cs_span){.text = ""};
+    if (gpus->total < 0 && gpus->available <= 0)
+        return free_figure("unknown", 0);
     return free_figure(cs_format(arena, "%s / %s", cs_count_text(arena, gpus->available),
                                  cs_count_text(arena, gpus->total)),
                        gpus->available);
@@ -93,13 +94,13 @@ static bool has_known_backlog(const struct cs_environment *environment)
 }
 
 static const struct column table[] = {
-    {.title = "FREE", .help = "cores that a job could have now", .cell = free_cores, .rank = 0},
+    {.title = "FREE", .help = "{core}s that a job could have now", .cell = free_cores, .rank = 0},
     {.title = "FOR YOU",
-     .help = "of those, the cores in queues that you may use",
+     .help = "of those, the {core}s in {queue}s that you may use",
      .cell = your_cores,
      .matters = is_not_all_yours,
      .rank = 1},
-    {.title = "TOTAL", .help = "all cores", .cell = total_cores, .rank = 3},
+    {.title = "TOTAL", .help = "all {core}s", .cell = total_cores, .rank = 3},
     {.title = "MEM FREE",
      .help = "memory that jobs could have now, over all open nodes",
      .cell = free_memory,
@@ -112,7 +113,7 @@ static const struct column table[] = {
      .matters = has_gpus,
      .rank = 2},
     {.title = "WAITING",
-     .help = "jobs that wait in its queues; a job may wait in several",
+     .help = "jobs that wait in its {queue}s; a job may wait in several",
      .cell = waiting_jobs,
      .matters = has_known_backlog,
      .rank = 5},
@@ -123,6 +124,7 @@ static const struct column table[] = {
 /* Widths in cells; 0: not shown. All but the name have a gap before them, which these leave out. */
 struct layout {
     size_t name, meter, column[COLUMNS];
+    const char *meter_title;
     const struct cs_trends *trends; /* NULL: not shown */
 };
 
@@ -164,7 +166,8 @@ static struct layout lay_out(const struct cs_canvas *canvas, const struct cs_occ
     size_t width = cs_less(canvas->width, CS_MARGIN + CS_MARGIN);
     size_t longest_name = name_width(canvas->arena, occupancy);
     size_t least_name = CS_MIN(longest_name, CS_MAX(width / 3, strlen(NAME_TITLE)));
-    struct layout layout = {0};
+    struct layout layout = {.meter_title =
+                                cs_worded(canvas->arena, occupancy->snapshot, METER_TITLE)};
     for (size_t at = 0; at < COLUMNS; at++)
         layout.column[at] = column_width(canvas->arena, &table[at], occupancy);
 
@@ -183,7 +186,7 @@ static struct layout lay_out(const struct cs_canvas *canvas, const struct cs_occ
     layout.name = CS_MIN(longest_name, CS_MAX(least_name, cs_less(room, GAP + LEAST_METER)));
     layout.name = CS_MIN(layout.name, room);
     layout.meter = CS_MIN(cs_less(room, layout.name + GAP), MOST_METER);
-    if (layout.meter < strlen(METER_TITLE))
+    if (layout.meter < strlen(layout.meter_title))
         layout.meter = 0;
     return layout;
 }
@@ -224,7 +227,7 @@ static void draw_heading(struct cs_canvas *canvas, const struct layout *layout)
     cs_canvas_tab(canvas, 0, CS_MARGIN);
     cs_canvas_add(canvas, 0, CS_ROLE_HEADING, cs_canvas_fit(canvas, NAME_TITLE, layout->name));
     cs_canvas_tab(canvas, 0, meter_start(layout));
-    cs_canvas_add(canvas, 0, CS_ROLE_HEADING, layout->meter ? METER_TITLE : "");
+    cs_canvas_add(canvas, 0, CS_ROLE_HEADING, layout->meter ? layout->meter_title : "");
     draw_figures(canvas, 0, layout, NULL);
 }
 
@@ -262,24 +265,27 @@ void cs_environments_draw(struct cs_canvas *canvas, const struct cs_occupancy *o
     draw_heading(&heading, &layout);
     for (size_t row = 0; row < canvas->height && window->top + row < window->count; row++) {
         size_t at = window->top + row;
+        cs_canvas_row_target(canvas, row, at);
         draw_row(canvas, row, &layout, &occupancy->environments.at[at], at == window->cursor);
     }
     draw_legend(&legend, &layout, window);
 }
 
-void cs_environments_help(struct cs_page *page, size_t cell)
+void cs_environments_help(struct cs_page *page, const struct cs_scene *scene, size_t cell)
 {
-    cs_help_entry(page, cell, NAME_TITLE, "a kind of node; every node is in exactly one");
+    cs_help_entry(page, scene, cell, NAME_TITLE, "a kind of node; every node is in exactly one");
     cs_help_entry(
-        page, cell, METER_TITLE,
-        "used, free or blocked. A blocked core is idle, but no job can have it: the detail "
+        page, scene, cell, METER_TITLE,
+        "used, free or blocked. A blocked {core} is idle, but no job can have it: the detail "
         "below the table says why");
     for (size_t at = 0; at < COLUMNS; at++)
-        cs_help_entry(page, cell, table[at].title, table[at].help);
+        cs_help_entry(page, scene, cell, table[at].title, table[at].help);
     cs_help_entry(
-        page, cell, "TREND",
-        "free cores and waiting jobs since the dashboard opened, each from zero to its highest");
-    cs_help_entry(page, cell, "slots",
-                  "in the detail: those in use, by queue and parallel environment");
-    cs_help_entry(page, cell, "-", "in place of a figure: the scheduler does not say");
+        page, scene, cell, "TREND",
+        "free {core}s and waiting jobs since the dashboard opened, each from zero to its highest");
+    bool has_pes = scene->occupancy && scene->occupancy->snapshot->config.has_pes;
+    cs_help_entry(page, scene, cell, "{slot}s",
+                  has_pes ? "in the detail: those in use, by {queue} and parallel environment"
+                          : "in the detail: those in use, by {queue} and kind of job");
+    cs_help_entry(page, scene, cell, "-", "in place of a figure: the scheduler does not say");
 }

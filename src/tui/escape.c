@@ -1,9 +1,19 @@
 #include "escape.h"
 
 #include <curses.h>
+#include <limits.h>
 #include <string.h>
 
+#include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
+
+enum {
+    MOUSE_MODIFIERS = 4 | 8 | 16, /* Shift, Meta and Ctrl, added to a button's number */
+    WHEEL_UP = 64,
+    WHEEL_DOWN = 65,
+    OLD_REPORT_LENGTH = 5, /* "[M", and a byte each for the button, the column and the row */
+    LAST_CELL = 9999
+};
 
 /* Of xterm, PuTTY, rxvt, screen and the Linux console. Only keys that are bound are listed. */
 static const struct {
@@ -55,16 +65,41 @@ bool cs_escape_starts(int key)
     return key == '[' || key == 'O';
 }
 
+/* xterm's report of a press is "[<BUTTON;COLUMN;ROWM". A terminal that lacks that form sends the
+ * old one, whose bytes are 32 above their values. */
+static bool read_mouse(const char *text, struct cs_mouse *mouse)
+{
+    int64_t button, x, y;
+    const char *at = cs_after(text, "[<");
+    if (cs_starts_with(text, "[M")) {
+        button = (unsigned char)text[2] - ' ';
+        x = (unsigned char)text[3] - ' ';
+        y = (unsigned char)text[4] - ' ';
+    } else if (!at || !cs_scan_integer(&at, UCHAR_MAX, &button) || !cs_scan_char(&at, ';') ||
+               !cs_scan_integer(&at, LAST_CELL, &x) || !cs_scan_char(&at, ';') ||
+               !cs_scan_integer(&at, LAST_CELL, &y) || *at != 'M') {
+        return false;
+    }
+    button &= ~MOUSE_MODIFIERS;
+    *mouse = (struct cs_mouse){button == WHEEL_UP     ? CS_MOUSE_WHEEL_UP
+                               : button == WHEEL_DOWN ? CS_MOUSE_WHEEL_DOWN
+                                                      : CS_MOUSE_CLICK,
+                               (size_t)(x - 1), (size_t)(y - 1)};
+    return x > 0 && y > 0 && (!button || mouse->kind != CS_MOUSE_CLICK);
+}
+
 int cs_escape_take(struct cs_escape *escape, int key)
 {
-    if (key >= ' ' && key <= '~') {
+    struct cs_mouse mouse = {0};
+    bool in_old_report = cs_starts_with(escape->text, "[M");
+    if (key >= ' ' && key <= (in_old_report ? UCHAR_MAX : '~')) {
         bool final = is_final(escape, key);
         if (escape->length + 1 < sizeof escape->text)
             escape->text[escape->length++] = (char)key;
-        if (!final)
+        if (cs_starts_with(escape->text, "[M") ? escape->length < OLD_REPORT_LENGTH : !final)
             return ERR;
-        key = key_of(escape->text);
+        key = read_mouse(escape->text, &mouse) ? KEY_MOUSE : key_of(escape->text);
     }
-    *escape = (struct cs_escape){0};
+    *escape = (struct cs_escape){.mouse = mouse};
     return key;
 }

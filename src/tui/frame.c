@@ -69,6 +69,8 @@ static void draw_header(struct cs_canvas *canvas, const struct cs_scene *scene)
         joined(canvas, is_stale(scene) ? "STALE" : NULL, age_text(canvas->arena, scene));
     if (scene->loading || scene->paused)
         state = joined(canvas, state, scene->loading ? "refreshing" : "paused");
+    if (scene->mouse)
+        state = joined(canvas, state, "mouse");
     const char *right = joined(canvas, occupancy->credentials.viewer.name, state);
 
     size_t width = cs_less(canvas->width, CS_MARGIN + CS_MARGIN);
@@ -140,7 +142,7 @@ void cs_frame_draw(struct cs_canvas canvas, const struct cs_scene *scene, struct
     struct cs_canvas key_bar = cs_canvas_take_bottom(&canvas, height >= LEAST_FOR_KEY_BAR);
     struct cs_canvas tabs = cs_canvas_take_top(&canvas, height >= LEAST_FOR_TABS);
     draw_header(&header, scene);
-    cs_stack_draw(stack, &tabs);
+    cs_stack_draw(stack, scene, &tabs);
     if (height >= LEAST_FOR_STATUS && !view->ops->shows_warnings)
         draw_status(&canvas, scene);
     cs_view_draw(view, scene, &canvas);

@@ -25,7 +25,8 @@ void cs_stack_toggle(struct cs_stack *stack, const struct cs_view_ops *ops);
 void cs_stack_show_tab(struct cs_stack *stack, size_t tab);
 
 /* The tabs or, within one, the trail that led there. */
-void cs_stack_draw(const struct cs_stack *stack, struct cs_canvas *canvas);
+void cs_stack_draw(const struct cs_stack *stack, const struct cs_scene *scene,
+                   struct cs_canvas *canvas);
 
 void cs_frame_draw(struct cs_canvas canvas, const struct cs_scene *scene, struct cs_stack *stack);
 

@@ -6,6 +6,9 @@
 
 bool cs_gpu_entry_matches(const struct cs_gpu_entry *entry, const char *text)
 {
+    CS_EACH (holder, entry->holders->jobs)
+        if (strcasestr(holder->job->user, text))
+            return true;
     return strcasestr(entry->use->host->short_name, text) || strcasestr(entry->gpus->type, text) ||
            strcasestr(entry->use->status, text);
 }
@@ -64,6 +67,8 @@ struct cs_gpu_list *cs_gpu_list_new(struct cs_arena *arena, const struct cs_occu
                                     struct cs_gpu_choice choice)
 {
     struct cs_gpu_list *list = CS_NEW(arena, struct cs_gpu_list, 1);
+    list->occupancy = occupancy;
+    struct cs_gpu_holdings holdings = cs_gpu_holdings_of(arena, occupancy);
     struct cs_map totals[CS_GPU_KIND_COUNT] = {{0}};
     CS_EACH (total, occupancy->totals.gpus_by_type)
         cs_map_put(arena, &totals[total->kind], total->type, total);
@@ -75,6 +80,7 @@ struct cs_gpu_list *cs_gpu_list_new(struct cs_arena *arena, const struct cs_occu
             struct cs_gpu_entry entry = {
                 .use = use,
                 .gpus = gpus,
+                .holders = cs_gpu_holders_on(&holdings, use, gpus),
                 .of_type = count_in(arena, totals, gpus),
                 .order = {choice.by_free ? -sign * gpus->amount.available : 0,
                           sign * (use - occupancy->hosts.at)}};
@@ -86,7 +92,10 @@ struct cs_gpu_list *cs_gpu_list_new(struct cs_arena *arena, const struct cs_occu
 
     size_t line = 0;
     CS_EACH (entry, list->entries) {
-        line += entry == list->entries.at || entry->of_type != entry[-1].of_type;
+        bool leads = entry == list->entries.at || entry->of_type != entry[-1].of_type;
+        entry->next_of_type =
+            leads ? cs_next_gpu_of(&holdings, entry->of_type).by : entry[-1].next_of_type;
+        line += leads;
         entry->line = line++;
     }
     return list;

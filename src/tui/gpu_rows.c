@@ -1,5 +1,7 @@
 /* Draws a list of GPUs: a heading for each type, and for each node a mark a card. */
 #include "clusterstat/base/text.h"
+#include "clusterstat/model/words.h"
+#include "clusterstat/report/gpus.h"
 #include "clusterstat/report/summary.h"
 #include "gpu_list.h"
 #include "meter.h"
@@ -7,12 +9,12 @@
 #define GAP 2
 #define INDENT (CS_MARGIN + 1)
 #define LEAST_COLUMN 5
-#define FREE_WIDTH 9
-#define FIGURE_WIDTH 10
+#define FIGURES 3
 
 /* Widths in cells. */
 struct layout {
-    size_t name, marks;
+    size_t name, marks, figures[FIGURES];
+    const char *titles[FIGURES];
 };
 
 static void add_marks(struct cs_canvas *canvas, size_t row, struct cs_span mark, int64_t count,
@@ -49,27 +51,49 @@ static void draw_marks(struct cs_canvas *canvas, size_t row, const struct cs_amo
 }
 
 /* The GPUs, cores and memory that are free, each to the right of its column. */
-static void draw_figures(struct cs_canvas *canvas, size_t row, struct layout layout,
-                         const struct cs_span figures[3])
+static void draw_figures(struct cs_canvas *canvas, size_t row, const struct layout *layout,
+                         const struct cs_span figures[FIGURES])
 {
-    size_t end = INDENT + layout.name + GAP + layout.marks + FREE_WIDTH;
-    for (size_t at = 0; at < 3; at++, end += GAP + FIGURE_WIDTH) {
+    size_t end = INDENT + layout->name + GAP + layout->marks;
+    for (size_t at = 0; at < FIGURES; at++) {
+        end += (at ? GAP : 0) + layout->figures[at];
         cs_canvas_tab(canvas, row, cs_less(end, cs_cells(figures[at].text)));
         cs_canvas_add(canvas, row, figures[at].role, figures[at].text);
     }
     cs_canvas_repeat(canvas, row, CS_ROLE_PLAIN, " ", GAP);
 }
 
-static void draw_titles(struct cs_canvas *canvas, struct layout layout)
+static void draw_titles(struct cs_canvas *canvas, const struct layout *layout)
 {
-    static const struct cs_span titles[] = {
-        {"FREE", CS_ROLE_HEADING}, {"CORES FREE", CS_ROLE_HEADING}, {"MEM FREE", CS_ROLE_HEADING}};
+    struct cs_span titles[FIGURES];
+    for (size_t at = 0; at < FIGURES; at++)
+        titles[at] = (struct cs_span){layout->titles[at], CS_ROLE_HEADING};
+    size_t marks = INDENT + layout->name + GAP;
     cs_canvas_tab(canvas, 0, INDENT);
     cs_canvas_add(canvas, 0, CS_ROLE_HEADING, "NODE");
-    cs_canvas_tab(canvas, 0, INDENT + layout.name + GAP);
+    cs_canvas_tab(canvas, 0, marks);
     cs_canvas_add(canvas, 0, CS_ROLE_HEADING, "GPUS");
     draw_figures(canvas, 0, layout, titles);
-    cs_canvas_add(canvas, 0, CS_ROLE_HEADING, "STATUS");
+    cs_canvas_add(canvas, 0, CS_ROLE_HEADING, "STATUS, HELD BY");
+    cs_canvas_target(canvas, 0,
+                     (struct cs_target){CS_TARGET_COLUMN, CS_GPU_BY_NAME, INDENT, marks});
+    cs_canvas_target(canvas, 0,
+                     (struct cs_target){CS_TARGET_COLUMN, CS_GPU_BY_FREE, marks,
+                                        marks + layout->marks + layout->figures[0]});
+}
+
+/* In full where there is room. A node that nobody holds has its detail there. */
+static void draw_holders(struct cs_canvas *canvas, size_t row, const struct cs_gpu_entry *entry,
+                         int64_t now)
+{
+    struct cs_arena *arena = canvas->arena;
+    const char *text = cs_gpu_holders_text(arena, entry->holders, true, now);
+    if (text && GAP + cs_cells(cs_printable(arena, text)) > cs_canvas_room(canvas, row))
+        text = cs_gpu_holders_text(arena, entry->holders, false, now);
+    if (text && *text)
+        cs_canvas_add(canvas, row, CS_ROLE_PLAIN, cs_format(arena, ", %s", text));
+    else if (*entry->use->detail)
+        cs_canvas_add(canvas, row, CS_ROLE_QUIET, cs_format(arena, ": %s", entry->use->detail));
 }
 
 static struct cs_span figure(const char *text, int64_t available)
@@ -77,8 +101,8 @@ static struct cs_span figure(const char *text, int64_t available)
     return (struct cs_span){.text = text, .role = available > 0 ? CS_ROLE_FREE : CS_ROLE_QUIET};
 }
 
-static void draw_entry(struct cs_canvas *canvas, size_t row, struct layout layout,
-                       const struct cs_gpu_entry *entry, bool selected)
+static void draw_entry(struct cs_canvas *canvas, size_t row, const struct layout *layout,
+                       const struct cs_gpu_entry *entry, bool selected, int64_t now)
 {
     struct cs_arena *arena = canvas->arena;
     const struct cs_host_use *use = entry->use;
@@ -93,16 +117,15 @@ static void draw_entry(struct cs_canvas *canvas, size_t row, struct layout layou
     cs_canvas_add(canvas, row, CS_ROLE_PLAIN, selected ? canvas->glyphs->cursor : " ");
     cs_canvas_tab(canvas, row, INDENT);
     cs_canvas_add(canvas, row, CS_ROLE_PLAIN,
-                  cs_canvas_fit(canvas, use->host->short_name, layout.name));
-    cs_canvas_tab(canvas, row, INDENT + layout.name + GAP);
-    draw_marks(canvas, row, amount, layout.marks);
+                  cs_canvas_fit(canvas, use->host->short_name, layout->name));
+    cs_canvas_tab(canvas, row, INDENT + layout->name + GAP);
+    draw_marks(canvas, row, amount, layout->marks);
     draw_figures(canvas, row, layout, figures);
     cs_canvas_add(canvas, row, cs_cause_role(use->cause), use->status);
     if (use->access == CS_NO)
         cs_canvas_add(canvas, row, CS_ROLE_WAITING, ", not for you");
-    if (*use->detail)
-        cs_canvas_add(canvas, row, CS_ROLE_QUIET, cs_format(arena, ": %s", use->detail));
-    canvas->rows[row].highlighted = selected ? INDENT + layout.name + 1 : 0;
+    draw_holders(canvas, row, entry, now);
+    canvas->rows[row].highlighted = selected ? INDENT + layout->name + 1 : 0;
 }
 
 static void add_total(struct cs_canvas *canvas, size_t row, enum cs_role role, int64_t count,
@@ -114,8 +137,10 @@ static void add_total(struct cs_canvas *canvas, size_t row, enum cs_role role, i
                             : cs_format(arena, "   %s %s", cs_count_text(arena, count), what));
 }
 
-static void draw_heading(struct cs_canvas *canvas, size_t row, const struct cs_gpu_amount *type)
+static void draw_heading(struct cs_canvas *canvas, size_t row, const struct cs_gpu_entry *entry,
+                         int64_t now)
 {
+    const struct cs_gpu_amount *type = entry->of_type;
     static const char *const sections[CS_GPU_KIND_COUNT] = {
         [CS_GPU_CARD] = "", [CS_GPU_SLICE] = "MIG slices: ", [CS_GPU_SHARD] = "Shares of cards: "};
     int64_t blocked = cs_amount_blocked(&type->amount);
@@ -123,6 +148,10 @@ static void draw_heading(struct cs_canvas *canvas, size_t row, const struct cs_g
     cs_canvas_add(canvas, row, CS_ROLE_HEADING, sections[type->kind]);
     cs_canvas_add(canvas, row, CS_ROLE_HEADING, type->type);
     add_total(canvas, row, CS_ROLE_FREE, type->amount.available, "free");
+    if (entry->next_of_type)
+        cs_canvas_add(canvas, row, CS_ROLE_PLAIN,
+                      cs_format(canvas->arena, ", next by %s",
+                                cs_time_text(canvas->arena, entry->next_of_type, now)));
     add_total(canvas, row, CS_ROLE_PLAIN, type->amount.used, "used");
     if (blocked)
         add_total(canvas, row, CS_ROLE_WAITING, blocked, "blocked");
@@ -158,9 +187,16 @@ void cs_gpu_list_draw(struct cs_canvas *canvas, const struct cs_gpu_list *list, 
 {
     struct layout layout = {
         .name = CS_MAX(CS_MIN(list->longest_name, canvas->width / 4), LEAST_COLUMN),
-        .marks = CS_MAX(CS_MIN(2 * list->most_cards, canvas->width / 5), LEAST_COLUMN)};
+        .marks = CS_MAX(CS_MIN(2 * list->most_cards, canvas->width / 5), LEAST_COLUMN),
+        .titles = {"FREE", cs_worded(canvas->arena, list->occupancy->snapshot, "{CORE}S FREE"),
+                   "MEM FREE"}};
+    int64_t now = list->occupancy->now;
+    layout.figures[0] =
+        2 * strlen(cs_count_text(canvas->arena, (int64_t)list->most_cards)) + strlen("  / ");
+    for (size_t at = 1; at < FIGURES; at++)
+        layout.figures[at] = strlen(layout.titles[at]);
     struct cs_canvas titles = cs_canvas_take_top(canvas, canvas->height > 2);
-    draw_titles(&titles, layout);
+    draw_titles(&titles, &layout);
     draw_legend(canvas, list);
 
     /* The top row is always a heading, so the cursor keeps below it. */
@@ -176,8 +212,10 @@ void cs_gpu_list_draw(struct cs_canvas *canvas, const struct cs_gpu_list *list, 
         if (entry->line < lines->top)
             continue;
         if (headed && row < canvas->height && (row == 0 || lines->top + row < entry->line))
-            draw_heading(canvas, row++, entry->of_type);
-        if (row < canvas->height && lines->top + row == entry->line)
-            draw_entry(canvas, row++, layout, entry, entry == selected);
+            draw_heading(canvas, row++, entry, now);
+        if (row < canvas->height && lines->top + row == entry->line) {
+            cs_canvas_row_target(canvas, row, (size_t)(entry - list->entries.at));
+            draw_entry(canvas, row++, &layout, entry, entry == selected, now);
+        }
     }
 }

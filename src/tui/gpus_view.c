@@ -1,7 +1,11 @@
 /* The GPUs' tab: its search, filter and order. */
 #include "clusterstat/base/text.h"
+#include "clusterstat/report/gpus.h"
 #include "gpu_list.h"
 #include "view.h"
+
+#define LEAST_FOR_HOLDERS 12 /* with fewer rows, the list has them all */
+#define MOST_HOLDER_ROWS 10
 
 struct settings {
     struct cs_prompt search, filter; /* for their texts */
@@ -41,6 +45,24 @@ static const char *describe(struct cs_arena *arena, const struct settings *setti
     return cs_format(arena, "GPUs: %s", text);
 }
 
+static void draw_holders(struct cs_view *view, struct cs_canvas *canvas)
+{
+    const struct cs_gpu_list *list = view->state;
+    const struct cs_gpu_entry *entry = &list->entries.at[view->main.cursor];
+    struct cs_page page = {.arena = canvas->arena};
+    cs_gpu_holders_print(&page, entry->holders, 0, list->occupancy->now);
+    if (!page.lines.count)
+        cs_page_line(&page, CS_ROLE_QUIET, "%s",
+                     entry->gpus->amount.used ? "who holds them is not known" : "no job holds any");
+    if (*entry->use->detail)
+        cs_page_line(&page, CS_ROLE_QUIET, "%s: %s", entry->use->status, entry->use->detail);
+    page = cs_view_fold(canvas, &page);
+    cs_view_pane(
+        canvas,
+        cs_format(canvas->arena, "%s, type %s", entry->use->host->short_name, entry->gpus->type),
+        &page, &view->detail);
+}
+
 static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
 {
     (void)scene;
@@ -56,7 +78,12 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
                                    cs_counted(arena, (long long)list->unreported, "node")));
     }
     cs_scroll_fit(&view->main, list->entries.count, 1);
+    cs_scroll_fit(&view->detail, view->detail.count, list->entries.count ? view->detail.height : 0);
     if (list->entries.count) {
+        struct cs_canvas holders = cs_canvas_take_bottom(
+            canvas,
+            canvas->height < LEAST_FOR_HOLDERS ? 0 : CS_MIN(canvas->height / 5, MOST_HOLDER_ROWS));
+        draw_holders(view, &holders);
         cs_gpu_list_draw(canvas, list, view->main.cursor, &settings->lines);
         cs_scroll_fit(&view->main, list->entries.count,
                       CS_MAX(cs_less(settings->lines.height, 1), 1));
@@ -98,6 +125,15 @@ static void typed(struct cs_view *view, const struct cs_scene *scene, enum cs_ty
     settings->search = typed_so_far;
     view->main.cursor = settings->search_from;
     search(view, settings->search_from, false);
+}
+
+static void sort(struct cs_view *view, const struct cs_scene *scene, size_t column)
+{
+    struct settings *settings = view->kept;
+    bool by_free = column == CS_GPU_BY_FREE;
+    settings->reversed = by_free == settings->by_free && !settings->reversed;
+    settings->by_free = by_free;
+    cs_view_rebuild(view, scene);
 }
 
 static bool act(struct cs_view *view, const struct cs_scene *scene, enum cs_action action,
@@ -157,6 +193,7 @@ const struct cs_view_ops cs_gpus_view = {
     .row_key = entry_key,
     .act = act,
     .typed = typed,
+    .sort = sort,
     .offers = CS_ACTION_BIT(CS_DO_OPEN) | CS_ACTION_BIT(CS_DO_SEARCH) |
               CS_ACTION_BIT(CS_DO_FILTER) | CS_ACTION_BIT(CS_DO_SORT_PREVIOUS),
     .kept_size = sizeof(struct settings),

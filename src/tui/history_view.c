@@ -130,13 +130,11 @@ static void close_view(struct cs_view *view)
 }
 
 static const struct cs_table_details details = {
-    &cs_history_table,
-    "id name outcome ended used.seconds efficiency.cpu used.memory requested.memory detail "
-    "requested.cores requested.gpus requested.seconds queue",
-    select_jobs,
-    open_job,
-    NULL,
-    NULL};
+    .kind = &cs_history_table,
+    .columns = "id name outcome ended used.seconds efficiency.cpu used.memory requested.memory "
+               "detail requested.cores requested.gpus requested.seconds queue",
+    .select = select_jobs,
+    .open = open_job};
 
 const struct cs_view_ops cs_history_view = {.title = "History",
                                             CS_TABLE_OPS(details, CS_ACTION_BIT(CS_DO_OPEN)),

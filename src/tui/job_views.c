@@ -1,14 +1,47 @@
 /* The dashboard's tables of jobs. */
 #include "clusterstat/base/text.h"
-#include "clusterstat/occupancy/job_list.h"
 #include "clusterstat/report/reports.h"
-#include "job_forecasts.h"
+#include "job_rows.h"
 #include "table_view.h"
+
+enum {
+    ABOUT_ROWS = 3,      /* for the selected job's sentence, with its rule */
+    LEAST_FOR_ABOUT = 12 /* with fewer rows, the table has them all */
+};
 
 struct kept {
     struct cs_table_choices choices; /* first, where the table's functions look for them */
-    struct cs_job_forecasts forecasts;
+    struct cs_job_notes notes;
 };
+
+/* One user's or, for NULL, everyone's with the viewer's first. */
+static struct cs_rows jobs_of(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                              const char *user)
+{
+    const struct cs_jobs_part *part = &occupancy->snapshot->jobs;
+    const char *first = user ? user : occupancy->credentials.viewer.name;
+    struct cs_rows jobs = {CS_NEW(arena, const void *, part->jobs.count), 0};
+    CS_EACH (job, part->jobs)
+        if (cs_equal(job->user, first))
+            jobs.at[jobs.count++] = job;
+    if (!user)
+        CS_EACH (job, part->jobs)
+            if (!cs_equal(job->user, first))
+                jobs.at[jobs.count++] = job;
+    return jobs;
+}
+
+static const char *scope_of(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                            const char *user)
+{
+    bool is_whole = cs_jobs_visible(occupancy->snapshot, user);
+    if (!user)
+        return is_whole ? "Everyone's jobs" : "Everyone's jobs (some may be hidden)";
+    const char *scope = cs_equal(user, occupancy->credentials.viewer.name)
+                            ? "Your jobs"
+                            : cs_format(arena, "Jobs of %s", user);
+    return is_whole ? scope : cs_format(arena, "%s (some may be hidden)", scope);
+}
 
 static void select_jobs(const struct cs_view *view, const struct cs_scene *scene,
                         struct cs_table_state *state)
@@ -16,83 +49,91 @@ static void select_jobs(const struct cs_view *view, const struct cs_scene *scene
     const struct kept *kept = view->kept;
     const struct cs_table_choices *choices = &kept->choices;
     const struct cs_occupancy *occupancy = scene->occupancy;
-    const char *viewer = occupancy->credentials.viewer.name;
-    const char *user = view->subject         ? view->subject
-                       : *choices->user.text ? choices->user.text
-                       : choices->everyone   ? NULL
-                                             : viewer;
+    const char *user = NULL;
+    struct cs_rows jobs = {0};
     if (view->ops == &cs_node_jobs_view) {
         const struct cs_host_use *use = cs_occupancy_host(occupancy, view->subject);
-        state->table.rows = use ? cs_node_jobs(view->arena, occupancy, use) : (struct cs_rows){0};
-        bool unlisted = use && cs_unlisted_cores(occupancy, use, state->table.rows) > 0;
+        if (use)
+            jobs = cs_node_jobs(view->arena, occupancy, use);
+        bool unlisted = use && cs_unlisted_cores(occupancy, use, jobs) > 0;
         state->scope =
             cs_format(view->arena, "Jobs on %s%s", view->subject,
                       unlisted ? " (some are hidden, or listed under another node)" : "");
-        return;
+    } else {
+        user = view->subject         ? view->subject
+               : *choices->user.text ? choices->user.text
+               : choices->everyone   ? NULL
+                                     : occupancy->credentials.viewer.name;
+        jobs = jobs_of(view->arena, occupancy, user);
+        state->scope = scope_of(view->arena, occupancy, user);
     }
-    struct cs_job_rows jobs = cs_folded_jobs(view->arena, occupancy, user);
-    state->table.rows = (struct cs_rows){jobs.at, jobs.count};
-    if (kept->forecasts.likely.count && (!user || cs_equal(user, viewer)))
-        state->table.context.own = &kept->forecasts;
-    state->scope = !user                    ? "Everyone's jobs"
-                   : cs_equal(user, viewer) ? "Your jobs"
-                                            : cs_format(view->arena, "Jobs of %s", user);
-    if (!cs_jobs_visible(occupancy->snapshot, user))
-        state->scope = cs_format(view->arena, "%s (some may be hidden)", state->scope);
+    struct cs_job_rows *rows = state->own = cs_job_rows_new(view->arena, scene, &kept->notes, jobs);
+    state->table.rows = rows->rows;
+    state->left_out = user || !rows->has_others ? "user" : NULL;
 }
 
 static struct cs_destination open_job(const struct cs_view *view, enum cs_action action,
-                                      const void *row)
+                                      const void *untyped)
 {
     (void)view;
-    const struct cs_job *job = row;
-    return job && (action == CS_DO_OPEN || action == CS_DO_WHY)
-               ? (struct cs_destination){action == CS_DO_WHY ? &cs_why_view : &cs_job_view, job->id}
-               : (struct cs_destination){0};
+    const struct cs_job_row *row = untyped;
+    if (!row || (action != CS_DO_OPEN && action != CS_DO_WHY))
+        return (struct cs_destination){0};
+    return (struct cs_destination){action == CS_DO_WHY ? &cs_why_view : &cs_job_view,
+                                   row->array ? row->job->array_id : row->job->id};
 }
 
-/* Some schedulers give no reason, so the matcher's stands in, for the rows on the screen only. */
-static const char *fill_in_reason(struct cs_view *view, const struct cs_scene *scene,
-                                  const struct cs_column *column, const void *row)
+static void examine(const struct cs_table_state *state, const void *row)
 {
-    const struct cs_job *job = row;
-    struct cs_table_state *state = view->state;
-    if (job->state != CS_JOB_PENDING || !cs_equal(column->key, "where"))
-        return "";
-    if (!state->matcher)
-        state->matcher = cs_matcher_new(view->arena, scene->occupancy);
-    const char *reason = cs_short_reason(state->matcher, job);
-    return cs_equal(reason, "-") ? "(press w)" : reason;
+    cs_job_row_examine(state->own, (struct cs_job_row *)row); /* they are all this view's own */
 }
 
-/* Whether the table has a waiting job of the viewer's. Theirs come first. */
-static bool shows_own_waiting(const struct cs_view *view, const struct cs_scene *scene)
+static const char *tally(struct cs_arena *arena, const struct cs_table_state *state)
 {
-    const struct cs_table_state *state = view->state;
-    const struct cs_job *first = state->unfiltered ? state->selected[0] : NULL;
-    return view->ops != &cs_node_jobs_view && scene->occupancy->for_you.pending > 0 && first &&
-           cs_equal(first->user, scene->occupancy->credentials.viewer.name);
+    return cs_job_rows_tally(arena, state->own);
+}
+
+static void draw_about(struct cs_view *view, struct cs_canvas *canvas)
+{
+    const struct cs_table *table = &((const struct cs_table_state *)view->state)->table;
+    const struct cs_job_row *row = table->rows.at[view->main.cursor];
+    struct cs_cell_context context = table->context;
+    struct cs_page page = {.arena = context.arena = canvas->arena};
+    cs_page_line(&page, CS_ROLE_PLAIN, "%s", cs_job_row_sentence(&context, row));
+    page = cs_view_fold(canvas, &page);
+    cs_view_pane(canvas, cs_canvas_fit(canvas, cs_job_row_name(row), canvas->width * 2 / 3), &page,
+                 &view->detail);
 }
 
 static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
 {
     struct kept *kept = view->kept;
-    if (shows_own_waiting(view, scene)) {
-        view->fd = cs_job_forecasts_ask(&kept->forecasts, scene);
-        struct cs_page notes = kept->forecasts.notes;
-        notes.arena = canvas->arena; /* the folded copy goes with the frame */
-        notes = cs_view_fold(canvas, &notes);
+    const struct cs_table_state *state = view->state;
+    const struct cs_job_rows *rows = state->own;
+    struct cs_canvas about = cs_canvas_take_bottom(
+        canvas, state->table.rows.count && canvas->height >= LEAST_FOR_ABOUT ? ABOUT_ROWS : 0);
+    if (rows->has_own && view->ops != &cs_node_jobs_view) {
+        view->fd = cs_job_notes_ask(&kept->notes, scene);
+        struct cs_page caveats = kept->notes.caveats;
+        caveats.arena = canvas->arena; /* the folded copy goes with the frame */
+        caveats = cs_view_fold(canvas, &caveats);
         struct cs_canvas bottom =
-            cs_canvas_take_bottom(canvas, CS_MIN(notes.lines.count, canvas->height / 6));
-        cs_canvas_page(&bottom, &notes, 0);
+            cs_canvas_take_bottom(canvas, CS_MIN(caveats.lines.count, canvas->height / 5));
+        cs_canvas_page(&bottom, &caveats, 0);
     }
     cs_table_view_draw(view, scene, canvas);
+    if (about.height)
+        draw_about(view, &about);
+    else
+        cs_scroll_fit(&view->detail, 0, 0);
 }
 
 static void readable(struct cs_view *view, const struct cs_scene *scene)
 {
     struct kept *kept = view->kept;
-    cs_job_forecasts_take(&kept->forecasts);
+    if (!kept->notes.arena) /* the first notes replace texts that may have been longer */
+        memset(kept->choices.widths, 0, sizeof kept->choices.widths);
+    cs_job_notes_take(&kept->notes);
     view->fd = -1;
     cs_view_rebuild(view, scene);
 }
@@ -100,16 +141,27 @@ static void readable(struct cs_view *view, const struct cs_scene *scene)
 static void close_view(struct cs_view *view)
 {
     struct kept *kept = view->kept;
-    cs_job_forecasts_free(&kept->forecasts);
+    cs_job_notes_free(&kept->notes);
 }
 
 static const struct cs_table_details jobs = {
-    &cs_jobs_table,
-    "id user state likely name where count cores gpus queue elapsed time_limit memory priority",
-    select_jobs,
-    open_job,
-    fill_in_reason,
-    &cs_likely_column};
+    .kind = &cs_job_rows_table,
+    .columns = "id user name state time size where queue memory elapsed time_limit priority",
+    .select = select_jobs,
+    .open = open_job,
+    .last_needed = "where",
+    .squeezes = (const struct cs_squeeze[]){{"name", 12},
+                                            {"where", 20},
+                                            {"user", 8},
+                                            {"name", 8},
+                                            {"size", 0},
+                                            {"name", 6},
+                                            {"user", 6},
+                                            {0}},
+    .prepare = examine,
+    .tally = tally,
+    .banner_at = "state",
+    .banner = cs_job_row_banner};
 
 #define JOBS_VIEW(title_, offers_)                                                                 \
     {                                                                                              \

@@ -61,6 +61,9 @@ static const struct binding {
     [CS_DO_NEXT_TAB] = {.keys = {'\t', ']'}, .help = "the next view"},
     [CS_DO_PREVIOUS_TAB] = {.keys = {KEY_BTAB, '['}, .help = "the previous view"},
     [CS_DO_PAUSE] = {.keys = {'Z'}, .help = "pause or resume refreshing"},
+    [CS_DO_MOUSE] = {.keys = {'M'},
+                     .help = "mouse on or off: the wheel scrolls, and a click selects a row, a tab "
+                             "or the column to sort by"},
     [CS_DO_WARNINGS] = {.keys = {'!'}, .help = "all warnings and notes", .label = "warnings"},
     [CS_DO_REFRESH] = {.keys = {'R', KEY_F(5)},
                        .help = "refresh now, unless this is a recording",
@@ -148,7 +151,11 @@ void cs_keys_bar(struct cs_canvas *canvas, uint64_t offered, const char *const l
 
 static void explain_binding(struct cs_page *page, const struct binding *binding, size_t cell)
 {
-    for (const int *key = binding->keys; *key; key++) {
+    bool is_range = binding == &bindings[CS_DO_TAB];
+    if (is_range)
+        cs_page_add(page, CS_ROLE_COMMAND, "%c to %c", binding->keys[0],
+                    binding->keys[MOST_KEYS - 1]);
+    for (const int *key = binding->keys; *key && !is_range; key++) {
         cs_page_text(page, CS_ROLE_COMMAND, name_of(page->arena, *key));
         cs_page_text(page, CS_ROLE_PLAIN, key[1] ? ", " : "");
     }

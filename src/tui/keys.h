@@ -37,6 +37,7 @@ enum cs_action {
     CS_DO_NEXT_TAB,
     CS_DO_PREVIOUS_TAB,
     CS_DO_PAUSE,
+    CS_DO_MOUSE,
     CS_DO_WARNINGS,
     CS_DO_REFRESH,
     CS_DO_REPAINT,

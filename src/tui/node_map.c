@@ -138,6 +138,8 @@ static void draw_marks(struct cs_canvas *canvas, size_t row, const struct cs_vie
         bool selected = strip->first + at == view->main.cursor;
         bool bracketed = selected && layout->spaced;
         size_t cell = CS_MARGIN + layout->label + GAP + at * pitch + at / BLOCK;
+        cs_canvas_target(canvas, row,
+                         (struct cs_target){CS_TARGET_ROW, strip->first + at, cell, cell + pitch});
         if (cell - bracketed > canvas->rows[row].cells)
             cs_canvas_tab(canvas, row, cell - bracketed);
         if (bracketed)
@@ -194,8 +196,8 @@ static void add_free(struct cs_page *page, const struct cs_amount *amount, const
                 cs_count_text(page->arena, amount->total), what);
 }
 
-static void draw_about(struct cs_canvas *canvas, const struct cs_host_use *use,
-                       const struct cs_scroll *lines)
+static void draw_about(struct cs_canvas *canvas, const struct cs_scene *scene,
+                       const struct cs_host_use *use, const struct cs_scroll *lines)
 {
     struct cs_arena *arena = canvas->arena;
     const char *position = cs_scroll_position(arena, lines);
@@ -207,7 +209,7 @@ static void draw_about(struct cs_canvas *canvas, const struct cs_host_use *use,
     cs_page_text(&page, cs_cause_role(use->cause), use->status);
     if (use->cause != CS_OPEN)
         cs_page_add(&page, CS_ROLE_PLAIN, " (%s)", cs_cause_clears(use->cause));
-    add_free(&page, &use->cores, "cores");
+    add_free(&page, &use->cores, cs_scene_worded(arena, scene, "{core}s"));
     if (use->gpus.total > 0)
         add_free(&page, &use->gpus, "GPUs");
     if (use->memory_available > 0)
@@ -221,7 +223,6 @@ static void draw_about(struct cs_canvas *canvas, const struct cs_host_use *use,
 
 static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas)
 {
-    (void)scene;
     const struct map *map = view->state;
     struct layout *layout = view->kept;
     cs_scroll_fit(&view->main, map->nodes.count, 1);
@@ -242,7 +243,7 @@ static void draw(struct cs_view *view, const struct cs_scene *scene, struct cs_c
     cs_canvas_page(&key, &legend, 0);
     for (size_t row = 0; row < canvas->height && layout->lines.top + row < strips.count; row++)
         draw_strip(canvas, row, view, &strips.at[layout->lines.top + row]);
-    draw_about(&about, map->nodes.at[view->main.cursor], &layout->lines);
+    draw_about(&about, scene, map->nodes.at[view->main.cursor], &layout->lines);
 }
 
 /* Keeps to the column, as far as the new line reaches. */

@@ -43,28 +43,16 @@ static void filter_rows(struct cs_table_state *state, const struct cs_table *all
     memcpy(state->filtered, text, strlen(text) + 1);
 }
 
-const struct cs_column *cs_details_column(const struct cs_table_details *details, const char *key)
-{
-    struct cs_error unused;
-    return details->own_column && cs_equal(details->own_column->key, key)
-               ? details->own_column
-               : cs_column_find(details->kind, key, &unused);
-}
-
-static void choose_columns(struct cs_arena *arena, struct cs_table *table,
+static void choose_columns(struct cs_arena *arena, struct cs_table_state *state,
                            const struct cs_table_details *details)
 {
-    const struct cs_table usual = *table;
-    struct cs_names names = cs_names_split(arena, details->columns, " ");
-    table->columns.count = 0;
-    table->columns.at = NULL;
-    CS_EACH (name, names) {
-        const struct cs_column *column = cs_details_column(details, *name);
-        bool says_something = column == details->own_column ? table->context.own != NULL
-                                                            : column->shown != CS_SHOWN_IF_ANY;
-        CS_EACH (shown, usual.columns)
-            says_something = says_something || *shown == column;
-        if (says_something && table->columns.count < CS_MOST_COLUMNS)
+    struct cs_table *table = &state->table;
+    struct cs_names keys = cs_names_split(arena, details->columns, " ");
+    struct cs_error unused;
+    CS_EACH (key, keys) {
+        const struct cs_column *column = cs_column_find(details->kind, *key, &unused);
+        if (!cs_equal(*key, state->left_out) && table->columns.count < CS_MOST_COLUMNS &&
+            (column->shown != CS_SHOWN_IF_ANY || cs_column_has_anything(table, column)))
             *CS_PUSH(arena, table->columns) = column;
     }
 }
@@ -102,12 +90,9 @@ void cs_table_view_build(struct cs_view *view, const struct cs_scene *scene)
     const struct cs_table_details *details = view->ops->details;
     struct cs_table_state *state = view->state = CS_NEW(view->arena, struct cs_table_state, 1);
     struct cs_table *table = &state->table;
-    table->context = (struct cs_cell_context){view->arena, scene->occupancy, NULL};
+    *table = (struct cs_table){.kind = details->kind, .context = {view->arena, scene->occupancy}};
     details->select(view, scene, state);
-    const void *own = table->context.own;
-    *table = cs_table_of_rows(view->arena, details->kind, scene->occupancy, table->rows);
-    table->context.own = own;
-    choose_columns(view->arena, table, details);
+    choose_columns(view->arena, state, details);
 
     state->unfiltered = table->rows.count;
     state->selected = table->rows.at;
@@ -166,6 +151,18 @@ static void sort_by_neighbour(struct cs_view *view, bool next)
     at = (at + (next ? 1 : count)) % (count + 1); /* past the last column is the natural order */
     choices->sort = at < count ? table->columns.at[at] : NULL;
     choices->descending = choices->sort && cs_column_is_numeric(choices->sort);
+}
+
+void cs_table_view_sort(struct cs_view *view, const struct cs_scene *scene, size_t column)
+{
+    (void)scene;
+    struct cs_table_choices *choices = view->kept;
+    const struct cs_column *chosen =
+        ((const struct cs_table_state *)view->state)->table.columns.at[column];
+    choices->descending =
+        chosen == choices->sort ? !choices->descending : cs_column_is_numeric(chosen);
+    choices->sort = chosen;
+    rearrange(view, SORT);
 }
 
 static bool change_order(struct cs_view *view, enum cs_action action)

@@ -28,8 +28,15 @@ struct cs_table_state {
     size_t *matched; /* how many bytes of `filtered` each row holds */
     size_t *order;
     size_t unfiltered;
-    const char *scope; /* what the rows are: "Your jobs" */
-    struct cs_matcher *matcher;
+    const char *scope;    /* what the rows are: "Your jobs" */
+    const char *left_out; /* the key of a column that would say nothing, or NULL */
+    void *own;            /* the view's */
+};
+
+/* On a narrow screen a column may shrink to so many cells or, for 0, be left out. */
+struct cs_squeeze {
+    const char *key;
+    size_t least;
 };
 
 /* The `details` of a table's view. */
@@ -42,14 +49,20 @@ struct cs_table_details {
     /* Where CS_DO_OPEN and the like lead from a row, which is NULL in an empty table. */
     struct cs_destination (*open)(const struct cs_view *view, enum cs_action action,
                                   const void *row);
-    /* A cell's text where the table has none; may be NULL. */
-    const char *(*fill_in)(struct cs_view *view, const struct cs_scene *scene,
-                           const struct cs_column *column, const void *row);
-    /* One more than the kind has, or NULL. `select` gives it its data, as the context's `own`. */
-    const struct cs_column *own_column;
-};
 
-const struct cs_column *cs_details_column(const struct cs_table_details *details, const char *key);
+    /* The rest may be NULL. */
+
+    /* The columns up to this one are made to fit by the squeezes, in order up to one of zeros. */
+    const char *last_needed;
+    const struct cs_squeeze *squeezes;
+    /* Before a row is drawn: for work that is too slow to do for all. */
+    void (*prepare)(const struct cs_table_state *state, const void *row);
+    /* For the title, in place of the number of rows. */
+    const char *(*tally)(struct cs_arena *arena, const struct cs_table_state *state);
+    /* A text that takes the place of a row's cells from the column `banner_at` on, or NULL. */
+    const char *(*banner)(const struct cs_cell_context *context, const void *row);
+    const char *banner_at;
+};
 
 void cs_table_view_build(struct cs_view *view, const struct cs_scene *scene);
 void cs_table_view_draw(struct cs_view *view, const struct cs_scene *scene,
@@ -58,12 +71,13 @@ const char *cs_table_view_key(const struct cs_view *view, const struct cs_scene 
 bool cs_table_view_act(struct cs_view *view, const struct cs_scene *scene, enum cs_action action,
                        struct cs_destination *to);
 void cs_table_view_typed(struct cs_view *view, const struct cs_scene *scene, enum cs_typing typing);
+void cs_table_view_sort(struct cs_view *view, const struct cs_scene *scene, size_t column);
 
 /* A view that draws more than its table supplies the rest, and its `kept` starts with the choices.
  */
 #define CS_TABLE_OPS(details_, offers_)                                                            \
     .details = &(details_), .build = cs_table_view_build, .row_key = cs_table_view_key,            \
-    .act = cs_table_view_act, .typed = cs_table_view_typed,                                        \
+    .act = cs_table_view_act, .typed = cs_table_view_typed, .sort = cs_table_view_sort,            \
     .offers = (offers_) | CS_ACTION_BIT(CS_DO_SEARCH) | CS_ACTION_BIT(CS_DO_FILTER) |              \
               CS_ACTION_BIT(CS_DO_SORT_PREVIOUS)
 

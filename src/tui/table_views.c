@@ -8,7 +8,6 @@ static const struct cs_destination nowhere;
 static void select_all(const struct cs_view *view, const struct cs_scene *scene,
                        struct cs_table_state *state)
 {
-    (void)scene;
     const struct cs_table_details *details = view->ops->details;
     const char *subject = view->subject;
     struct cs_filter filter = {0};
@@ -17,8 +16,9 @@ static void select_all(const struct cs_view *view, const struct cs_scene *scene,
     if (view->ops == &cs_queue_nodes_view)
         filter.queues = (struct cs_names){&subject, 1};
     state->table.rows = details->kind->rows(&state->table.context, &filter);
-    state->scope =
-        subject ? cs_format(view->arena, "%s %s", view->ops->title, subject) : view->ops->title;
+    state->left_out = filter.environments.count ? "environment" : NULL;
+    const char *title = cs_scene_worded(view->arena, scene, view->ops->title);
+    state->scope = subject ? cs_format(view->arena, "%s %s", title, subject) : title;
 }
 
 static struct cs_destination open_queue(const struct cs_view *view, enum cs_action action,
@@ -52,26 +52,26 @@ static struct cs_destination open_user(const struct cs_view *view, enum cs_actio
 }
 
 static const struct cs_table_details queues = {
-    &cs_queues_table,
-    "name status access cores.available gpus.available pending_jobs time_limit nodes.empty "
-    "memory.available "
-    "cores.total nodes.total pending_slots gpus.by_type nodes.closed",
-    select_all,
-    open_queue,
-    NULL,
-    NULL};
+    .kind = &cs_queues_table,
+    .columns = "name status access cores.available gpus.available pending_jobs time_limit "
+               "nodes.empty memory.available cores.total nodes.total pending_slots gpus.by_type "
+               "nodes.closed",
+    .select = select_all,
+    .open = open_queue};
 static const struct cs_table_details nodes = {
-    &cs_nodes_table,
-    "name status cores.available memory.available cores.total gpus.by_type detail environment "
-    "standing memory.total load queues features",
-    select_all,
-    open_node,
-    NULL,
-    NULL};
-static const struct cs_table_details users = {
-    &cs_users_table, "name cores gpus running pending", select_all, open_user, NULL, NULL};
+    .kind = &cs_nodes_table,
+    .columns = "name status cores.available memory.available cores.total gpus.by_type detail "
+               "environment standing memory.total load queues features",
+    .last_needed = "detail",
+    .select = select_all,
+    .open = open_node};
+static const struct cs_table_details users = {.kind = &cs_users_table,
+                                              .columns =
+                                                  "name cores gpus running pending gpus_by_type",
+                                              .select = select_all,
+                                              .open = open_user};
 
-const struct cs_view_ops cs_queues_view = CS_TABLE_VIEW("Queues", queues, OPENS);
+const struct cs_view_ops cs_queues_view = CS_TABLE_VIEW("{Queue}s", queues, OPENS);
 const struct cs_view_ops cs_nodes_view =
     CS_TABLE_VIEW("Nodes", nodes, OPENS | CS_ACTION_BIT(CS_DO_MAP));
 const struct cs_view_ops cs_environment_nodes_view =

@@ -55,31 +55,44 @@ void cs_stack_show_tab(struct cs_stack *stack, size_t tab)
     stack->tab = tab % CS_TABS;
 }
 
-static void draw_trail(const struct cs_stack *stack, struct cs_canvas *canvas)
+static size_t cells_drawn(const struct cs_canvas *canvas)
 {
-    cs_canvas_add(canvas, 0, CS_ROLE_QUIET, stack->tabs[stack->tab].ops->title);
-    for (size_t at = 0; at < stack->depth; at++) {
-        const struct cs_view *view = &stack->nested[at];
-        const char *title = view->ops->title ? view->ops->title : "";
-        cs_canvas_add(canvas, 0, CS_ROLE_QUIET, " > ");
-        cs_canvas_add(canvas, 0, at + 1 == stack->depth ? CS_ROLE_HEADING : CS_ROLE_QUIET,
+    return canvas->width - cs_canvas_room(canvas, 0);
+}
+
+static void draw_trail(const struct cs_stack *stack, const struct cs_scene *scene,
+                       struct cs_canvas *canvas)
+{
+    cs_canvas_tab(canvas, 0, CS_MARGIN);
+    for (size_t depth = 0; depth <= stack->depth; depth++) {
+        const struct cs_view *view = depth ? &stack->nested[depth - 1] : &stack->tabs[stack->tab];
+        const char *title = cs_scene_worded(canvas->arena, scene, view->ops->title);
+        cs_canvas_add(canvas, 0, CS_ROLE_QUIET, depth ? " > " : "");
+        size_t start = cells_drawn(canvas);
+        cs_canvas_add(canvas, 0, depth == stack->depth ? CS_ROLE_HEADING : CS_ROLE_QUIET,
                       view->subject ? cs_format(canvas->arena, "%s %s", title, view->subject)
                                     : title);
+        cs_canvas_target(canvas, 0,
+                         (struct cs_target){CS_TARGET_DEPTH, depth, start, cells_drawn(canvas)});
     }
 }
 
-void cs_stack_draw(const struct cs_stack *stack, struct cs_canvas *canvas)
+void cs_stack_draw(const struct cs_stack *stack, const struct cs_scene *scene,
+                   struct cs_canvas *canvas)
 {
     if (stack->depth) {
-        cs_canvas_tab(canvas, 0, CS_MARGIN);
-        draw_trail(stack, canvas);
+        draw_trail(stack, scene, canvas);
         return;
     }
     for (size_t tab = 0; tab < CS_TABS; tab++) {
         bool shown = tab == stack->tab;
+        size_t start = cells_drawn(canvas);
         cs_canvas_add(canvas, 0, CS_ROLE_HEADING, shown ? "[" : " ");
         cs_canvas_add(canvas, 0, CS_ROLE_COMMAND, cs_format(canvas->arena, "%zu ", tab + 1));
-        cs_canvas_add(canvas, 0, shown ? CS_ROLE_HEADING : CS_ROLE_PLAIN, tabs[tab]->title);
+        cs_canvas_add(canvas, 0, shown ? CS_ROLE_HEADING : CS_ROLE_PLAIN,
+                      cs_scene_worded(canvas->arena, scene, tabs[tab]->title));
         cs_canvas_add(canvas, 0, CS_ROLE_HEADING, shown ? "] " : "  ");
+        cs_canvas_target(canvas, 0,
+                         (struct cs_target){CS_TARGET_TAB, tab, start, cells_drawn(canvas)});
     }
 }

@@ -12,7 +12,6 @@
 
 #include "clusterstat/base/units.h"
 #include "clusterstat/tui/tui.h"
-#include "escape.h"
 #include "keys.h"
 
 #define ESCAPE_DELAY_MS 25
@@ -30,6 +29,7 @@ static struct {
     int attributes[CS_ROLE_COUNT];
     struct cs_escape escape;
     double escape_deadline; /* by cs_monotonic_seconds */
+    bool reports_mouse;
     sigset_t former_mask;
     struct sigaction former_actions[CS_COUNT_OF(watched)];
 } terminal;
@@ -76,10 +76,21 @@ static void take_size(void)
     cs_terminal_invalidate();
 }
 
+/* xterm's modes for reports of buttons, and for their newer form. */
+static void report_mouse(bool wanted)
+{
+    static const char on[] = "\033[?1000h\033[?1006h", off[] = "\033[?1006l\033[?1000l";
+    if (wanted != terminal.reports_mouse &&
+        write(STDOUT_FILENO, wanted ? on : off, sizeof on - 1) > 0)
+        terminal.reports_mouse = wanted;
+}
+
 static void restore_screen(void)
 {
-    if (terminal.screen && !isendwin())
+    if (terminal.screen && !isendwin()) {
+        report_mouse(false);
         endwin();
+    }
 }
 
 int cs_terminal_close(void)
@@ -198,11 +209,21 @@ static int read_key(void)
     return ERR;
 }
 
+static enum cs_event event_of(int key)
+{
+    return key == KEY_MOUSE ? CS_EVENT_MOUSE : CS_EVENT_KEY;
+}
+
+struct cs_mouse cs_terminal_mouse(void)
+{
+    return terminal.escape.mouse;
+}
+
 enum cs_event cs_terminal_wait(int fd, int view_fd, double seconds, int *key)
 {
     /* Curses may hold keys that it has already read, of which poll knows nothing. */
     if ((*key = read_key()) != ERR)
-        return CS_EVENT_KEY;
+        return event_of(*key);
 
     struct pollfd fds[] = {{.fd = fileno(terminal.input), .events = POLLIN},
                            {.fd = fd, .events = POLLIN},
@@ -218,7 +239,7 @@ enum cs_event cs_terminal_wait(int fd, int view_fd, double seconds, int *key)
         /* An orphaned job is told of input that it may never read. */
         errno = 0;
         if ((*key = read_key()) != ERR)
-            return CS_EVENT_KEY;
+            return event_of(*key);
         if (errno == EIO)
             return CS_EVENT_END;
     }
@@ -232,7 +253,7 @@ struct cs_canvas cs_terminal_canvas(struct cs_arena *arena, const struct cs_glyp
     return cs_canvas_new(arena, glyphs, (size_t)COLS, (size_t)LINES);
 }
 
-void cs_terminal_paint(const struct cs_canvas *canvas)
+void cs_terminal_paint(const struct cs_canvas *canvas, bool mouse)
 {
     erase();
     for (int y = 0; y < (int)canvas->height; y++) {
@@ -246,6 +267,7 @@ void cs_terminal_paint(const struct cs_canvas *canvas)
             mvchgat(y, 0, (int)row->highlighted, A_REVERSE, 0, NULL);
     }
     refresh();
+    report_mouse(mouse);
 }
 
 void cs_terminal_invalidate(void)

@@ -4,10 +4,12 @@
 
 #include "canvas.h"
 #include "clusterstat/base/error.h"
+#include "escape.h"
 
 enum cs_event {
     CS_EVENT_REDRAW, /* the time is up, or the size has changed */
     CS_EVENT_KEY,
+    CS_EVENT_MOUSE, /* see cs_terminal_mouse() */
     CS_EVENT_READABLE,
     CS_EVENT_VIEW_READABLE,
     CS_EVENT_END, /* by a signal, or because the terminal has gone */
@@ -24,9 +26,12 @@ void cs_terminal_leave(void);
  * INFINITY. Ctrl-Z is dealt with here. */
 enum cs_event cs_terminal_wait(int fd, int view_fd, double seconds, int *key);
 
+struct cs_mouse cs_terminal_mouse(void); /* of the last event */
+
 /* Blank, and of the terminal's size. */
 struct cs_canvas cs_terminal_canvas(struct cs_arena *arena, const struct cs_glyphs *glyphs);
-void cs_terminal_paint(const struct cs_canvas *canvas);
+/* With `mouse`, the terminal reports that from now on, and not while the shell has it. */
+void cs_terminal_paint(const struct cs_canvas *canvas, bool mouse);
 /* Makes the next paint send everything, not only what has changed. */
 void cs_terminal_invalidate(void);
 

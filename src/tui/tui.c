@@ -7,7 +7,7 @@
 
 #include "clusterstat/base/text.h"
 #include "clusterstat/occupancy/job_changes.h"
-#include "frame.h"
+#include "mouse.h"
 #include "refresh.h"
 #include "terminal.h"
 
@@ -16,7 +16,7 @@
 
 struct dashboard {
     struct cs_session *session; /* holds the last good snapshot */
-    bool ascii;
+    struct cs_tui_options options;
     struct cs_refresh refresh;
     struct cs_trends trends;
     bool failed; /* the last load did, with `failure` */
@@ -43,6 +43,7 @@ static struct cs_scene scene_of(const struct dashboard *board)
                              .trends = &board->trends,
                              .generation = board->generation,
                              .paused = board->paused,
+                             .mouse = board->options.mouse,
                              .failure = failure_of(board),
                              .news = *board->news.text ? &board->news : NULL,
                              .recording = board->session->replay != NULL,
@@ -136,6 +137,9 @@ static void act(struct dashboard *board, const struct cs_scene *scene, int key)
     case CS_DO_PAUSE:
         board->paused = !board->paused && !scene->recording;
         break;
+    case CS_DO_MOUSE:
+        board->options.mouse = !board->options.mouse;
+        break;
     case CS_DO_REPAINT:
         cs_terminal_invalidate();
         break;
@@ -182,19 +186,13 @@ static void take_key(struct dashboard *board, const struct cs_scene *scene, int 
         cs_stack_push(&board->stack, to);
 }
 
-static void draw(struct dashboard *board, const struct cs_scene *scene)
-{
-    struct cs_arena *arena = cs_arena_new();
-    struct cs_canvas canvas = cs_terminal_canvas(arena, cs_glyphs(board->ascii));
-    cs_frame_draw(canvas, scene, &board->stack);
-    cs_terminal_paint(&canvas);
-    cs_arena_free(arena);
-}
-
 static void step(struct dashboard *board)
 {
     struct cs_scene scene = scene_of(board);
-    draw(board, &scene);
+    struct cs_arena *arena = cs_arena_new();
+    struct cs_canvas canvas = cs_terminal_canvas(arena, cs_glyphs(board->options.ascii));
+    cs_frame_draw(canvas, &scene, &board->stack);
+    cs_terminal_paint(&canvas, board->options.mouse);
 
     int key;
     struct cs_view *view = cs_stack_top(&board->stack);
@@ -204,6 +202,10 @@ static void step(struct dashboard *board)
                              &key)) {
     case CS_EVENT_KEY:
         take_key(board, &scene, key);
+        break;
+    case CS_EVENT_MOUSE:
+        if (board->options.mouse)
+            cs_mouse_act(cs_terminal_mouse(), &canvas, &scene, &board->stack);
         break;
     case CS_EVENT_READABLE:
         finish_load(board);
@@ -219,6 +221,7 @@ static void step(struct dashboard *board)
         board->ended = true;
         break;
     }
+    cs_arena_free(arena);
 }
 
 static bool has_nothing_to_show(const struct dashboard *board)
@@ -226,12 +229,13 @@ static bool has_nothing_to_show(const struct dashboard *board)
     return board->failed && !board->session->snapshot;
 }
 
-int cs_tui_run(struct cs_session *session, bool colour, bool ascii, struct cs_error *error)
+int cs_tui_run(struct cs_session *session, struct cs_tui_options options, struct cs_error *error)
 {
-    if (cs_terminal_open(colour, error) < 0)
+    if (cs_terminal_open(options.colour, error) < 0)
         return -1;
-    struct dashboard board = {
-        .session = session, .ascii = ascii, .refresh = {.session = session, .child = CS_NO_CHILD}};
+    struct dashboard board = {.session = session,
+                              .options = options,
+                              .refresh = {.session = session, .child = CS_NO_CHILD}};
     cs_stack_open(&board.stack);
     begin(&board);
     while (!board.ended && !has_nothing_to_show(&board))

@@ -117,6 +117,12 @@ bool cs_view_act(struct cs_view *view, const struct cs_scene *scene, enum cs_act
     return taken;
 }
 
+void cs_view_select(struct cs_view *view, const struct cs_scene *scene, size_t row)
+{
+    view->main.cursor = row;
+    remember_selection(view, scene);
+}
+
 void cs_view_type(struct cs_view *view, const struct cs_scene *scene, int key)
 {
     enum cs_typing typing = cs_prompt_type(&view->prompt, key);
@@ -154,18 +160,27 @@ void cs_view_rule(struct cs_canvas *canvas, const char *title, const char *note)
     cs_canvas_add(canvas, 0, CS_ROLE_QUIET, end);
 }
 
+bool cs_view_rule_holds(const struct cs_canvas *canvas, const char *title, const char *note)
+{
+    size_t trim = CS_MARGIN + strlen("- ") + strlen("  ") + strlen(" -") + CS_MARGIN;
+    return cs_cells(cs_printable(canvas->arena, title)) + cs_cells(note) + trim <= canvas->width;
+}
+
 void cs_view_pane(struct cs_canvas *canvas, const char *title, const struct cs_page *folded,
                   struct cs_scroll *window)
 {
+    for (size_t row = 0; row < canvas->height; row++)
+        canvas->rows[row].pane = window;
     struct cs_canvas rule = cs_canvas_take_top(canvas, 1);
     cs_scroll_fit(window, folded->lines.count, canvas->height);
     cs_view_rule(&rule, title, cs_scroll_position(canvas->arena, window));
     cs_canvas_page(canvas, folded, window->top);
 }
 
-void cs_help_entry(struct cs_page *page, size_t cell, const char *word, const char *meaning)
+void cs_help_entry(struct cs_page *page, const struct cs_scene *scene, size_t cell,
+                   const char *word, const char *meaning)
 {
-    cs_page_text(page, CS_ROLE_COMMAND, word);
+    cs_page_text(page, CS_ROLE_COMMAND, cs_scene_worded(page->arena, scene, word));
     cs_page_tab(page, cell, 2);
-    cs_page_line(page, CS_ROLE_PLAIN, "%s", meaning);
+    cs_page_line(page, CS_ROLE_PLAIN, "%s", cs_scene_worded(page->arena, scene, meaning));
 }

@@ -3,6 +3,7 @@
 #ifndef CLUSTERSTAT_TUI_VIEW_H
 #define CLUSTERSTAT_TUI_VIEW_H
 
+#include "clusterstat/model/words.h"
 #include "clusterstat/session/session.h"
 #include "prompt.h"
 #include "scroll.h"
@@ -22,10 +23,17 @@ struct cs_scene {
     const struct cs_trends *trends;       /* may be NULL */
     const char *failure;                  /* of the last load, or NULL */
     const struct cs_news *news;           /* may be NULL */
-    bool recording, loading, paused;
+    bool recording, loading, paused, mouse;
     int64_t loading_for; /* seconds */
     int64_t now;         /* by this machine's clock */
 };
+
+/* Our own text in the scheduler's words, or in the plain ones until the first load ends. */
+static inline const char *cs_scene_worded(struct cs_arena *arena, const struct cs_scene *scene,
+                                          const char *text)
+{
+    return cs_worded(arena, scene->occupancy ? scene->occupancy->snapshot : NULL, text);
+}
 
 struct cs_view;
 
@@ -37,7 +45,7 @@ struct cs_destination {
 
 /* Only `draw` is required. Unless `without_data`, none is called before there is an occupancy. */
 struct cs_view_ops {
-    const char *title; /* in the row of tabs, or the trail that leads to it */
+    const char *title; /* in the row of tabs, or the trail that leads to it; to be worded */
     void (*draw)(struct cs_view *view, const struct cs_scene *scene, struct cs_canvas *canvas);
     /* Makes `state` anew, in a new `arena`, before the first use and whenever the occupancy has
      * changed or cs_view_rebuild() was called. */
@@ -52,6 +60,8 @@ struct cs_view_ops {
     const char *labels[CS_DO_COUNT]; /* in the key bar, where the usual one would mislead */
     /* After each key that `prompt` takes while it is open. */
     void (*typed)(struct cs_view *view, const struct cs_scene *scene, enum cs_typing typing);
+    /* For a click on a column that `draw` has marked: sorts by it, or else reverses the order. */
+    void (*sort)(struct cs_view *view, const struct cs_scene *scene, size_t column);
     /* When `fd` has become readable. */
     void (*readable)(struct cs_view *view, const struct cs_scene *scene);
     void (*close)(struct cs_view *view); /* ends what `kept` holds; the memory is then freed */
@@ -93,6 +103,7 @@ void cs_view_draw(struct cs_view *view, const struct cs_scene *scene, struct cs_
 /* False if the action is not the view's business. */
 bool cs_view_act(struct cs_view *view, const struct cs_scene *scene, enum cs_action action,
                  struct cs_destination *to);
+void cs_view_select(struct cs_view *view, const struct cs_scene *scene, size_t row);
 /* Gives a key to the open prompt. */
 void cs_view_type(struct cs_view *view, const struct cs_scene *scene, int key);
 /* The CS_ACTION_BITs of the actions that would do something, as it was last drawn. */
@@ -104,8 +115,10 @@ struct cs_page cs_view_fold(const struct cs_canvas *canvas, const struct cs_page
 void cs_view_pane(struct cs_canvas *canvas, const char *title, const struct cs_page *folded,
                   struct cs_scroll *window);
 void cs_view_rule(struct cs_canvas *canvas, const char *title, const char *note);
+bool cs_view_rule_holds(const struct cs_canvas *canvas, const char *title, const char *note);
 void cs_view_sentence(struct cs_canvas *canvas, const char *sentence);
-/* A line of the help: a word, and its meaning from `cell` on. */
-void cs_help_entry(struct cs_page *page, size_t cell, const char *word, const char *meaning);
+/* A line of the help: a word, and its meaning from `cell` on. Both are to be worded. */
+void cs_help_entry(struct cs_page *page, const struct cs_scene *scene, size_t cell,
+                   const char *word, const char *meaning);
 
 #endif

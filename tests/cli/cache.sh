@@ -143,9 +143,15 @@ test_nodes_and_gpus_do_not_wait_for_another_viewers_job_list() {
 }
 
 test_gpus_need_no_job_list() {
-    run --show-gpus
+    run --show-gpus --columns host,type,available
     assert_status 0
     assert_asked 0 ^squeue
+    touch hang-squeue
+    run --show-gpus --json
+    rm hang-squeue
+    assert_status 0
+    assert_json '[.gpus[].holders] | unique' '[null]'
+    assert_stderr_has "holders are left out"
 }
 
 # Sets `viewer` to a process whose refresh hangs until ./hang is gone.

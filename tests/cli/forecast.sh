@@ -193,9 +193,8 @@ test_accounting_is_asked_only_for_a_forecast() {
 test_the_jobs_view_shows_likely_starts() {
     screen_sample 80x24 slurm
     screen_keys 5
-    await_match 'JOB +USER +STATE +LIKELY +NAME +HOSTS/REASON'
-    await_match ' 49 +alice +pending +Sat 08:00 .* Dependency'
-    await_match ' 50 +alice +pending +- '
+    await_match ' 41 .* waiting +likely 20:50 '
+    await_match ' 50 .* stuck +never '
 }
 
 test_keys_answer_while_accounting_hangs() {
@@ -209,7 +208,8 @@ test_keys_answer_while_accounting_hangs() {
     screen_keys a
     await "Everyone's jobs"
     rm hang-sacct
-    await LIKELY
+    await_match ' 41 .* likely '
+    await_match ' 49 .* after 1 '
 }
 
 run_tests

@@ -137,7 +137,7 @@ test_keys_answer_while_accounting_hangs() {
     await 'Asking for the jobs that have ended'
     await_that test -s hung
     screen_keys 2
-    await '[2 Queues]'
+    await '[2 Partitions]'
     rm hang-sacct
     screen_keys 7
     await 'Your jobs that ended in the last 7 d: 0'

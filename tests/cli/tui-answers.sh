@@ -41,7 +41,7 @@ test_keys_answer_while_an_explanation_hangs() {
     touch fail-details # the stand-in has none, and forecasts then rest on the job list
     open_live
     select_job_59
-    await LIKELY # or it might be the forecasts' command that hangs
+    await 'Job 59 will not start by itself' # or it might be the forecasts' command that hangs
     touch hang
     screen_keys w
     await 'Asking the scheduler about this job'

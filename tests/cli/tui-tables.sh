@@ -39,11 +39,10 @@ drill_down() {
     screen_keys Enter
     await_rows "$(json ".nodes[] | select(.name == \"$node\").cores |
         \"@(Cores|CPUs) \(.total): \(.used) used\"")"
-    jobs=$(report jobs ".jobs[] | select(.hosts | index(\"$node\")) | \"\(.id) \(.user)\"")
+    jobs=$(report jobs ".jobs[] | select(.hosts | index(\"$node\")) | .id")
     job=$(tail -n 1 <<<"$jobs")
-    job=${job% *}
     screen_keys Enter G
-    await "Jobs on $node: $(wc -l <<<"$jobs")"
+    await "Jobs on $node: $(wc -l <<<"$jobs") "
     await_rows "$jobs"
     await_cursor "$job"
     screen_keys Enter
@@ -151,9 +150,9 @@ open_queue_and_user() {
     await "Nodes in $queue: $(json '.queues[1].nodes.total')"
     user=$(report users '.users[1].name')
     job=$(report jobs 'first(.jobs[] | select(.id | test("^[0-9]+$"))) |
-        "\(.id) \(.user) \(.state)"' --user "$user")
+        "\(.id) * \(.state)"' --user "$user")
     screen_keys 6 j Enter
-    await "Jobs of $user"
+    await "Users > Jobs of $user"
     await_rows "$job"
 }
 
@@ -185,11 +184,11 @@ test_hostile_job_names_stay_text() {
     screen_keys 5 u
     screen_type dave
     await 'Jobs of dave'
-    await_match ' *4 +dave +running +two  words JobId=7 '
-    await_match ' *5 +dave +running +a\|b\|c '
-    await_match ' *6 +dave +running +résumé-分子-🧬 '
-    await_match ' *7 +dave +running +one 999\|second line '
-    await_match ' *8 +dave +running +\?\[31mred\?\[0m tab\?us\? '
+    await_match ' *4 +two  words JobId=7 '
+    await_match ' *5 +a\|b\|c '
+    await_match ' *6 +résumé-分子-🧬 '
+    await_match ' *7 +one 999\|second line '
+    await_match ' *8 +\?\[31mred\?\[0m tab\?us\? '
     refute screen_matches '^ *999'
     search 分子
     await_cursor 6
@@ -205,8 +204,8 @@ test_names_that_xml_escapes_are_shown_as_submitted() {
     open_sample 160x50
     screen_keys 5 a
     filter '&'
-    await_rows '89 alice * held"&<>
-17* erin running R&D<1> * 8'
+    await_rows '89 alice held"&<> held
+17.* erin R&D<1> running * 8x*'
 }
 
 run_tests

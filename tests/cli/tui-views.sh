@@ -20,12 +20,12 @@ read_reports() {
     # Whole cards come first, by type; a number in a type's name counts as a number.
     report gpus '.gpus | map(select(.slice == false)) |
         group_by(.type | [scan("[0-9]+|[^0-9]+") | tonumber? // .])[] |
-        "\(.[0].type) \(map(.available) | add) free \(map(.used) | add) used*" +
+        "\(.[0].type) \(map(.available) | add) free* \(map(.used) | add) used*" +
             " \(map(.total) | add) in all",
         (.[] | "\(.host)* \(.available) / \(.total) \(.cores_available) * \(.status)*")' >gpus.rows
     # Not the tasks of arrays, which share a row.
     report jobs '.viewer as $you | .jobs[] | select(.user == $you and (.id | test("^[0-9+]+$"))) |
-        "\(.id) \(.user) \(.state)* \(.name[:4])*"' >jobs.rows
+        "\(.id) \(.name[:4])* \(if .state == "pending" then "@(waiting|held|stuck)" else .state end)"' >jobs.rows
     report users '.users[] |
         "\(.name) \(.cores) \(.gpus // "-") \(.running) \(.pending)"' >users.rows
 }
@@ -57,12 +57,12 @@ check_views() {
     await_table 1 environments.rows $((count / 2))
     await_rows "$(<free)"
     await_table 2 queues.rows "$count"
-    await "Queues: $(wc -l <queues.rows)"
+    await_match "(Queues|Partitions): $(wc -l <queues.rows) "
     await_table 3 nodes.rows "$count"
     await "Nodes: $(wc -l <nodes.rows)"
     await_map
     screen_keys 4 g
-    await_rows "$(head -n "$count" gpus.rows)"
+    await_rows "$(head -n $((count - 2)) gpus.rows)" # the holders take some rows
     await_table 5 jobs.rows $((count / 2))
     await 'Your jobs'
     await_table 6 users.rows "$count"

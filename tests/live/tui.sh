@@ -20,7 +20,7 @@ test_a_submitted_job_appears_and_is_explained() {
     local id
     open_as_alice
     screen_keys 5
-    await PartitionDown
+    await 'partition is down'
     id=$(in_lab alice sbatch --parsable -D /tmp -o /dev/null -t 5 -H -J newcomer /etc/slurm/job)
     await newcomer
     screen_keys / newcomer Enter

@@ -3,6 +3,7 @@
 #define CLUSTERSTAT_BACKEND_JOB_OPS_H
 
 #include "clusterstat/backend/backend.h"
+#include "clusterstat/model/brief.h"
 #include "clusterstat/model/inquiry.h"
 
 struct cs_inquiry {
@@ -85,6 +86,10 @@ struct cs_job_ops {
     int (*read_details)(struct cs_collection *collection, const struct cs_inquiry *inquiry,
                         struct cs_arena *arena, struct cs_job_details *details,
                         struct cs_error *error);
+    /* What a pending row of the job list says of its wait. Callers reuse the answer, so it may rest
+     * only on the reason, `state_text`, `ineligible`, and whether the job has `awaits`, a priority
+     * above 0 and several queues. */
+    struct cs_brief (*brief)(struct cs_arena *arena, const struct cs_job *job);
 
     const char *directive_prefix; /* "#SBATCH" */
     bool reads_whole_script;      /* directives count after the first command too */

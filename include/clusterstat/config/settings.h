@@ -16,6 +16,7 @@ struct cs_settings {
     struct cs_names default_queues; /* to rank */
     int64_t timeout;                /* seconds, as are all durations here */
     bool no_dry_run;                /* dry_run: false, which no later file undoes */
+    bool mouse;
     struct {
         const char *dir;
         int64_t ttl, config_ttl;

@@ -3,6 +3,7 @@
 #define CLUSTERSTAT_MATCH_WHY_H
 
 #include "clusterstat/match/match.h"
+#include "clusterstat/model/brief.h"
 #include "clusterstat/model/inquiry.h"
 
 /* A change that the matcher has found to start the job now. */
@@ -45,8 +46,14 @@ struct cs_explanations {
     size_t count;
 };
 
-/* "no room", "quota": for a pending row of the job list. "-" where the figures show nothing. */
-const char *cs_short_reason(struct cs_matcher *matcher, const struct cs_job *job);
+/* Both take what the scheduler has `said` in the job list, and give a final brief. The first is for
+ * a pending row of that list, and the second for the explanation of a pending job. */
+struct cs_brief cs_brief_of_row(struct cs_matcher *matcher, const struct cs_job *job,
+                                struct cs_brief said);
+struct cs_brief cs_brief_of_explanation(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                                        const struct cs_explanation *why, struct cs_brief said);
+/* Of a job's unmet dependencies, the one that decides; NULL if it has none. */
+const struct cs_dependency *cs_awaited(const struct cs_job_detail *detail);
 
 /* How to learn the groups of a job's owner who is not the viewer; NULL leaves them unknown. */
 typedef struct cs_viewer cs_viewer_finder(struct cs_arena *arena, const char *name);

@@ -147,6 +147,7 @@ struct cs_job {
     bool at_shared_limit;   /* the scheduler says that it waits for a limit of its account */
     const char *state_text; /* as the scheduler wrote it */
     const char *reason;     /* the scheduler's own, for a pending job */
+    const char *awaits;     /* the id of a job that it waits for; NULL: none, or not told */
     const char *pe;         /* the one granted */
     int64_t copies;         /* jobs that this row stands for: the waiting tasks of an array */
     /* Of one copy, in all: held if it has started (0 where suspension frees them), else asked

@@ -18,6 +18,9 @@ struct cs_host_jobs {
 
 struct cs_host_jobs cs_host_jobs_of(struct cs_arena *arena, const struct cs_occupancy *occupancy);
 
+/* When a running job's time limit, or else its queue's, runs out. 0: not known, or it has none. */
+int64_t cs_running_until(const struct cs_occupancy *occupancy, const struct cs_job *job);
+
 typedef enum cs_tristate cs_host_job_test(const struct cs_host_job *host_job, const void *context);
 
 /* Of a host's used cores, those of the jobs that pass the test. May be CS_UNKNOWN. */

@@ -34,7 +34,6 @@ union cs_value {
 struct cs_cell_context {
     struct cs_arena *arena;
     const struct cs_occupancy *occupancy;
-    const void *own; /* for a column that a front end adds to a table; else NULL */
 };
 
 enum cs_column_shown {
@@ -57,6 +56,8 @@ struct cs_column {
     enum cs_role (*role)(const void *row); /* NULL: plain */
     /* Its text, where that is not JSON's or a unit differs by row. NULL: by its type. */
     const char *(*text)(const struct cs_cell_context *context, const void *row, int64_t number);
+    /* For a text that sums up a structure: that as JSON. NULL: by its type. */
+    struct json_t *(*json)(const struct cs_cell_context *context, const void *row);
 };
 
 /* A row passes if it matches one name of every list that is not empty. */
@@ -88,7 +89,7 @@ struct cs_table_kind {
     struct json_t *(*json)(const struct cs_cell_context *context, const void *row);
 };
 
-/* Their rows are cs_host_use, cs_queue_use, cs_gpu_row, cs_job, cs_user_use and cs_reservation. */
+/* Their rows are cs_host_use, cs_queue_use, private, cs_job, cs_user_use and cs_reservation. */
 extern const struct cs_table_kind cs_nodes_table, cs_queues_table, cs_gpus_table, cs_jobs_table,
     cs_users_table, cs_reservations_table;
 
@@ -96,11 +97,6 @@ extern const struct cs_table_kind cs_limits_table; /* of cs_limit_use */
 
 /* For cs_table_of_rows() only, with cs_ranked_queue. */
 extern const struct cs_table_kind cs_ranking_table;
-
-struct cs_gpu_row {
-    const struct cs_host_use *host;
-    struct cs_gpu_amount gpus;
-};
 
 struct cs_table {
     const struct cs_table_kind *kind;

@@ -25,6 +25,7 @@ static int recognise(const struct cs_answer *answer, struct cs_error *error)
 static const struct cs_job_ops job_ops = {
     .is_job_id = lsf_is_job_id,
     .read_details = lsf_read_details,
+    .brief = lsf_brief,
     .directive_prefix = "#BSUB",
     .reads_whole_script = true,
     .reads_indented = true,

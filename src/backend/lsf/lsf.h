@@ -326,6 +326,7 @@ bool lsf_may_become(const struct cs_snapshot *snapshot, const struct cs_job_deta
 
 /* reasons.c */
 
+struct cs_brief lsf_brief(struct cs_arena *arena, const struct cs_job *job); /* see cs_job_ops */
 /* A detail's `native`. */
 struct lsf_native {
     bool resources_lossy, gpus_lossy;

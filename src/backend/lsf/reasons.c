@@ -231,3 +231,11 @@ void lsf_read_dependencies(struct cs_arena *arena, struct cs_job_details *detail
         detail->job.ineligible |= detail->dependencies.count > 0;
     }
 }
+
+/* The job list has no reasons: only a hold shows, as a state. */
+struct cs_brief lsf_brief(struct cs_arena *arena, const struct cs_job *job)
+{
+    (void)arena;
+    return cs_equal(job->state_text, "PSUSP") ? CS_FINAL_BRIEF(HOLD, ACTION, "on hold")
+                                              : CS_NO_BRIEF;
+}

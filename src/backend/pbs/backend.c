@@ -34,6 +34,7 @@ static int recognise(const struct cs_answer *answer, struct cs_error *error)
 static const struct cs_job_ops job_ops = {
     .is_job_id = pbs_is_job_id,
     .read_details = pbs_read_details,
+    .brief = pbs_brief,
     .directive_prefix = "#PBS",
     .reads_indented = true,
     .continues_lines = true,

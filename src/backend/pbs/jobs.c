@@ -140,6 +140,20 @@ static void read_started(struct pbs_listing *listing, const struct pbs_stanza *s
     }
 }
 
+/* The first job that it waits for, unless somebody holds it as well; or NULL. */
+static const char *awaited(struct pbs_listing *listing, const struct pbs_stanza *stanza)
+{
+    struct cs_job_detail detail = {0};
+    if (!cs_equal(pbs_get(stanza, "Hold_Types"), "s") ||
+        cs_after(pbs_get(stanza, "comment"), "Job held by"))
+        return NULL;
+    pbs_read_dependencies(listing->scratch, stanza, &detail);
+    if (!detail.dependencies.count)
+        return NULL;
+    const struct cs_dependency *first = detail.dependencies.at;
+    return cs_intern(listing->arena, first->job ? first->job : first->condition);
+}
+
 static void read_waiting(struct pbs_listing *listing, const struct pbs_stanza *stanza,
                          struct cs_job *job)
 {
@@ -149,6 +163,7 @@ static void read_waiting(struct pbs_listing *listing, const struct pbs_stanza *s
     job->ineligible =
         pbs_list_has("H,W", job->state_text) ||
         (most > 0 && pbs_labelled_count(pbs_get(stanza, "array_state_count"), "Running:") >= most);
+    job->awaits = job->ineligible ? awaited(listing, stanza) : NULL;
     /* An estimate lingers after its time has passed. */
     int64_t estimate = pbs_date(source, pbs_get(stanza, "estimated.start_time"));
     if (estimate <= cs_source_now(source))

@@ -330,6 +330,10 @@ struct cs_names pbs_format_amount(struct cs_arena *arena, const struct cs_snapsh
 const char *pbs_memory_part(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                             const struct cs_life *like);
 
+/* reasons_brief.c */
+
+struct cs_brief pbs_brief(struct cs_arena *arena, const struct cs_job *job); /* see cs_job_ops */
+
 /* reasons.c */
 
 void pbs_read_dependencies(struct cs_arena *arena, const struct pbs_stanza *job,

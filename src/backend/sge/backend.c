@@ -65,6 +65,7 @@ static void start(struct cs_collection *collection, unsigned parts)
 static const struct cs_job_ops job_ops = {
     .is_job_id = sge_is_job_id,
     .read_details = sge_read_details,
+    .brief = sge_brief,
     .directive_prefix = "#$",
     .comments_within_words = true,
     .reads_whole_script = true,

@@ -170,6 +170,15 @@ static void add_row(struct reading *reading, const struct sge_element *element,
     }
 }
 
+/* The first job that a held one waits for, or NULL. */
+static const char *predecessor(struct cs_arena *arena, const struct sge_element *element)
+{
+    CS_EACH (field, element->fields)
+        if (cs_is_one_of(field->tag, "predecessor_jobs ad_predecessor_jobs"))
+            return cs_intern(arena, field->text);
+    return NULL;
+}
+
 static void fill_job(struct reading *reading, const struct sge_element *element,
                      const struct row *row, const struct sge_request *asked, struct cs_job *job)
 {
@@ -187,6 +196,7 @@ static void fill_job(struct reading *reading, const struct sge_element *element,
     if (job->state == CS_JOB_PENDING) {
         job->queue = asked->queues;
         job->ineligible = strpbrk(row->state, "hE") != NULL;
+        job->awaits = sge_is_held(job) ? predecessor(config->arena, element) : NULL;
         if (request->pe) /* <slots> is then only a guess */
             job->cores = request->tasks;
     } else {

@@ -154,6 +154,7 @@ void sge_add_extra_details(struct cs_collection *collection, struct sge_line lin
 
 /* reasons.c */
 
+struct cs_brief sge_brief(struct cs_arena *arena, const struct cs_job *job); /* see cs_job_ops */
 /* The jobs that qstat -s hu and -s hsho list. */
 struct sge_holds {
     struct sge_job_rows by_owner, by_admin;

@@ -46,3 +46,14 @@ void sge_read_reasons(struct cs_arena *arena, const struct sge_job_row *row,
                                 NULL, CS_PROOF(HOLD, ACTION,
                                                "it is held, and qstat does not say by whom")});
 }
+
+struct cs_brief sge_brief(struct cs_arena *arena, const struct cs_job *job)
+{
+    (void)arena;
+    if (strchr(job->state_text, 'E'))
+        return CS_FINAL_BRIEF(ERROR, ACTION, "in an error state");
+    if (!sge_is_held(job))
+        return CS_NO_BRIEF;
+    return job->awaits ? CS_FINAL_BRIEF(DEPENDENCY, WAIT, "another job")
+                       : CS_FINAL_BRIEF(HOLD, ACTION, "on hold");
+}

@@ -78,6 +78,7 @@ static void start(struct cs_collection *collection, unsigned parts)
 static const struct cs_job_ops job_ops = {
     .is_job_id = slurm_is_job_id,
     .read_details = slurm_read_details,
+    .brief = slurm_brief,
     .directive_prefix = "#SBATCH",
     .also_obeys = "#PBS #BSUB",
     .comments_within_words = true,

@@ -111,6 +111,21 @@ static int64_t cards_of(const struct slurm_job_reader *reader, const struct slur
     return cards > CS_MAX_COUNT ? CS_UNKNOWN : cards;
 }
 
+/* The job of the first condition that is unmet, as in "afterok:7_*(unfulfilled),singleton". NULL
+ * also where any of several is enough. */
+static const char *awaited(struct cs_arena *arena, const char *dependency)
+{
+    const char *end =
+        dependency && !strchr(dependency, '?') ? strstr(dependency, "(unfulfilled)") : NULL;
+    const char *id = end;
+    while (id && id > dependency && !strchr(":,", id[-1]))
+        id--;
+    if (!id || !cs_digits_at(id))
+        return NULL;
+    size_t length = strcspn(id, "+*(");
+    return cs_intern_n(arena, id, length - (id[length] == '*'));
+}
+
 static void read_texts(struct slurm_job_reader *reader, const struct slurm_row *row,
                        struct cs_job *job)
 {
@@ -123,10 +138,12 @@ static void read_texts(struct slurm_job_reader *reader, const struct slurm_row *
     job->submitted = slurm_time(source, at[COLUMN_SUBMITTED]);
     job->eligible = slurm_time(source, at[COLUMN_ELIGIBLE]);
     job->start = slurm_time(source, at[COLUMN_START]);
-    if (job->state == CS_JOB_PENDING)
+    if (job->state == CS_JOB_PENDING) {
         job->reason = cs_intern(reader->arena, at[COLUMN_REASON]);
-    else
+        job->awaits = awaited(reader->arena, at[COLUMN_DEPENDENCY]);
+    } else {
         job->end = slurm_time(source, at[COLUMN_END]);
+    }
     int64_t priority;
     if (cs_parse_integer(at[COLUMN_PRIORITY], UINT32_MAX, &priority))
         job->priority = (double)priority;

@@ -182,6 +182,10 @@ void slurm_ask_mem_per_gpu(struct cs_request *request, int64_t bytes);
 /* commands.c: each run of these jobs, with the state in which it ended. */
 const struct cs_query *slurm_runs_query(struct cs_collection *collection, const char *filter);
 
+/* reasons_brief.c */
+
+struct cs_brief slurm_brief(struct cs_arena *arena, const struct cs_job *job); /* see cs_job_ops */
+
 /* reasons.c */
 
 /* NULL for a pending reason that tells nothing. */
