@@ -40,3 +40,13 @@ const char *cs_clock_text(struct cs_arena *arena, int64_t seconds)
     return cs_format(arena, "%02" PRId64 ":%02" PRId64 ":%02" PRId64, seconds / CS_HOUR,
                      seconds / CS_MINUTE % 60, seconds % 60);
 }
+
+int cs_blame_line(struct cs_error *error, size_t line)
+{
+    return line ? cs_error_prefix(error, "line %zu", line) : -1;
+}
+
+const char *cs_line_label(struct cs_arena *arena, size_t line)
+{
+    return line ? cs_format(arena, "Line %zu: ", line) : "";
+}

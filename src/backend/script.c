@@ -314,13 +314,3 @@ int cs_script_read(struct cs_arena *arena, const struct cs_backend *backend,
                       "backfill can start the job in a gap before a larger one."));
     return 0;
 }
-
-int cs_blame_line(struct cs_error *error, size_t line)
-{
-    return line ? cs_error_prefix(error, "line %zu", line) : -1;
-}
-
-const char *cs_line_label(struct cs_arena *arena, size_t line)
-{
-    return line ? cs_format(arena, "Line %zu: ", line) : "";
-}

@@ -73,7 +73,8 @@ static int explain(struct cs_cli *cli, struct cs_names ids)
 int cs_why_choose_viewer(struct cs_cli *cli, struct cs_error *error)
 {
     const struct cs_options *options = &cli->options;
-    if (options->mode != cs_option_find("why") || (!options->users.count && !options->me))
+    if (!options->mode || options->mode->run != cs_mode_why ||
+        (!options->users.count && !options->me))
         return 0;
     struct cs_names users =
         cs_names_split(cli->arena, cs_names_join(cli->arena, options->users, ","), ", ");

@@ -16,8 +16,4 @@ int cs_script_read(struct cs_arena *arena, const struct cs_backend *backend,
                    const struct cs_snapshot *snapshot, struct cs_submitter submitter,
                    const char *text, struct cs_script *script, struct cs_error *error);
 
-/* For backends. Neither names line 0, which is the command line. */
-int cs_blame_line(struct cs_error *error, size_t line);         /* "line 3: ", and gives -1 */
-const char *cs_line_label(struct cs_arena *arena, size_t line); /* "Line 3: " */
-
 #endif

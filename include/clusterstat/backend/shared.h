@@ -3,7 +3,7 @@
 #define CLUSTERSTAT_BACKEND_SHARED_H
 
 #include "clusterstat/backend/job_env.h"
-#include "clusterstat/backend/script.h"
+#include "clusterstat/backend/job_ops.h"
 #include "clusterstat/base/pool.h"
 #include "clusterstat/base/ranges.h"
 #include "clusterstat/base/scan.h"
@@ -56,6 +56,10 @@ const char *cs_join_or_null(struct cs_arena *arena, struct cs_names names, const
 /* In the largest of `units` that divides it. They go up from bytes by 1024, and end in NULL. */
 const char *cs_exact_size_text(struct cs_arena *arena, int64_t bytes, const char *const *units);
 const char *cs_clock_text(struct cs_arena *arena, int64_t seconds); /* "04:00:00", "100:00:00" */
+
+/* Where an option stands. Neither names line 0, which is the command line. */
+int cs_blame_line(struct cs_error *error, size_t line);         /* "line 3: ", and gives -1 */
+const char *cs_line_label(struct cs_arena *arena, size_t line); /* "Line 3: " */
 
 static inline int64_t cs_divide_up(int64_t amount, int64_t parts)
 {
