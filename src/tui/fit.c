@@ -5,6 +5,7 @@
 #include "view.h"
 
 #define MEANING_AT 28
+#define LONGEST_TYPED (sizeof((struct cs_prompt *)0)->text - 1)
 
 /* What has been typed, and the last of it that was a valid spec. */
 struct kept {
@@ -46,6 +47,8 @@ static int answer_spec(const struct cs_scene *scene, const char *spec, struct cs
 {
     if (!spec[strspn(spec, " ")]) {
         describe_specs(page);
+    } else if (strlen(spec) == LONGEST_TYPED) {
+        return cs_fail(error, "the prompt is full, so the line may be cut off; give it to --fit");
     } else if (!scene->occupancy) {
         cs_page_line(page, CS_ROLE_QUIET, "Asking the scheduler...");
     } else {
@@ -106,8 +109,14 @@ static bool act(struct cs_view *view, const struct cs_scene *scene, enum cs_acti
 static void typed(struct cs_view *view, const struct cs_scene *scene, enum cs_typing typing)
 {
     struct kept *kept = view->kept;
-    if (typing == CS_TYPING_ENTERED)
+    size_t length = strlen(kept->typed.text);
+    /* A pasted line goes on after a backslash, and its rest must not be taken for keys. */
+    if (typing == CS_TYPING_ENTERED && length && kept->typed.text[length - 1] == '\\') {
+        kept->typed.text[length - 1] = ' ';
+        cs_prompt_open(&view->prompt, "Fit: ", kept->typed.text);
+    } else if (typing == CS_TYPING_ENTERED) {
         return;
+    }
     kept->typed = typing == CS_TYPING_CANCELLED ? kept->last_good : view->prompt;
     view->main.top = 0;
     cs_view_rebuild(view, scene);

@@ -6,7 +6,7 @@
 
 struct cs_prompt {
     const char *label; /* static: "Search: "; NULL: the prompt is closed */
-    char text[256];
+    char text[1024];
 };
 
 enum cs_typing {

@@ -72,6 +72,13 @@ test_a_fit_follows_the_typing() {
     await 'Where cores=40 fits'
 }
 
+test_a_fit_takes_a_pasted_line() {
+    open_sample 120x14
+    screen_keys f "srun -t 10 --gres=gpu:1 \\" Enter ' --mem=4G -p viz --pty bash'
+    await 'start now in viz'
+    await 'submit with --partition=viz --time=10 --gres=gpu:1 --mem=4G --pty'
+}
+
 test_old_data_is_shown_while_the_scheduler_hangs() {
     serve_slurm
     echo 'cache: {ttl: 1s}' >short.yaml
