@@ -322,7 +322,7 @@ done | sed 's/\\\\040/\\040/' | each_line "$out/allocation/job"
 for seed in slurm/lab-1 sge/submit-1 sge/accounting lsf/ibm-1; do
     cp "$out/$seed" "$out/anonymise/${seed/\//-}"
 done
-bundle pbs | without_lives | head -n 400 >"$out/anonymise/pbs"
+bundle pbs | without_lives | sed -n 1,400p >"$out/anonymise/pbs"
 printf '%s\n' '#!/bin/sh' "#SBATCH -pa -J 'b c' -w n[1-2] # d" '#$ -q a*@10.0.0.1 -o /e/%j' \
     '@@1 slurm.dry-run-1' 'sbatch --comment=2001:db8::1' >"$out/anonymise/script"
 
