@@ -1,6 +1,7 @@
 /* The view that answers a --fit spec while it is typed. */
 #include <string.h>
 
+#include "clusterstat/base/text.h"
 #include "clusterstat/report/reports.h"
 #include "view.h"
 
@@ -17,14 +18,15 @@ struct answer {
     const char *problem; /* with what was typed, or NULL */
 };
 
-static void describe_specs(struct cs_page *page)
+static void describe_specs(struct cs_page *page, const struct cs_scene *scene)
 {
     static const char *const keys[][2] = {
         {"cores=N  mem=SIZE", "for each node"},
         {"gpus=[TYPE:]N", "for each node"},
         {"nodes=N  tasks=N", "in all"},
         {"time=4h", "how long it may run"},
-        {"queue=NAME  pe=NAME", "the queue, and the parallel environment"},
+        {"{queue}=NAME", "only there"},
+        {"pe=NAME", "the parallel environment"},
         {"feature=NAME", "only nodes that have it"},
         {"exclusive", "whole nodes"},
         {"account=NAME  qos=NAME", "what it runs under"},
@@ -37,7 +39,10 @@ static void describe_specs(struct cs_page *page)
                  "The submit command's options work too, and so does its whole line.");
     cs_page_end_line(page);
     for (size_t i = 0; i < CS_COUNT_OF(keys); i++) {
-        cs_page_label(page, "  ", keys[i][0], MEANING_AT);
+        if (cs_starts_with(keys[i][0], "pe=") && scene->occupancy &&
+            !scene->occupancy->snapshot->config.has_pes)
+            continue;
+        cs_page_label(page, "  ", cs_scene_worded(page->arena, scene, keys[i][0]), MEANING_AT);
         cs_page_line(page, CS_ROLE_QUIET, "%s", keys[i][1]);
     }
 }
@@ -46,7 +51,7 @@ static int answer_spec(const struct cs_scene *scene, const char *spec, struct cs
                        struct cs_error *error)
 {
     if (!spec[strspn(spec, " ")]) {
-        describe_specs(page);
+        describe_specs(page, scene);
     } else if (strlen(spec) == LONGEST_TYPED) {
         return cs_fail(error, "the prompt is full, so the line may be cut off; give it to --fit");
     } else if (!scene->occupancy) {
