@@ -1,5 +1,6 @@
 /* --anonymise. The scheduler's answers stay in memory, and only their renamed copy is written. */
 #include "clusterstat/anonymise/anonymise.h"
+#include "clusterstat/backend/script.h"
 #include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
 #include "modes.h"
@@ -17,37 +18,6 @@ struct report {
     struct cs_anonymised result;
 };
 
-static struct cs_names joined(struct cs_arena *arena, struct cs_names first, struct cs_names second)
-{
-    struct cs_names both = {0};
-    CS_EACH (word, first)
-        cs_names_add(arena, &both, *word);
-    CS_EACH (word, second)
-        cs_names_add(arena, &both, *word);
-    return both;
-}
-
-/* The arguments, without those on where the data comes from or how the answer looks. */
-static struct cs_names question_words(const struct cs_cli *cli)
-{
-    static const char left_out[] = "capture anonymise from demo backend cluster timeout config "
-                                   "cache-dir no-cache json color ascii sort columns no-header";
-    struct cs_names words = {0};
-    bool options_ended = false;
-    for (size_t i = 0; i < cli->arguments.count; i++) {
-        const char *word = cli->arguments.at[i];
-        const char *name = options_ended ? NULL : cs_after(word, "--");
-        const struct cs_option *option =
-            name ? cs_option_find(cs_before(cli->arena, name, "=")) : NULL;
-        options_ended |= cs_equal(word, "--");
-        if (!option || !cs_is_one_of(option->name, left_out))
-            cs_names_add(cli->arena, &words, word);
-        else if (option->argument && !option->argument_optional && !strchr(word, '='))
-            i++;
-    }
-    return words;
-}
-
 static const char *own_words(struct cs_arena *arena)
 {
     struct cs_names words = {0};
@@ -63,12 +33,18 @@ static struct cs_names replay_words(struct cs_arena *arena, const char *dir,
     const char *path = *dir == '-' ? cs_format(arena, "./%s", dir) : dir;
     const char *source[] = {"--from", path, "--config",
                             cs_format(arena, "%s/" SETTINGS_FILE, path)};
-    struct cs_names words = joined(arena, (struct cs_names){source, CS_COUNT_OF(source)}, question);
-    for (size_t i = CS_COUNT_OF(source); i < words.count && !cs_equal(words.at[i], "--"); i++)
-        if (cs_starts_with(words.at[i], "--check="))
-            words.at[i] = cs_format(arena, "--check=%s/" SCRIPT_FILE, path);
-        else if (cs_equal(words.at[i], "--check") && ++i < words.count)
-            words.at[i] = cs_format(arena, "%s/" SCRIPT_FILE, path);
+    struct cs_names words =
+        cs_joined_words(arena, (struct cs_names){source, CS_COUNT_OF(source)}, question);
+    const char *script = cs_format(arena, "%s/" SCRIPT_FILE, path);
+    CS_EACH (word, words) {
+        const char *place = strstr(*word, CS_SCRIPT_PLACE);
+        if (place)
+            *word = cs_format(arena, "%.*s%s%s", (int)(place - *word), *word,
+                              strpbrk(*word, " <")
+                                  ? cs_shell_command(arena, (struct cs_names){&script, 1})
+                                  : script,
+                              place + 1);
+    }
     return words;
 }
 
@@ -85,7 +61,7 @@ static int save(struct report *report, struct cs_error *error)
     const struct cs_original original = {.recording = &report->recording,
                                          .settings = &cli->session->settings,
                                          .script = cli->script,
-                                         .question = report->question,
+                                         .question = cs_without_script_path(cli, report->question),
                                          .own_words = own_words(cli->arena)};
     report->result = cs_anonymise(cli->arena, &original);
     struct cs_attachment files[] = {
@@ -111,8 +87,8 @@ static struct cs_names check(const struct report *report)
     struct cs_names why = cs_names_split(arena, "--why", " "), differing = {0}, faults = {0};
     struct cs_trial trial = {
         .run = report->run,
-        .words = joined(arena, cs_names_split(arena, "--from memory", " "),
-                        has_question ? report->question : why),
+        .words = cs_joined_words(arena, cs_names_split(arena, "--from memory", " "),
+                                 has_question ? report->question : why),
         .reports = cs_names_split(
             arena, "show-default show-nodes show-queues show-users show-limits", " "),
         .original = &report->recording};
@@ -180,8 +156,6 @@ int cs_cli_anonymise(struct cs_cli *cli, cs_mode *answer, cs_command *run)
     struct cs_error error;
     if (check_options(options, &error) < 0)
         return cs_complain(CS_EXIT_USAGE, "%s", error.text);
-    if (options->mode && options->mode != cs_option_find("doctor"))
-        report.question = question_words(cli);
     bool is_replay = options->session.from || options->session.demo;
     if (is_replay)
         options->session.capture = NULL;
@@ -197,6 +171,10 @@ int cs_cli_anonymise(struct cs_cli *cli, cs_mode *answer, cs_command *run)
     if (!report.recording.index.token)
         return cs_complain(status ? status : CS_EXIT_USAGE, "nothing was recorded in %s",
                            report.dir);
+    if (options->mode && options->mode != cs_option_find("doctor"))
+        report.question = cs_question_words(cli);
+    if (!cli->script && cli->script_path)
+        cli->script = cs_script_load(cli->arena, cli->script_path, &error);
     if (save(&report, &error) < 0)
         return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);
     struct cs_names faults = check(&report);

@@ -76,7 +76,9 @@ static void read_figures(struct cs_arena *arena, FILE *output, struct cs_figures
             count--;
             continue;
         }
-        json_object_del(value, "warnings"); /* some are about the YAML file */
+        /* These speak of the files as they were saved, and of names that are nearly alike. */
+        json_object_del(value, "warnings");
+        json_object_del(value, "notes");
         figures->digest = digest(value, "");
         figures->verdict = cs_intern(arena, json_string_value(json_object_get(value, "verdict")));
     }

@@ -14,6 +14,8 @@ static int print_answer(struct cs_cli *cli, struct cs_fit_answer answer)
     if (cs_session_stop_recording(cli->session, &error) < 0)
         return cs_complain(CS_EXIT_NO_DATA, "%s", error.text);
     cli->verdict = cs_fit_verdict(answer.outcome.match.verdict);
+    cli->script_path = answer.script.path;
+    cli->implied = answer.script.implied;
     if (cli->options.json) {
         cs_print_json(cli, cs_fit_json(arena, &answer));
     } else {

@@ -14,7 +14,10 @@ struct cs_cli {
     bool keeps_data; /* it runs several modes, and parts that one has loaded serve the next */
     struct cs_names arguments; /* as typed, without the program's name */
     const char *script;        /* the text of the one that is checked, once it is read */
-    const char *verdict;       /* of --fit or --check, as in the JSON, once it is given */
+    /* Once --fit or --check has answered. */
+    const char *verdict; /* as in the JSON */
+    const char *script_path;
+    struct cs_names implied; /* as in a cs_script */
 };
 
 /* A mode gives the exit status, and has said why if that is not 0. */
@@ -77,6 +80,17 @@ void cs_table_options_apply(const struct cs_cli *cli, struct cs_table *table);
 
 typedef int cs_command(struct cs_cli *cli, int argc, char **argv);
 int cs_cli_anonymise(struct cs_cli *cli, cs_mode *answer, cs_command *run);
+
+/* anonymise_question.c */
+
+#define CS_SCRIPT_PLACE "\x01" /* it is no word, so it is not replaced */
+
+struct cs_names cs_joined_words(struct cs_arena *arena, struct cs_names first,
+                                struct cs_names second);
+/* The arguments, without those on where the data comes from or how the answer looks. */
+struct cs_names cs_question_words(const struct cs_cli *cli);
+/* With CS_SCRIPT_PLACE for the script's path, which --fit may have in the middle of a line. */
+struct cs_names cs_without_script_path(const struct cs_cli *cli, struct cs_names question);
 
 /* anonymise_check.c */
 

@@ -154,6 +154,34 @@ test_the_printed_command_repeats_the_question_with_the_sites_settings() {
     assert_same_answer "$SRCDIR/samples/slurm" copy --config site.yaml --show-policy vs --show-policy
 }
 
+test_the_schedulers_own_options() {
+    local slurm=$SRCDIR/samples/slurm
+    printf '%s\n' '#!/bin/sh' '#SBATCH -p batch -w c007 -t 10' 'secret --command' >'smith run.sh'
+    ask "$slurm" --fit '-p oversub -A general -c2 -J test -t 1:00:00'
+    ask "$slurm" --fit -poversub -w c024 -t 10
+    ask "$slurm" --check 'smith run.sh' -- -p oversub -w c024 -J 'long test'
+    ask "$slurm" --why -ubob
+    ask "$slurm" --fit "sbatch --mem=1T 'smith run.sh' Wilhelmina"
+    assert_json .verdict '"never"'
+    assert grep -q '^#SBATCH -p batch' copy/job.sh
+    refute_in_copy 'smith|secret|wilhelmina'
+    ask "$SRCDIR/samples/sge" --fit '-pe orte-12-ib.pe 24 -l h_rt=4:00:00 -N test'
+    ask "$SRCDIR/samples/lsf" --fit 'bsub -q normal -n 4 -m cpu03 -W 1:00 ./smith'
+    ask "$SRCDIR/samples/pbs" --fit '-q batch -l select=1:ncpus=2:host=c03 -j oe'
+}
+
+test_a_variable_that_overrides_the_script_is_recorded() {
+    serve_slurm
+    sed -i 's/^\(AccountingStorageEnforce\) .*/\1 = none/' lab/slurm.config.out
+    printf '%s\n' '#!/bin/sh' '#SBATCH -p batch -t 10' >job.sh
+    SBATCH_PARTITION=smith run --backend slurm --capture copy --anonymise --check job.sh -- -c 2
+    assert_stderr_has 'It gives the same answers'
+    refute_in_copy smith
+    renamed_question copy
+    run_command "$(type -P env)" -C copy "$CLUSTERSTAT" --from . --json "${QUESTION[@]}"
+    assert_json .verdict '"never"'
+}
+
 test_a_hash_of_a_name_does_not_survive() {
     copy "$SRCDIR/samples/sge-submit-host"
     refute_in_copy "$(sed -n 's/^query sge.grants.//p' "$SRCDIR/samples/sge-submit-host/index.txt")"

@@ -103,6 +103,7 @@ struct cs_script {
     int64_t not_before;
     CS_LIST(struct cs_dependency) dependencies;
     bool waits_otherwise;
+    struct cs_names implied; /* options that would stand in for the submitter's variables */
     struct cs_names notes;   /* sentences on what will surprise its author */
     struct cs_names options; /* for a dry run, rebuilt from what was parsed */
     const char *obstacle;    /* why none may be made for it, as a clause; or NULL */

@@ -129,8 +129,10 @@ static void read_variables(struct sbatch_reader *reader, struct sbatch_options g
                     : "%s is set here, and would give the job %.200s; this answer is without it.",
                 name, word));
         found.at->variable = name;
-        if (submitter->is_caller)
-            add_before_next_component(reader, options, *found.at);
+        if (!submitter->is_caller)
+            continue;
+        add_before_next_component(reader, options, *found.at);
+        cs_names_add(arena, &reader->script->implied, word);
     }
 }
 
