@@ -79,6 +79,19 @@ test_check_changes_only_the_amount_in_the_scripts_own_request() {
     assert_stdout_lacks '--ntasks=1'
 }
 
+test_slurms_memory_is_advised_in_the_form_that_the_script_has() {
+    local advice options
+    advised slurm '#SBATCH -J align -c 8 --mem-per-cpu=2G -t 4:00:00'
+    assert_stdout_has '--mem-per-cpu=64M; that is for each CPU, so 512M in all'
+    run --demo --check job.sh --json
+    mapfile -t advice < <(json '.history_advice[].command | select(length > 0) | join(" ")')
+    assert_equal 2 "${#advice[@]}"
+    for options in "${advice[@]}"; do # a second form of memory would be refused
+        run --demo --check job.sh -- "$options"
+        assert_status 0
+    done
+}
+
 test_the_store_outlives_other_files_and_knows_a_forgotten_job() {
     serve_lives
     ended 0 3 | poll

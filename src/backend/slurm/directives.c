@@ -214,6 +214,16 @@ static bool is_for_another_cluster(struct sbatch_reader *reader)
     return !(own && slurm_option(clusters, own)) && !slurm_option(clusters, "all");
 }
 
+static const char *native_of(const struct sbatch_reader *reader)
+{
+    const struct sbatch_choice *chosen = reader->chosen;
+    bool keeps_cpus = reader->request->tasks > 1 || chosen[SBATCH_CPUS_PER_GPU].option;
+    return cs_format(reader->arena, "%s %s", keeps_cpus ? SLURM_KEEPS_CPUS : "",
+                     chosen[SBATCH_MEM_PER_CPU].option   ? SLURM_MEM_PER_CPU
+                     : chosen[SBATCH_MEM_PER_GPU].option ? SLURM_MEM_PER_GPU
+                                                         : "");
+}
+
 int slurm_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                           struct cs_directives directives, struct cs_script *script,
                           struct cs_error *error)
@@ -247,6 +257,6 @@ int slurm_read_directives(struct cs_arena *arena, const struct cs_snapshot *snap
     read_conditions(&reader);
     check_names(&reader);
     slurm_read_start(&reader);
-    script->native = script->request->tasks > 1 ? SLURM_HAS_TASKS : NULL;
+    script->native = native_of(&reader);
     return 0;
 }

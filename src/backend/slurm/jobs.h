@@ -254,8 +254,12 @@ struct slurm_details {
     struct cs_pool requests; /* complete ones, by all that they were made from */
 };
 
-/* The `native` of a script with several tasks, which would do other work as one. */
-#define SLURM_HAS_TASKS "tasks"
+/* A script's `native` has those of these words that apply. With several tasks, or with CPUs for
+ * each GPU, --cpus-per-task cannot stand for all its CPUs. sbatch refuses a second form of memory.
+ */
+#define SLURM_KEEPS_CPUS "keeps-cpus"
+#define SLURM_MEM_PER_CPU "mem-per-cpu"
+#define SLURM_MEM_PER_GPU "mem-per-gpu"
 
 /* A detail's `native`. */
 struct slurm_native {

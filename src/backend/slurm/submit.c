@@ -452,6 +452,25 @@ struct cs_option_sets slurm_format_tasks(struct cs_arena *arena, const struct cs
     return sets;
 }
 
+struct memory_form {
+    const char *option, *part;
+    int64_t parts;
+};
+
+static bool is_written(const struct cs_life *like, const char *word)
+{
+    return like->native && strstr(like->native, word);
+}
+
+static struct memory_form memory_form_of(const struct cs_life *like, int64_t cpus)
+{
+    if (is_written(like, SLURM_MEM_PER_CPU))
+        return (struct memory_form){SLURM_MEM_PER_CPU, "CPU", cpus};
+    if (is_written(like, SLURM_MEM_PER_GPU))
+        return (struct memory_form){SLURM_MEM_PER_GPU, "GPU", like->requested.gpus};
+    return (struct memory_form){"mem", "node", like->requested.nodes};
+}
+
 /* Accounting does not keep how a job's cores were split into tasks, so both are given. */
 struct cs_names slurm_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                     const struct cs_life *like, enum cs_change what, int64_t amount)
@@ -462,14 +481,16 @@ struct cs_names slurm_format_amount(struct cs_arena *arena, const struct cs_snap
     int64_t nodes = like->requested.nodes, memory = what == CS_CHANGE_MEMORY ? amount : 0;
     if (what == CS_CHANGE_TIME) {
         add(&formatter, "time", time_text(arena, amount));
-    } else if (what == CS_CHANGE_CORES && nodes == 1 && !cs_equal(like->native, SLURM_HAS_TASKS)) {
+    } else if (what == CS_CHANGE_CORES && nodes == 1 && !is_written(like, SLURM_KEEPS_CPUS)) {
         add(&formatter, "ntasks", "1");
         add_count(&formatter, "cpus-per-task", amount, 0);
         memory = like->requested.memory; /* which would shrink with them, if it is per CPU */
     }
-    if (memory > 0 && memory != CS_UNLIMITED && nodes > 0) {
-        int64_t each = cs_divide_up(cs_divide_up(memory, nodes), CS_MIB) * CS_MIB;
-        add(&formatter, "mem", cs_exact_size_text(arena, each, units));
+    struct memory_form form =
+        memory_form_of(like, what == CS_CHANGE_CORES ? amount : like->requested.cores);
+    if (memory > 0 && memory != CS_UNLIMITED && form.parts > 0) {
+        int64_t each = cs_divide_up(cs_divide_up(memory, form.parts), CS_MIB) * CS_MIB;
+        add(&formatter, form.option, cs_exact_size_text(arena, each, units));
     }
     return formatter.options;
 }
@@ -478,5 +499,6 @@ const char *slurm_memory_part(struct cs_arena *arena, const struct cs_snapshot *
                               const struct cs_life *like)
 {
     (void)arena, (void)snapshot;
-    return like->requested.nodes > 1 ? "node" : NULL;
+    struct memory_form form = memory_form_of(like, like->requested.cores);
+    return form.parts > 1 ? form.part : NULL;
 }
