@@ -1,6 +1,7 @@
 /* What is the same for every backend when it fills a snapshot. */
 #include "clusterstat/backend/backend.h"
 #include "clusterstat/base/hostlist.h"
+#include "clusterstat/model/words.h"
 
 enum {
     MAX_QUEUES = 20000,
@@ -45,7 +46,9 @@ static int read_part(const struct cs_backend *backend, struct cs_collection *col
     if (collection->members > MAX_MEMBERS)
         return cs_fail(
             error, "the %s together name hosts more than the %d times that clusterstat takes",
-            part == CS_JOB_LIST ? "jobs" : "queues, groups and reservations", MAX_MEMBERS);
+            part == CS_JOB_LIST ? "jobs"
+                                : cs_worded(arena, snapshot, "{queue}s, groups and reservations"),
+            MAX_MEMBERS);
     if (result < 0)
         return -1;
     if (part == CS_JOB_LIST)
@@ -53,7 +56,8 @@ static int read_part(const struct cs_backend *backend, struct cs_collection *col
     if (part != CS_HOSTS)
         return 0;
     if (check_count(snapshot->hosts.hosts.count, CS_MAX_HOSTS, "hosts", error) < 0 ||
-        check_count(snapshot->hosts.queues.count, MAX_QUEUES, "queues", error) < 0)
+        check_count(snapshot->hosts.queues.count, MAX_QUEUES,
+                    cs_worded(arena, snapshot, "{queue}s"), error) < 0)
         return -1;
     cs_hosts_finish(arena, &snapshot->hosts);
     return 0;

@@ -17,7 +17,7 @@ static int unreadable(const struct cs_source *source, const char *file, size_t l
                       struct cs_error *error)
 {
     if (errno == EFBIG)
-        return cs_fail(error, "%s/%s: larger than the limit of %zu MiB", source->dir_name, file,
+        return cs_fail(error, "%s/%s: larger than the limit of %zuM", source->dir_name, file,
                        limit >> 20);
     return cs_fail(error, "%s/%s: %s", source->dir_name, file, cs_file_problem(errno));
 }

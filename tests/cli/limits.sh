@@ -206,7 +206,7 @@ test_host_lists_add_up_in_slurms_partitions() {
     copies 10000 'PartitionName=p{} Nodes=n[1-2000] MaxTime=UNLIMITED State=UP' \
         >>lab/slurm.partitions.out
     run_small --from lab
-    assert_refused 3 "the queues, groups and reservations together $too_often"
+    assert_refused 3 "the partitions, groups and reservations together $too_often"
 }
 
 test_host_lists_add_up_in_slurms_jobs() {
@@ -248,7 +248,7 @@ test_too_many_queues() {
     copy_sample slurm
     copies 20000 'PartitionName=p{} MaxTime=UNLIMITED State=UP' >>lab/slurm.partitions.out
     run_small --from lab
-    assert_refused 3 'queues are more than the 20000 that clusterstat takes'
+    assert_refused 3 'partitions are more than the 20000 that clusterstat takes'
 }
 
 test_xml_that_is_deep_or_has_entities() {
@@ -266,14 +266,14 @@ test_a_capture_with_a_huge_file_or_a_pipe() {
     copy_sample slurm
     truncate -s 4097M lab/slurm.jobs.out
     run_small --from lab
-    assert_refused 2 'lab/slurm.jobs.out: larger than the limit of 4096 MiB'
+    assert_refused 2 'lab/slurm.jobs.out: larger than the limit of 4096M'
     rm lab/slurm.jobs.out
     mkfifo lab/slurm.jobs.out
     run_small --from lab
     assert_refused 2 'lab/slurm.jobs.out: not a regular file'
     truncate -s 17M lab/index.txt
     run_small --from lab
-    assert_refused 2 'lab/index.txt: larger than the limit of 16 MiB'
+    assert_refused 2 'lab/index.txt: larger than the limit of 16M'
     rm lab/index.txt
     mkfifo lab/index.txt
     run_small --from lab
