@@ -96,7 +96,8 @@ bool cs_is_command_line(const char *text)
     return found;
 }
 
-/* Moves on past the command. Only a prompt may come before it, or the start of id=$(...). */
+/* Moves on past the command. Only a prompt, time, nohup or the start of id=$(...) may come before
+ * it. */
 static int read_command(struct cs_arena *arena, const char **cursor, struct cs_command_line *line,
                         struct cs_error *error)
 {
@@ -104,7 +105,9 @@ static int read_command(struct cs_arena *arena, const char **cursor, struct cs_c
     bool follows_prompt = true;
     for (; *word && !(name = command_in(word)); word = next_word(word)) {
         size_t length = strcspn(word, BLANKS);
-        follows_prompt = strchr("$%#>", word[length - 1]) || cs_starts_with(word, "\u276f");
+        follows_prompt =
+            strchr("$%#>", word[length - 1]) || cs_starts_with(word, "\u276f") ||
+            (follows_prompt && cs_is_one_of(cs_copy_n(arena, word, length), "time nohup"));
     }
     if (!name)
         return cs_fail(error, "'%.60s' starts with no option, and with no submit command", *cursor);

@@ -1,4 +1,6 @@
 /* --fit and --check. */
+#include <unistd.h>
+
 #include "clusterstat/backend/script.h"
 #include "clusterstat/base/text.h"
 #include "clusterstat/session/forecasts.h"
@@ -23,7 +25,7 @@ static int print_answer(struct cs_cli *cli, struct cs_fit_answer answer)
         cs_fit_report(&page, cli->session->occupancy, &answer);
         if (answer.outcome.match.verdict == CS_UNSURE)
             cs_offer_bug_report(cli, &page);
-        cs_print_page_with_age(cli, &page);
+        cs_print_prose(cli, &page);
     }
     return answer.outcome.match.verdict == CS_NOW ? CS_EXIT_ANSWERED : CS_EXIT_NO;
 }
@@ -68,7 +70,10 @@ int cs_mode_fit(struct cs_cli *cli)
                            ? line_of(cli->arena, options->mode_argument, options->operands)
                            : options->words;
     if (cs_typed_request_parse(cli->arena, text, &typed, &error) < 0)
-        return cs_complain(CS_EXIT_USAGE, "--fit: %s", error.text);
+        return cs_complain(CS_EXIT_USAGE, "--fit: %s%s", error.text,
+                           options->mode_argument && access(options->mode_argument, R_OK) == 0
+                               ? "\nA script goes with --check."
+                               : "");
     int status = load(cli);
     if (status != CS_EXIT_ANSWERED)
         return status;

@@ -14,7 +14,7 @@ static int print_history(struct cs_cli *cli, int64_t seconds)
         if (!cs_equal(*user, cli->session->viewer.name))
             return cs_complain(CS_EXIT_USAGE,
                                "--show-history lists your own jobs; for another's, use --as %s",
-                               *user);
+                               cs_names_everyone(filter.users) ? "NAME" : *user);
     struct cs_history_answer answer;
     struct cs_error error;
     if (cs_session_history(cli->arena, cli->session, seconds, &answer, &error) < 0) {

@@ -38,6 +38,8 @@ void cs_print_warnings(const struct cs_cli *cli);
  * reference is taken over. */
 void cs_print_page(struct cs_cli *cli, const struct cs_page *page);
 void cs_print_page_with_age(struct cs_cli *cli, struct cs_page *page);
+/* The same for a page without tables, which on a terminal is wrapped to the window. */
+void cs_print_prose(struct cs_cli *cli, struct cs_page *page);
 void cs_print_json(struct cs_cli *cli, json_t *answer);
 void cs_print_table(struct cs_cli *cli, const struct cs_table *table); /* as text or JSON */
 /* Gets the session its data, by default the mode's parts. Gives an exit status, as a mode does. */
@@ -73,6 +75,8 @@ int cs_table_options_check(const struct cs_cli *cli, struct cs_error *error);
 bool cs_table_options_help(struct cs_cli *cli, const struct cs_table_kind *kind);
 /* cs_cli_load() with what the filter needs. Refuses a queue or environment that does not exist. */
 int cs_cli_load_filtered(struct cs_cli *cli, struct cs_filter *filter);
+/* Whether a value of --user is one that schedulers' commands take for every user. */
+bool cs_names_everyone(struct cs_names users);
 /* Sorts the table and chooses its columns. */
 void cs_table_options_apply(const struct cs_cli *cli, struct cs_table *table);
 

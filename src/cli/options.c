@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
 
 static const char *where_submit_options_go(const struct cs_options *options)
@@ -70,8 +71,12 @@ static bool is_value(struct cs_arena *arena, const struct cs_option *option, con
            (strstr(word, " -") || (strpbrk(word, "= ") && !option_in(arena, word)));
 }
 
-static const char *long_form(struct cs_arena *arena, const char *word)
+static const char *long_form(struct cs_arena *arena, const struct cs_options *options,
+                             const char *word)
 {
+    bool is_filter = !options->mode || !options->mode->takes_submit_options;
+    if (is_filter && (cs_is_one_of(word, "-p --partition") || cs_starts_with(word, "--partition=")))
+        return cs_format(arena, "--queue%s", strchrnul(word, '='));
     if (cs_starts_with(word, "-u"))
         return cs_format(arena, "--user%s%s", word[2] ? "=" : "", word + 2);
     return cs_equal(word, "-h") ? "--help" : word;
@@ -81,7 +86,7 @@ static const char *long_form(struct cs_arena *arena, const char *word)
 static int read_option(struct cs_arena *arena, char **argv, int *at, struct cs_options *options,
                        struct cs_error *error)
 {
-    const char *word = long_form(arena, argv[*at]);
+    const char *word = long_form(arena, options, argv[*at]);
     if (!cs_starts_with(word, "--"))
         return cs_fail(error, "unknown option '%s'%s", word, where_submit_options_go(options));
     const char *equals = strchrnul(word, '=');
@@ -134,13 +139,32 @@ static int check_operands(struct cs_arena *arena, struct cs_options *options, si
     return 0;
 }
 
-/* After `--fit -p` or `--fit srun`, without quotes, what is not ours is the scheduler's. */
-static bool continues_request(struct cs_arena *arena, const struct cs_options *options,
-                              const char *word)
+/* As in `--fit -p gpu` or `--fit srun a.out`. */
+static bool has_unquoted_request(const struct cs_options *options)
 {
     const char *first = options->mode_argument;
     return options->mode == cs_option_find("fit") && first && !strchr(first, ' ') &&
-           cs_is_command_line(first) && !option_in(arena, word);
+           cs_is_command_line(first);
+}
+
+/* What is not ours is the scheduler's, as are two names that mean nothing of ours beside --fit. */
+static bool continues_request(struct cs_arena *arena, const struct cs_options *options,
+                              const char *word)
+{
+    const struct cs_option *ours = option_in(arena, word);
+    return has_unquoted_request(options) && (!ours || cs_is_one_of(ours->name, "export wait"));
+}
+
+/* In `--fit srun train.py --config a.yaml` the option is the job's, but it could be ours. */
+static int check_owner(struct cs_arena *arena, const struct cs_options *options, const char *word,
+                       struct cs_error *error)
+{
+    const struct cs_option *ours = option_in(arena, word);
+    if (!has_unquoted_request(options) || *options->mode_argument == '-' || !ours ||
+        !ours->argument || ours->argument_optional)
+        return 0;
+    return cs_fail(error, "--%s may be the job's or clusterstat's; put the %s line in quotes",
+                   ours->name, options->mode_argument);
 }
 
 /* One of ours among the scheduler's options would pass for a plugin's, and be lost. Those that a
@@ -180,7 +204,8 @@ int cs_options_parse(struct cs_arena *arena, int argc, char **argv, struct cs_op
             cs_names_add(arena, &options->operands, argv[at]);
         else if (cs_equal(argv[at], "--"))
             options_ended = true;
-        else if (read_option(arena, argv, &at, options, error) < 0)
+        else if (check_owner(arena, options, argv[at], error) < 0 ||
+                 read_option(arena, argv, &at, options, error) < 0)
             return -1;
         if (!options_ended)
             before_dashes = options->operands.count;

@@ -1,5 +1,6 @@
 /* Printing answers, warnings and errors. */
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "clusterstat/base/text.h"
@@ -75,6 +76,14 @@ void cs_print_page_with_age(struct cs_cli *cli, struct cs_page *page)
     cs_print_page(cli, page);
     if (cli->options.no_header)
         print_age(cli);
+}
+
+void cs_print_prose(struct cs_cli *cli, struct cs_page *page)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col)
+        *page = cs_wrap(page, size.ws_col, true);
+    cs_print_page_with_age(cli, page);
 }
 
 void cs_print_json(struct cs_cli *cli, json_t *answer)

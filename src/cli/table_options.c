@@ -122,12 +122,19 @@ static int resolve_filter(const struct cs_cli *cli, struct cs_filter *filter,
                    error);
 }
 
+bool cs_names_everyone(struct cs_names users)
+{
+    return cs_names_has(users, "*") || cs_names_has(users, "all");
+}
+
 int cs_cli_load_filtered(struct cs_cli *cli, struct cs_filter *filter)
 {
     const struct cs_table_kind *kind = cli->options.mode->table;
     struct cs_names users = words_of(cli->arena, cli->options.users);
     if (cli->options.me)
         cs_names_add_once(cli->arena, &users, cli->session->viewer.name);
+    if (kind != &cs_history_table && cs_names_everyone(users))
+        users.count = 0;
     *filter = (struct cs_filter){.users = users};
     struct cs_cache_request request = {0};
     request.needs_jobs = kind == &cs_jobs_table || kind == &cs_users_table;

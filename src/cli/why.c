@@ -21,7 +21,7 @@ static void print(struct cs_cli *cli, struct cs_names ids, struct cs_explanation
         any_unknown |= why->verdict == CS_UNSURE;
     if (any_unknown)
         cs_offer_bug_report(cli, &page);
-    cs_print_page_with_age(cli, &page);
+    cs_print_prose(cli, &page);
 }
 
 /* "No job is waiting" must not be all that a slip in the name gets. */
@@ -80,7 +80,7 @@ int cs_why_choose_viewer(struct cs_cli *cli, struct cs_error *error)
         cs_names_split(cli->arena, cs_names_join(cli->arena, options->users, ","), ", ");
     if (options->mode_argument || options->operands.count)
         return cs_fail(error, "--why takes job ids or a user, and not both");
-    if (users.count + (options->me != NULL) != 1 ||
+    if (users.count + (options->me != NULL) != 1 || cs_names_everyone(users) ||
         (users.count && options->session.as && !cs_equal(options->session.as, users.at[0])))
         return cs_fail(error, "--why explains the jobs of one user at a time");
     if (users.count)

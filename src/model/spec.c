@@ -228,7 +228,7 @@ static const struct key *find_key(const char *name)
 /* Whether a word without a value is more of the term before. A queue may be called "gpu". */
 static bool continues(const struct term *last, const struct term *word, bool after_comma)
 {
-    if (word->value || !last->key || !last->key->runs_on || !last->value)
+    if (word->value || *word->name == '-' || !last->key || !last->key->runs_on || !last->value)
         return false;
     if (last->key->read == read_queue)
         return !word->key || word->key->read != read_exclusive;
@@ -267,6 +267,8 @@ static struct terms split_terms(struct cs_arena *arena, const char *at)
 static const char *no_such_key(struct cs_arena *arena, const char *name)
 {
     struct cs_names names = {0}, all = {0};
+    if (*name == '-')
+        return "write either KEY=VALUE or the scheduler's options, and not both";
     for (const struct key *key = keys; key < keys + CS_COUNT_OF(keys); key++) {
         cs_names_add(arena, &names, key->name);
         cs_names_add(arena, &all, key->name);

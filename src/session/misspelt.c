@@ -116,6 +116,48 @@ static void note_hostgroups(struct cs_arena *arena, const struct cs_occupancy *o
         }
 }
 
+/* Lists of these may be partly hidden, so only a near miss gets a note. */
+static void note_near_misses(struct cs_arena *arena, struct cs_fit_answer *answer, const char *noun,
+                             struct cs_names known, const char *asked)
+{
+    struct cs_names names = cs_names_split(arena, asked, "&|() ");
+    for (size_t i = 0, noted = 0; i < names.count && noted < MOST_NOTES; i++) {
+        const char *name = names.at[i];
+        const char *nearest = cs_names_has(known, name) ? NULL : cs_nearest_name(known, name);
+        noted += nearest != NULL;
+        if (nearest)
+            cs_names_add_once(
+                arena, &answer->notes,
+                cs_format(arena, "No %s '%.60s' is listed; did you mean %s?", noun, name, nearest));
+    }
+}
+
+static void note_terms(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                       struct cs_fit_answer *answer)
+{
+    const struct cs_request *request = answer->request;
+    struct cs_names features = {0}, accounts = {0}, qos = {0}, reservations = {0};
+    struct cs_map seen = {0};
+    if (answer->outcome.match.verdict != CS_NEVER)
+        return;
+    CS_EACH (host, snapshot->hosts.hosts)
+        CS_EACH (feature, host->features)
+            if (!cs_map_get(&seen, *feature)) {
+                cs_map_mark(arena, &seen, *feature);
+                cs_names_add(arena, &features, *feature);
+            }
+    CS_EACH (account, snapshot->access.accounts)
+        cs_names_add(arena, &accounts, account->name);
+    CS_EACH (one, snapshot->access.qos)
+        cs_names_add(arena, &qos, one->name);
+    CS_EACH (reservation, snapshot->hosts.reservations)
+        cs_names_add(arena, &reservations, reservation->name);
+    note_near_misses(arena, answer, "feature", features, request->features);
+    note_near_misses(arena, answer, cs_account_noun(&snapshot->access), accounts, request->account);
+    note_near_misses(arena, answer, "QOS", qos, request->qos);
+    note_near_misses(arena, answer, "reservation", reservations, request->reservation);
+}
+
 void cs_note_misspelt_names(struct cs_arena *arena, const struct cs_session *session,
                             struct cs_fit_answer *answer)
 {
@@ -127,4 +169,5 @@ void cs_note_misspelt_names(struct cs_arena *arena, const struct cs_session *ses
     note_hostgroups(arena, session->occupancy, answer);
     note_gpu_type(arena, session->occupancy, answer);
     note_pe(arena, session->occupancy, answer);
+    note_terms(arena, session->occupancy->snapshot, answer);
 }

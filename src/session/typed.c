@@ -16,6 +16,7 @@ struct submission {
     struct cs_names operands;
     const char *path, *text; /* of its script; NULL: there is none */
     bool to_any_queue;
+    const char *variable; /* an option's word with a $ in it, or NULL */
     struct cs_names notes;
 };
 
@@ -40,11 +41,25 @@ static int split_line(struct submission *job, const struct cs_command_line *line
             cs_names_add(job->arena, &job->operands, line->words.at[i]);
     /* A word with blanks is a command, whose variables are the job's own. */
     for (size_t i = 0; i < split->length; i++)
-        if (strchr(line->words.at[i], '$') && !strchr(line->words.at[i], ' '))
+        if (strchr(line->words.at[i], '$') && !strchr(line->words.at[i], ' ')) {
+            job->variable = line->words.at[i];
             cs_names_add(job->arena, &job->notes,
                          cs_format(job->arena, "No variable is expanded: %.60s is taken as it is.",
-                                   line->words.at[i]));
+                                   job->variable));
+        }
     return 0;
+}
+
+/* A shell would have put a value in its place, so such a `never` proves nothing. */
+static bool fails_on_variable(const struct cs_fit_answer *answer)
+{
+    const struct cs_match *match = &answer->outcome.match;
+    const char *texts[] = {match->blockers.count ? match->blockers.at[0].text : NULL,
+                           answer->request->account, answer->request->qos};
+    for (size_t i = 0; match->verdict == CS_NEVER && i < CS_COUNT_OF(texts); i++)
+        if (texts[i] && strchr(texts[i], '$'))
+            return true;
+    return false;
 }
 
 static int judge(const struct submission *job, struct cs_fit_answer *answer, struct cs_error *error)
@@ -68,6 +83,10 @@ static int judge(const struct submission *job, struct cs_fit_answer *answer, str
     answer->script.path = job->path;
     answer->request = answer->script.request;
     cs_answer_script(arena, session, answer);
+    if (job->variable && fails_on_variable(answer)) {
+        answer->notes = job->notes;
+        return cs_fail(error, "the answer depends on a variable; type its value");
+    }
     return 0;
 }
 

@@ -68,10 +68,4 @@ const char *cs_canvas_fit(const struct cs_canvas *canvas, const char *text, size
 /* Fills the canvas, right of the margin, with a page's lines from `first` on. */
 void cs_canvas_page(struct cs_canvas *canvas, const struct cs_page *page, size_t first);
 
-/* A copy, in the page's arena, with no line wider than `width` (or than one character).
- * Two or more blanks set a line's label and its items apart: a line breaks between items if it
- * can, else between words, and goes on below its first item, or its second if the first is one
- * word. */
-struct cs_page cs_wrap(const struct cs_page *page, size_t width);
-
 #endif

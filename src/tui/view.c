@@ -143,7 +143,7 @@ uint64_t cs_view_offers(const struct cs_view *view)
 
 struct cs_page cs_view_fold(const struct cs_canvas *canvas, const struct cs_page *page)
 {
-    return cs_wrap(page, cs_less(canvas->width, CS_MARGIN));
+    return cs_wrap(page, cs_less(canvas->width, CS_MARGIN), false);
 }
 
 void cs_view_rule(struct cs_canvas *canvas, const char *title, const char *note)

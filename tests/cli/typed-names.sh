@@ -20,6 +20,11 @@ test_me_and_u_stand_for_user() {
     assert_same_json '--show-jobs --user alice' '--me'
     assert_same_json '--show-jobs --user bob,erin' '-u bob -uerin'
     assert_same_json '--show-nodes --as bob --user bob' '--show-nodes --as bob --me'
+    assert_same_json '--show-jobs' '-u *'
+    assert_same_json '--show-jobs' '-u all'
+    assert_same_json '--show-jobs --queue gpu,viz' '--show-jobs -p gpu --partition=viz'
+    run --demo --why -u all
+    assert_status 2
     run --demo --show-queues --me
     assert_status 2
     assert_stderr_has '--me does not apply'
@@ -114,6 +119,10 @@ test_an_unknown_name_gets_the_nearest_or_the_valid_ones() {
 1|--demo --fit queue=zzzzzzzz|the partitions are batch, long
 1|--demo --fit gpus=a1000:1|did you mean a100?
 1|--demo --fit -p gpu --gres=gpu:zzzzzzzz:1|the GPU types are a100
+1|--demo --fit -C icelak|did you mean icelake?
+1|--demo --fit -A genral|did you mean general?
+1|--demo --fit qos=norml|did you mean normal?
+1|--demo --fit --reservation=tonigt|did you mean tonight?
 1|--demo --fit -w viz1|did you mean viz01?
 1|--demo=sge --fit -q shrot.q|did you mean short.q?
 1|--demo=sge --fit -l h=gpu3|did you mean gpu03?

@@ -80,6 +80,7 @@ test_a_line_gives_one_answer_however_it_is_pasted() {
         "salloc $GPU --no-shell -I5 # and then -p viz"
         "id=\$(sbatch --parsable $GPU --wrap=true)"
         "srun $GPU -W 5 -- ./a.out -t 9-0 >log 2>&1 &"
+        "\$ time nohup srun $GPU ./a.out &"
         "$GPU --pty \$SHELL"
         "sbatch ${GPU// -/$' \\\n    -'}"
         "sbatch ${GPU// -/$' \\ \r\n\t-'}"$'\r\n'
@@ -100,10 +101,14 @@ test_a_line_gives_one_answer_however_it_is_pasted() {
 test_options_need_no_quotes() {
     local form
     for form in "--json --fit -- $GPU" "--fit $GPU --json" "--fit srun $GPU -u --json ./a.out" \
+        "--json --fit sbatch --export=ALL --wait $GPU" \
         "--fit --gres=gpu:a100:2 ${GPU/--gres=gpu:a100:2/} --json"; do
         run --demo $form
         assert_json '[.queues[] | [.name, .hosts]]' '[["gpu", ["a100-04"]]]'
     done
+    run --demo --fit srun $GPU ./train --as bob
+    assert_status 2
+    assert_stderr_has 'put the srun line in quotes'
     run --demo --fit --exclusive
     assert_stderr_has "options go after --"
     run --demo --fit cores=2 --jsno
@@ -169,8 +174,8 @@ test_a_script_that_does_not_count_is_named() {
     mkfifo pipe
     run --demo --fit "sbatch $GPU pipe"
     assert_stdout_has 'There is no script pipe here, so this answer is for the options alone.'
-    run --demo --fit "sbatch $GPU -A \$PROJECT"
-    assert_stdout_has 'No variable is expanded: $PROJECT'
+    run --demo --fit "sbatch $GPU -J \$NAME"
+    assert_stdout_has 'No variable is expanded: $NAME'
 }
 
 test_interactive_jobs_need_a_queue_that_takes_them() {
@@ -196,6 +201,12 @@ test_what_cannot_be_read_is_refused_with_its_cause() {
     assert_refused slurm 'SBATCH_QOS=brief sbatch -p gpu' 'start the line there'
     assert_refused slurm 'qsub -q gpu' 'qsub is for Grid Engine or PBS, and this cluster runs Slurm'
     assert_refused slurm '-p gpu cores=4' "'cores=4' is no option"
+    assert_refused slurm 'queue=gpu -t 10' 'and not both'
+    assert_refused slurm 'sbatch -d afterok:$id' 'depends on a variable'
+    assert_refused slurm 'sbatch -p batch -A $PROJECT' 'depends on a variable'
+    assert_refused sge '-q $QUEUE' 'depends on a variable'
+    touch saved.sh
+    assert_refused slurm saved.sh 'goes with --check'
     assert_refused slurm 'sbatch --mem 4 G -p gpu' "'G' is no option"
     assert_refused slurm 'sbatch job.sh' 'no script that is here'
     assert_refused slurm 'sbatch --wrap sleep 10' 'must be quoted'

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Text is in each scheduler's own words, and what scripts read is not.
 source "$(dirname "$0")/../support/check.sh"
+source "$(dirname "$0")/../support/screen.sh"
 
 TABLES=(--show-nodes --show-queues --show-gpus --show-jobs --show-users --show-reservations
     --show-limits --show-policy --show-history --show-waits --rank-queues)
@@ -80,6 +81,26 @@ test_a_nodes_memory_reads_as_in_the_name_of_its_environment() {
 test_a_name_that_holds_one_of_the_words_is_left_alone() {
     run --demo=slurm --fit 'cores=1,queue=queue-{core}s'
     assert_stdout_has 'there is no partition queue-{core}s'
+}
+
+test_a_terminal_gets_sentences_wrapped_and_commands_whole() {
+    local command='--partition=batch --nodes=1 --ntasks=1 --cpus-per-task=8 --time=04:00:00'
+    screen_open 60x40 --demo --fit queue=batch,cores=8,time=4h
+    await 'submit with'
+    await_exit 0
+    assert grep -qxE -e " {20}$command *" <(screen_text -J)
+}
+
+test_a_wrapped_answer_has_the_words_of_a_piped_one() {
+    run --demo --why 57
+    assert grep -qE '.{100}' "$OUT"
+    screen_open 60x40 --demo --why 57
+    await ReqNodeNotAvail
+    await_exit 0
+    screen_text -J | sed 's/ *$//; /^\$/d' >shown
+    assert_equal "$(tr -s ' \n' '\n' <"$OUT")" "$(tr -s ' \n' '\n' <shown)"
+    refute grep -qE '.{61}' shown
+    assert grep -qxE ' {11}\(Slurm.s estimate\)' shown
 }
 
 run_tests

@@ -48,6 +48,12 @@ void cs_page_end_line(struct cs_page *page);
 /* Adds and ends the line. */
 void cs_page_line(struct cs_page *page, enum cs_role role, const char *format, ...) CS_PRINTF(3, 4);
 
+/* A copy, in the page's arena, with no line wider than `width` (or than one character).
+ * Two or more blanks set a line's label and its items apart: a line breaks between items if it
+ * can, else between words, and goes on below its first item, or its second if the first is one
+ * word. With `keeps_commands`, text in CS_ROLE_COMMAND stays whole, however wide it is. */
+struct cs_page cs_wrap(const struct cs_page *page, size_t width, bool keeps_commands);
+
 /* The caller checks the stream for errors. */
 void cs_page_write(const struct cs_page *page, FILE *stream, bool colour);
 

@@ -56,7 +56,7 @@ static const char *wrapped(const char *text, size_t width)
 {
     struct cs_page page = {.arena = arena};
     cs_page_line(&page, CS_ROLE_PLAIN, "%s", text);
-    page = cs_wrap(&page, width);
+    page = cs_wrap(&page, width, false);
     const char *joined = "";
     CS_EACH (line, page.lines) {
         CS_EACH (span, line->spans)

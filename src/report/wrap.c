@@ -1,8 +1,8 @@
 /* Folding a page to the width of the screen. */
 #include <string.h>
 
-#include "canvas.h"
 #include "clusterstat/base/text.h"
+#include "clusterstat/report/page.h"
 
 static const char *whole_text(struct cs_arena *arena, const struct cs_line *line)
 {
@@ -68,13 +68,35 @@ static void add_slice(struct cs_page *page, const struct cs_line *line, size_t f
     }
 }
 
-static void wrap_line(struct cs_page *page, const struct cs_line *line, size_t width)
+/* Moves a break at `end` out of a command: before it, or past it if it is the row's first item,
+ * which starts at `from`. */
+static size_t outside_command(const struct cs_line *line, const char *text, size_t from, size_t end)
+{
+    size_t start = 0;
+    CS_EACH (span, line->spans) {
+        size_t stop = start + strlen(span->text);
+        if (span->role == CS_ROLE_COMMAND && start < end && end < stop) {
+            if (start <= from)
+                return stop + strcspn(text + stop, " ");
+            while (start > from + 1 && text[start - 1] == ' ')
+                start--;
+            return start;
+        }
+        start = stop;
+    }
+    return end;
+}
+
+static void wrap_line(struct cs_page *page, const struct cs_line *line, size_t width,
+                      bool keeps_commands)
 {
     const char *text = whole_text(page->arena, line);
     size_t hanging = hanging_indent(page->arena, text, width);
     size_t indent = 0, at = 0;
     do {
         size_t end = at + bytes_before_break(text + at, width - indent);
+        if (keeps_commands)
+            end = outside_command(line, text, CS_MAX(at, hanging), end);
         cs_page_tab(page, indent, 0);
         add_slice(page, line, at, end);
         cs_page_end_line(page);
@@ -83,10 +105,10 @@ static void wrap_line(struct cs_page *page, const struct cs_line *line, size_t w
     } while (text[at]);
 }
 
-struct cs_page cs_wrap(const struct cs_page *page, size_t width)
+struct cs_page cs_wrap(const struct cs_page *page, size_t width, bool keeps_commands)
 {
     struct cs_page wrapped = {.arena = page->arena};
     CS_EACH (line, page->lines)
-        wrap_line(&wrapped, line, width);
+        wrap_line(&wrapped, line, width, keeps_commands);
     return wrapped;
 }
