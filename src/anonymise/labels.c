@@ -273,6 +273,8 @@ void cs_put_host_pattern(struct cs_renamer *renamer, struct cs_builder *out, con
 static void put_name(struct cs_renamer *renamer, struct cs_builder *out, const char *label,
                      size_t length)
 {
+    if (cs_is_digit(*label)) /* a scheduler may refuse such a name */
+        cs_build(renamer->arena, out, "0", 1);
     for (const char *end = label + length; label < end; label += length) {
         length = run_length(label, end);
         if (cs_starts_label(*label))

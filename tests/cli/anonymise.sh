@@ -77,11 +77,11 @@ test_recorded_pbs_sites() {
     require xz
     local trial
     tar -xf "$fixtures/pbs/sites.tar.xz"
-    for trial in $(grep -l '"--check"' ./*/*/trial.json | awk 'NR % 10 == 1'); do
+    while IFS= read -r trial; do
         jq -j .script "$trial" >job.sh
         ask "${trial%/*}" --check job.sh
         assert_anonymous "${trial%/*}" copy
-    done
+    done < <(grep -l '"--check"' ./*/*/trial.json | awk 'NR % 10 == 1')
 }
 
 test_odd_names_and_unknown_fields_of_slurm() {
@@ -166,6 +166,7 @@ test_the_schedulers_own_options() {
     assert grep -q '^#SBATCH -p batch' copy/job.sh
     refute_in_copy 'smith|secret|wilhelmina'
     ask "$SRCDIR/samples/sge" --fit '-pe orte-12-ib.pe 24 -l h_rt=4:00:00 -N test'
+    copy "$SRCDIR/samples/sge" --fit '-N 2nd_step'
     ask "$SRCDIR/samples/lsf" --fit 'bsub -q normal -n 4 -m cpu03 -W 1:00 ./smith'
     ask "$SRCDIR/samples/pbs" --fit '-q batch -l select=1:ncpus=2:host=c03 -j oe'
 }

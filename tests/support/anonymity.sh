@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2153
 # Judges an anonymised capture without the program's help. Source it after check.sh.
 #
 #     names_in RAW                            the names and paths that grep finds in a capture
@@ -20,13 +20,13 @@ names_in() {
         sed -n 's/^\(user\|groups\) //p' "$dir/index.txt" | tr ' ' '\n'
         anonymity_values '(?<![\w./-])/[a-z][\w.-]*/[\w./-]+' "$dir"/*.out
         anonymity_values '\b(NodeName|NodeAddr|UserName|Account|ClusterName|Users)(=| += )\K[\w.-]+' "$dir"/slurm.*.out
-        cat "$dir"/slurm.jobs.out 2>/dev/null | awk -F '~[A-Za-z0-9]+~' 'NF > 8 { print $7; print $8 }'
+        cat "$dir"/slurm.jobs*.out 2>/dev/null | awk -F '~[A-Za-z0-9]+~' 'NF > 8 { print $7; print $8 }'
         anonymity_values "(<(JB_owner|JB_group|JB_project|owner)>|<host name='|^hostname +)\K[\w.-]+" "$dir"/sge.*.out |
             sed 'p; s/\..*//'
         anonymity_values '^entries +\K.*' "$dir"/sge.*.out | tr ', @' '\n'
         anonymity_values '(User|Project|from host) <\K[^>]+|My (cluster|master) name is \K\S+' "$dir"/lsf.*.out
         cat "$dir"/lsf.hosts*.out "$dir"/lsf.usergroups.out 2>/dev/null | awk '!/^[A-Z_]+ / { print $1 }'
-        cat "$dir"/lsf.jobs.out 2>/dev/null | awk '/^[0-9]/ { print $2; print $5 }'
+        cat "$dir"/lsf.jobs*.out 2>/dev/null | awk '/^[0-9]/ { print $2; print $5 }'
         anonymity_values '(Owner|euser|egroup|project|acl_users|acl_groups|Mom|server_host) = \K\S+' "$dir"/pbs.*.out |
             tr ',@+' '\n'
         anonymity_values '^[a-z]\S*$' "$dir"/pbs.nodes.out

@@ -74,7 +74,9 @@ static void mark(const char *query, const char *token, struct cs_marked out)
 const struct cs_privacy lsf_privacy = {
     .words = lsf_words,
     .other_words = lsf_other_words,
-    .phrases = CS_ARGV("$HOME", "This is the default queue", "This is one of the default queues"),
+    /* The last four have words that could be names, and so are not among `words`. */
+    .phrases = CS_ARGV("$HOME", "This is the default queue", "This is one of the default queues",
+                       "will not finish", "long enough", "is low", "his/her"),
     .text_options = "-J -Jd -u -env -E -Ep -g -o -oo -e -eo -i -is -cwd -outdir -f",
     .unwrap = unwrap,
     .mark = mark,

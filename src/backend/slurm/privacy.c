@@ -71,11 +71,10 @@ static bool starts_field(const char *at)
 
 static void mark_job_record(struct cs_marked out)
 {
-    static const struct cs_span spans[] = {{" JobName=", " UserId=", CS_MARK_JOB},
-                                           {" UserId=", " ", CS_MARK_NAME},
-                                           {" GroupId=", " ", CS_MARK_NAME},
-                                           {" AllocNode:Sid=", ":", CS_MARK_NAME},
-                                           {0}};
+    static const struct cs_span spans[] = {
+        {" JobName=", " UserId=", CS_MARK_JOB}, {" UserId=", " ", CS_MARK_NAME},
+        {" GroupId=", " ", CS_MARK_NAME},       {" Account=", " ", CS_MARK_NAME},
+        {" AllocNode:Sid=", ":", CS_MARK_NAME}, {0}};
     cs_mark_spans(out, spans);
     for (const char *const *key =
              CS_ARGV("Comment=", " Extra=", " Command=", " SubmitLine=", " MailUser=", " WCKey=");
