@@ -406,13 +406,13 @@ static void put_label(struct cs_renamer *renamer, struct cs_builder *out, const 
     renamer->is_in_name = is_host || has(&renamer->facilities, label) ||
                           has(&renamer->names_folded, folded(renamer, label, length));
     /* a100 may be one of a[001-200], and then cannot stay as a kind of GPU. */
-    if (is_host && (!is_reserved || strpbrk(label, CS_DIGITS)))
-        cs_put_host_pattern(renamer, out, label, length);
-    else if (place == CS_IN_FREE_TEXT || (!is_reserved && is_known_name(renamer, label, length)))
+    is_host = is_host && (!is_reserved || strpbrk(label, CS_DIGITS));
+    if (!is_host &&
+        (place == CS_IN_FREE_TEXT || (!is_reserved && is_known_name(renamer, label, length))))
         put_name(renamer, out, label, length);
-    else if (is_reserved || is_quantity(renamer, label, length))
+    else if (!is_host && (is_reserved || is_quantity(renamer, label, length)))
         cs_build(renamer->arena, out, label, length);
-    else if (has_host_shape(renamer, label, length))
+    else if (is_host || has_host_shape(renamer, label, length))
         cs_put_host_pattern(renamer, out, label, length);
     else
         put_parts(renamer, out, label,

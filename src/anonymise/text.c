@@ -89,7 +89,7 @@ static void keep(struct scan *scan, size_t length)
 
 static char lead_of(const struct scan *scan)
 {
-    return scan->at > scan->in.text ? scan->at[-1] : '\n';
+    return (char)(scan->at > scan->in.text ? scan->at[-1] : '\n');
 }
 
 static size_t match_phrase(const char *phrase, const char *text)
@@ -225,6 +225,8 @@ static void step(struct scan *scan, enum cs_mark mark)
 {
     const char *at = scan->at;
     size_t length = mark >= CS_MARK_PUBLIC ? (size_t)(scan->end - at) : phrase_length(scan);
+    if (!length)
+        length = range_length(at, scan->end);
     if (length) {
         keep(scan, length);
     } else if (cs_starts_label(*at)) {
@@ -232,8 +234,6 @@ static void step(struct scan *scan, enum cs_mark mark)
     } else if (*at == '%' && cs_digits_at(at + 1) <= 2 &&
                cs_is_letter(at[length = 1 + cs_digits_at(at + 1)]) && !(at[length] & 0x80)) {
         keep(scan, length + 1); /* as %j in a log's name */
-    } else if ((length = range_length(at, scan->end))) {
-        keep(scan, length);
     } else {
         if (starts_path(scan))
             scan->free_end = at + strcspn(at, " \t\n<>:,;~|)'\"");
