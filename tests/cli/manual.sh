@@ -192,13 +192,13 @@ test_the_guides_show_real_output() {
     local line words count=0
     while IFS= read -r line; do
         if [[ $line == '$ clusterstat '* ]]; then
-            read -ra words <<<"$line"
+            mapfile -t words < <(xargs printf '%s\n' <<<"$line")
             run "${words[@]:2}"
             ((count += 1))
         elif [[ $line && $line != ... ]]; then
             assert grep -qxFe "$line" "$OUT"
         fi
-    done < <(awk '/^```/ { shown = /console/; next } shown' "$SRCDIR"/doc/*/*.md)
+    done < <(awk '/^```/ { shown = /console/; next } shown' "$SRCDIR"/README.md "$SRCDIR"/doc/*/*.md)
     assert test "$count" -gt 0
 }
 
