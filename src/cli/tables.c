@@ -45,7 +45,7 @@ static void try_for_holders(struct cs_session *session)
     cs_session_try_for_jobs(session);
     if (!cs_snapshot_has(session->snapshot, CS_JOB_LIST))
         cs_session_warn(session,
-                        "the GPUs' holders are left out, as the job list did not come at once");
+                        "the GPUs' holders are left out, as the job list failed or was slow");
 }
 
 /* On standard error, so that every line of the answer is a row. */

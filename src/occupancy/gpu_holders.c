@@ -3,13 +3,17 @@
 #include "clusterstat/base/text.h"
 #include "clusterstat/occupancy/host_jobs.h"
 
-/* A job on the host that is being looked at. */
+/* A GPU that is promised to something within this time does not count as coming free. */
+#define LEAST_GAP (10 * CS_MINUTE)
+
+/* A job that is on a host, or that the scheduler plans to start there. */
 struct tenant {
     const struct cs_job *job;
     int64_t cores, until;
     bool is_unplaced; /* it may have GPUs here, which have yet to be put down to a type */
 };
 
+/* One host with GPUs, while its jobs are put down to their types. */
 struct survey {
     struct cs_arena *arena;
     const struct cs_host_use *use;
@@ -52,7 +56,7 @@ static const struct cs_need *shard_need(const struct cs_host_use *use, const str
     CS_EACH (gpus, use->gpus_by_type)
         CS_EACH (need, job->request->needs)
             if (gpus->kind == CS_GPU_SHARD && job->state != CS_JOB_OTHER &&
-                cs_starts_with(need->name, gpus->type))
+                job->state != CS_JOB_PENDING && cs_starts_with(need->name, gpus->type))
                 return need;
     return NULL;
 }
@@ -160,37 +164,75 @@ static bool reopens_when_jobs_end(const struct cs_host_use *use, const struct cs
            gpus->reserved <= 0 && gpus->closed <= 0 && use->host->cores_reserved <= 0;
 }
 
-/* Ends the host's jobs in turn, until it has a GPU to give, with a core and memory beside it. */
-static int64_t next_free(const struct survey *survey, size_t type, int64_t now)
+static bool has_ended(int64_t until, int64_t now, int64_t time)
+{
+    return now < until && until <= time; /* one that is overdue may stay for any time */
+}
+
+/* What the present holders of a type still hold at that time, at most. */
+static int64_t still_held(const struct survey *survey, size_t type, int64_t now, int64_t time)
+{
+    const struct cs_gpu_holders *holders = &survey->holders[type];
+    int64_t held = 0,
+            rest = CS_MAX(survey->use->gpus_by_type.at[type].amount.used - counted(holders), 0);
+    bool rest_is_freed = survey->is_complete && uncertain_holders(holders);
+    CS_EACH (holder, holders->jobs)
+        if (!has_ended(holder->until, now, time)) {
+            held += CS_MAX(holder->count, 0);
+            rest_is_freed &= holder->count >= 0;
+        }
+    return rest_is_freed ? held : held + rest;
+}
+
+/* Whether the host then has one more to give than now, with a core and memory beside it. */
+static bool has_more_at(const struct survey *survey, size_t type, int64_t now, int64_t time)
 {
     const struct cs_host_use *use = survey->use;
-    const struct cs_host *host = use->host;
-    const struct cs_amount *amount = &use->gpus_by_type.at[type].amount;
-    const struct cs_gpu_holders *holders = &survey->holders[type];
-    if (amount->used < 0 || amount->total < 0 || !reopens_when_jobs_end(use, &host->gpus.at[type]))
-        return 0;
-    /* Jobs that share cards count for more than are used. */
-    int64_t held = CS_MAX(amount->used, counted(holders)), rest = held - counted(holders);
-    int64_t cores_used = host->cores_used;
-    size_t uncertain = uncertain_holders(holders), running = survey->tenants.count;
-    bool has_memory = host->memory_free != 0;
+    const struct cs_gpu_amount *gpus = &use->gpus_by_type.at[type];
+    int64_t held = still_held(survey, type, now, time), cores_used = use->host->cores_used;
+    bool has_memory = use->host->memory_free != 0, has_jobs = !survey->is_complete;
+    bool surely_has_a_core = use->cause == CS_OPEN;
     CS_EACH (tenant, survey->tenants) {
-        if (tenant->until <= now)
-            continue;
-        CS_EACH (holder, holders->jobs)
-            if (holder->job == tenant->job)
-                held -= holder->count >= 0                    ? holder->count
-                        : !--uncertain && survey->is_complete ? rest
-                                                              : 0;
-        cores_used -= CS_MAX(tenant->cores, 1);
-        has_memory |= tenant->job->memory > 0;
-        running--;
-        if (held < (use->cause == CS_OPEN ? amount->used : amount->total) && has_memory &&
-            (use->cause == CS_OPEN || cores_used < use->cores.total) &&
-            (host->cause != CS_CAUSE_EXCLUSIVE || (!running && survey->is_complete)))
-            return tenant->until;
+        const struct cs_job *job = tenant->job;
+        bool is_over = has_ended(tenant->until, now, time);
+        if (job->state != CS_JOB_PENDING) {
+            cores_used -= is_over ? CS_MAX(tenant->cores, 1) : 0;
+            has_memory |= is_over && job->memory > 0;
+            has_jobs |= !is_over;
+        } else if (!is_over && job->start <= time + LEAST_GAP) {
+            int64_t taken = may_have(use, job, gpus) ? count_here(tenant) : 0;
+            if (taken < 0 || job->request->exclusive)
+                return false;
+            held += taken;
+            cores_used += tenant->cores >= 0 ? tenant->cores
+                                             : CS_MAX(job->cores, 0) / (int64_t)job->shares.count;
+            surely_has_a_core = false;
+        }
     }
-    return 0;
+    return held < (use->cause == CS_OPEN ? gpus->amount.used : gpus->amount.total) && has_memory &&
+           (surely_has_a_core || cores_used < use->cores.total) &&
+           (use->host->cause != CS_CAUSE_EXCLUSIVE || !has_jobs);
+}
+
+/* The tenants are in the order of their ends. */
+static void find_next_free(struct survey *survey, size_t type, int64_t now)
+{
+    const struct cs_host_use *use = survey->use;
+    const struct cs_amount *amount = &use->gpus_by_type.at[type].amount;
+    struct cs_gpu_holders *holders = &survey->holders[type];
+    bool has_plans = false;
+    CS_EACH (tenant, survey->tenants)
+        has_plans |= tenant->job->state == CS_JOB_PENDING;
+    if (amount->used < 0 || amount->total < 0 || (use->host->promised_to && !has_plans) ||
+        (use->cause == CS_OPEN && !amount->used) ||
+        !reopens_when_jobs_end(use, &use->host->gpus.at[type]))
+        return;
+    CS_EACH (tenant, survey->tenants)
+        if (tenant->until > now && has_more_at(survey, type, now, tenant->until)) {
+            holders->next_free = tenant->until;
+            holders->after_plan = tenant->job->state == CS_JOB_PENDING;
+            return;
+        }
 }
 
 static int by_end(const void *left, const void *right)
@@ -214,7 +256,7 @@ static void survey_host(struct survey *survey, int64_t now)
     for (size_t type = 0; type < types; type++) {
         struct cs_gpu_holders *holders = &survey->holders[type];
         holders->is_known = true;
-        holders->next_free = next_free(survey, type, now);
+        find_next_free(survey, type, now);
         if (uncertain_holders(holders))
             holders->unlisted = CS_UNKNOWN;
     }
@@ -229,10 +271,29 @@ static void heed_reservations(const struct cs_gpu_holdings *holdings)
             const struct cs_host_use *use = cs_occupancy_host(occupancy, reserved->host);
             for (size_t type = 0; use && type < use->gpus_by_type.count; type++) {
                 int64_t *time = &holdings->by_host[use - occupancy->hosts.at][type].next_free;
-                if (reservation->start <= *time && (!reservation->end || *time < reservation->end))
+                if (reservation->start <= *time + LEAST_GAP &&
+                    (!reservation->end || *time < reservation->end))
                     *time = 0;
             }
         }
+}
+
+static void add_tenant(struct survey *surveys, const struct cs_occupancy *occupancy,
+                       const struct cs_job *job)
+{
+    bool is_planned = job->state == CS_JOB_PENDING;
+    if (is_planned && (job->start <= occupancy->now || job->ineligible))
+        return;
+    CS_EACH (share, job->shares) {
+        const struct cs_host_use *use = cs_occupancy_host(occupancy, share->host);
+        if (!use || !use->gpus_by_type.count)
+            continue;
+        int64_t until = is_planned ? cs_sum(job->start, job->request->time_limit)
+                                   : cs_running_until(occupancy, job);
+        struct survey *survey = &surveys[use - occupancy->hosts.at];
+        *CS_PUSH(survey->arena, survey->tenants) = (struct tenant){
+            job, share->cores, until > 0 && until <= CS_MAX_TIME ? until : 0, !is_planned};
+    }
 }
 
 struct cs_gpu_holdings cs_gpu_holdings_of(struct cs_arena *arena,
@@ -251,20 +312,17 @@ struct cs_gpu_holdings cs_gpu_holdings_of(struct cs_arena *arena,
     }
     if (!has_any || !cs_snapshot_has(snapshot, CS_JOB_LIST))
         return holdings;
-    CS_EACH (job, snapshot->jobs.jobs)
+    struct survey *surveys = CS_NEW(arena, struct survey, occupancy->hosts.count);
+    for (size_t at = 0; at < occupancy->hosts.count; at++)
+        surveys[at] = (struct survey){
+            .arena = arena, .use = &occupancy->hosts.at[at], .holders = holdings.by_host[at]};
+    CS_EACH (job, snapshot->jobs.jobs) {
         is_complete &= !(job->hosts_partial && job->gpus && job->state != CS_JOB_PENDING);
-    struct cs_host_jobs host_jobs = cs_host_jobs_of(arena, occupancy);
+        add_tenant(surveys, occupancy, job);
+    }
     for (size_t at = 0; at < occupancy->hosts.count; at++) {
-        struct survey survey = {.arena = arena,
-                                .use = &occupancy->hosts.at[at],
-                                .holders = holdings.by_host[at],
-                                .is_complete = is_complete};
-        if (!survey.holders)
-            continue;
-        CS_EACH (each, host_jobs.by_host[at])
-            *CS_PUSH(arena, survey.tenants) = (struct tenant){
-                each->job, each->cores, cs_running_until(occupancy, each->job), true};
-        survey_host(&survey, occupancy->now);
+        surveys[at].is_complete = is_complete;
+        survey_host(&surveys[at], occupancy->now);
     }
     heed_reservations(&holdings);
     return holdings;
@@ -276,10 +334,15 @@ struct cs_next_gpu cs_next_gpu_of(const struct cs_gpu_holdings *holdings,
     struct cs_next_gpu next = {0};
     CS_EACH (use, holdings->occupancy->hosts)
         CS_EACH (gpus, use->gpus_by_type) {
+            if (use->access == CS_NO || gpus->kind != type->kind ||
+                !cs_equal(gpus->type, type->type))
+                continue;
             int64_t by = cs_gpu_holders_on(holdings, use, gpus)->next_free;
-            if (by && (!next.by || by < next.by) && use->access != CS_NO &&
-                gpus->kind == type->kind && cs_equal(gpus->type, type->type))
-                next = (struct cs_next_gpu){by, use};
+            next.may_be_free_now |= gpus->amount.available != 0;
+            if (by && (!next.by || by < next.by)) {
+                next.by = by;
+                next.on = use;
+            }
         }
     return next;
 }

@@ -58,8 +58,9 @@ void cs_gpu_holders_print(struct cs_page *page, const struct cs_gpu_holders *hol
     struct cs_arena *arena = page->arena;
     if (holders->next_free) {
         cs_page_tab(page, cell, 0);
-        cs_page_line(page, CS_ROLE_FREE, "the next comes free by %s",
-                     cs_time_text(arena, holders->next_free, now));
+        cs_page_line(page, CS_ROLE_FREE, "the next comes free by %s%s",
+                     cs_time_text(arena, holders->next_free, now),
+                     holders->after_plan ? ", after a planned job" : "");
     }
     CS_EACH (holder, holders->jobs) {
         cs_page_tab(page, cell, 0);

@@ -91,36 +91,25 @@ const struct cs_table_kind cs_gpus_table = {
     .rows = gpu_rows,
 };
 
-struct outlook {
-    bool may_be_free;
-    const struct gpu_row *next;
-};
-
+/* A filter chooses the types, but what is said of each holds for the whole cluster. */
 struct cs_names cs_next_gpu_sentences(const struct cs_table *table)
 {
     struct cs_arena *arena = table->context.arena;
-    struct cs_names types = {0}, sentences = {0};
-    struct cs_map outlooks = {0};
+    const struct cs_occupancy *occupancy = table->context.occupancy;
+    struct cs_gpu_holdings holdings = cs_gpu_holdings_of(arena, occupancy);
+    struct cs_names sentences = {0};
+    struct cs_map types = {0};
     CS_EACH (each, table->rows) {
         const struct gpu_row *row = *each;
-        if (row->host->access == CS_NO)
+        if (!cs_map_mark(arena, &types, row->gpus.type))
             continue;
-        cs_names_add_once(arena, &types, row->gpus.type);
-        struct outlook *outlook = CS_MAP_ITEM(arena, &outlooks, row->gpus.type, struct outlook);
-        outlook->may_be_free |= row->gpus.amount.available != 0;
-        if (row->holders.next_free &&
-            (!outlook->next || row->holders.next_free < outlook->next->holders.next_free))
-            outlook->next = row;
-    }
-    CS_EACH (type, types) {
-        const struct outlook *outlook = cs_map_get(&outlooks, *type);
-        if (outlook->next && !outlook->may_be_free)
-            cs_names_add(
-                arena, &sentences,
-                cs_format(arena, "No %s is free for you; the next comes free by %s, on %s.", *type,
-                          cs_time_text(arena, outlook->next->holders.next_free,
-                                       table->context.occupancy->now),
-                          outlook->next->host->host->short_name));
+        struct cs_next_gpu next = cs_next_gpu_of(&holdings, &row->gpus);
+        if (next.by && !next.may_be_free_now)
+            cs_names_add(arena, &sentences,
+                         cs_format(arena,
+                                   "No %s is free for you; the next comes free by %s, on %s.",
+                                   row->gpus.type, cs_time_text(arena, next.by, occupancy->now),
+                                   next.on->host->short_name));
     }
     return sentences;
 }

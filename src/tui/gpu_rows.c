@@ -150,7 +150,8 @@ static void draw_heading(struct cs_canvas *canvas, size_t row, const struct cs_g
     add_total(canvas, row, CS_ROLE_FREE, type->amount.available, "free");
     if (entry->next_of_type)
         cs_canvas_add(canvas, row, CS_ROLE_PLAIN,
-                      cs_format(canvas->arena, ", next by %s",
+                      cs_format(canvas->arena, ", %s by %s",
+                                type->amount.available ? "more" : "next",
                                 cs_time_text(canvas->arena, entry->next_of_type, now)));
     add_total(canvas, row, CS_ROLE_PLAIN, type->amount.used, "used");
     if (blocked)

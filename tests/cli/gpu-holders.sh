@@ -23,13 +23,27 @@ test_slurm_jobs_are_put_down_to_nodes_and_types() {
 test_a_card_comes_free_when_its_jobs_time_runs_out() {
     local end
     run --from "$SRCDIR/samples/slurm" --show-jobs --json
-    end=$(json '.jobs[] | select(.id == "22").end')
-    run --from "$SRCDIR/samples/slurm" --node a100-01 --json
+    end=$(json '.jobs[] | select(.id == "24").end')
+    run --from "$SRCDIR/samples/slurm" --node a100-03 --json
     assert_json '.node.gpu_types[0] | [.next_free, .holders[0].until]' "[\"$end\", \"$end\"]"
+}
+
+# Slurm plans job 47 on all four cards, for a day from the end of job 22.
+test_a_card_that_a_planned_job_takes_does_not_come_free() {
     run --from "$SRCDIR/samples/slurm" --node a100-01
     assert_stdout_has '4 held by carol, job 22, until Sat 19:34'
+    assert_stdout_has 'the next comes free by Sun 19:34, after a planned job'
+}
+
+test_none_is_said_to_be_free_only_if_no_node_has_one() {
     run --from "$SRCDIR/samples/slurm" --show-gpus --status full
-    assert_stderr 'No a100 is free for you; the next comes free by Sat 19:34, on a100-02.'
+    assert_stderr ''
+    cp -r "$SRCDIR/samples/slurm" drained
+    chmod -R u+w drained
+    LC_ALL=C sed -i '/^NodeName=a100-0[34] /s/State=MIXED/&+DRAIN/' drained/slurm.nodes.out
+    sed -i '/^  size /d' drained/index.txt
+    run --from drained --show-gpus
+    assert_stderr 'No a100 is free for you; the next comes free by Sun 19:34, on a100-01.'
 }
 
 # LSF's job list has no GPUs, and this one lacks some jobs.

@@ -48,13 +48,13 @@ test_the_map_leads_to_a_node_and_back() {
 test_each_card_has_a_mark() {
     screen_sample 80x24 slurm
     screen_keys 4
-    await_match '^ a100 +5 free, next by Sat 19:34 +5 used +4 blocked +14 in all'
+    await_match '^ a100 +5 free, more by Sat 19:34 +5 used +4 blocked +14 in all'
     await_match 'a100-03 +■ □ □ □ +3 / 4 +60 +50G +partial'
     await_match 'a100-02 +f f f f +0 / 4 '
     await_match 'h100-03 +E E E E E E E +0 / 7 '
     await 'f node full'
     screen_keys G
-    await_match '^ MIG slices: 1g.10gb +3 free, next by Sat 19:34 +4 used +7 in all'
+    await_match '^ MIG slices: 1g.10gb +3 free, more by Sat 19:34 +4 used +7 in all'
 }
 
 test_gpus_are_searched_sorted_and_filtered() {

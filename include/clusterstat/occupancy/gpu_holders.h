@@ -17,9 +17,11 @@ struct cs_gpu_holders {
     CS_LIST(struct cs_gpu_holder) jobs;
     bool is_known;    /* there is a job list */
     int64_t unlisted; /* in use by none of `jobs`; may be CS_UNKNOWN */
-    /* By when a job could have one more than now, if running jobs use their limits and none that
-     * waits takes it first. 0: not known, or the host stays closed. */
+    /* By when a job could have one more than now, if the running jobs and those that the scheduler
+     * plans there use their limits, and no other takes it first. 0: not known, or the host stays
+     * closed. */
     int64_t next_free;
+    bool after_plan; /* that is the end of a planned job */
 };
 
 struct cs_gpu_holdings {
@@ -40,6 +42,7 @@ static inline const struct cs_gpu_holders *cs_gpu_holders_on(const struct cs_gpu
 struct cs_next_gpu {
     int64_t by; /* 0: not known */
     const struct cs_host_use *on;
+    bool may_be_free_now;
 };
 
 /* The first of a type to come free, on the hosts that the viewer is not barred from. */

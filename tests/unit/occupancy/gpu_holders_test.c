@@ -80,6 +80,34 @@ Test(gpu_holders, nothing_comes_free_on_a_closed_or_reserved_host_or_without_a_l
     cr_assert_eq(next_on("g4"), 2);
 }
 
+/* For two hours, from so many hours on. */
+static struct cs_job *plan(const char *hosts, int64_t cores, int64_t gpus, int64_t hours)
+{
+    struct cs_job *added = job("dot", cores, hosts, gpus, 0);
+    added->state = CS_JOB_PENDING;
+    added->start = CLUSTER_NOW + hours * CS_HOUR;
+    cluster_request(added)->time_limit = 2 * CS_HOUR;
+    return added;
+}
+
+Test(gpu_holders, a_planned_job_comes_first)
+{
+    const char *const names[] = {"cards", "some", "cores", "whole", "later", "hidden"};
+    for (size_t at = 0; at < CS_COUNT_OF(names); at++) {
+        host(names[at], 1, 2, 2)->promised_to = "a planned job";
+        job("ann", 1, names[at], 2, 1);
+    }
+    plan("cards", 1, 2, 1);
+    plan("some", 1, 1, 1);
+    plan("cores", 8, 0, 1);
+    cluster_request(plan("whole", 1, 0, 1))->exclusive = true;
+    plan("later", 1, 2, 5);
+    cr_assert(next_on("cards") == 3 && next_on("cores") == 3 && next_on("whole") == 3);
+    cr_assert(next_on("some") == 1 && next_on("later") == 1);
+    cr_assert_eq(next_on("hidden"), 0);
+    cr_assert_eq(holders_on("cards", 0).jobs.count, 1);
+}
+
 Test(gpu_holders, a_card_that_jobs_share_is_free_once_the_last_has_ended)
 {
     host("g1", 2, 1, 1);
