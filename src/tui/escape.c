@@ -12,7 +12,8 @@ enum {
     WHEEL_UP = 64,
     WHEEL_DOWN = 65,
     OLD_REPORT_LENGTH = 5, /* "[M", and a byte each for the button, the column and the row */
-    LAST_CELL = 9999
+    LAST_CELL = 9999,
+    DELETE = 127
 };
 
 /* Of xterm, PuTTY, rxvt, screen and the Linux console. Only keys that are bound are listed. */
@@ -73,7 +74,7 @@ static bool read_mouse(const char *text, struct cs_mouse *mouse)
     const char *at = cs_after(text, "[<");
     if (cs_starts_with(text, "[M")) {
         button = (unsigned char)text[2] - ' ';
-        x = (unsigned char)text[3] - ' ';
+        x = text[3] ? (unsigned char)text[3] - ' ' : LAST_CELL;
         y = (unsigned char)text[4] - ' ';
     } else if (!at || !cs_scan_integer(&at, UCHAR_MAX, &button) || !cs_scan_char(&at, ';') ||
                !cs_scan_integer(&at, LAST_CELL, &x) || !cs_scan_char(&at, ';') ||
@@ -92,7 +93,11 @@ int cs_escape_take(struct cs_escape *escape, int key)
 {
     struct cs_mouse mouse = {0};
     bool in_old_report = cs_starts_with(escape->text, "[M");
-    if (key >= ' ' && key <= (in_old_report ? UCHAR_MAX : '~')) {
+    /* In an old report, column 95 is the byte of Backspace, and any beyond 223 is a NUL. */
+    if (in_old_report && key == KEY_BACKSPACE)
+        key = DELETE;
+    if (in_old_report ? key == '\0' || (key >= ' ' && key <= UCHAR_MAX)
+                      : key >= ' ' && key <= '~') {
         bool final = is_final(escape, key);
         if (escape->length + 1 < sizeof escape->text)
             escape->text[escape->length++] = (char)key;

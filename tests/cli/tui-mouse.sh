@@ -102,6 +102,31 @@ test_the_wheel_scrolls_what_it_is_over() {
     await_match '─ Help ─+ 4-'
 }
 
+# Column 95 is sent as DEL, and one beyond 223 as NUL. Row 21 is the key of the fifth view.
+test_no_byte_of_an_old_report_is_taken_for_a_key() {
+    SCREEN_TERM=xterm screen_sample 240x24 slurm --mouse
+    screen_keys '?'
+    await '─ Help'
+    screen_keys -H 1b 5b 4d 61 7f 35 1b 5b 4d 61 00 35
+    await_match '─ Help ─+ 7-'
+    screen_keys M
+    await_that reports_are 00
+    screen_keys -H 1b 5b 4d 61 7f 35 1b 5b 4d 61 00 35 6a
+    await_match '─ Help ─+ 8-'
+}
+
+test_a_burst_of_the_wheel_leaves_an_open_prompt_alone() {
+    screen_sample 80x24 slurm --mouse
+    screen_keys 3 "\\" c 0
+    await 'Filter: c0_'
+    screen_keys -l "$(printf '\e[<65;10;9M%.0s' {1..100})"
+    await '▸c024'
+    click '5 Jobs'
+    click c020
+    await '▸c020'
+    await 'Filter: c0_'
+}
+
 test_the_shell_never_gets_the_mouse() {
     screen_sample 80x24 slurm --mouse
     await_that reports_are 11
