@@ -4,11 +4,13 @@
 #include "history.h"
 
 /* Only what finds the controller and proves who we are is passed on: SQUEUE_USERS and its kin
- * filter silently. The _LOCAL ones keep a federation's other clusters out. */
+ * filter silently. The _LOCAL ones keep a federation's other clusters out. Without
+ * SQUEUE_ARRAY_UNIQUE, squeue joins an array's held tasks to those that wait, runs their reasons
+ * together, and drops the array's limit. */
 #define ENVIRONMENT(time_format)                                                                   \
     CS_ARGV(time_format, "SLURM_BITSTR_LEN=0", "SCONTROL_LOCAL=1", "SQUEUE_LOCAL=1",               \
-            "SINFO_LOCAL=1", "SPRIO_LOCAL=1", "SACCT_LOCAL=1", "SLURM_CONF", "SLURM_CONF_SERVER",  \
-            "SLURM_JWT", "SLURM_SACK_*", slurm_cluster_setting)
+            "SQUEUE_ARRAY_UNIQUE=1", "SINFO_LOCAL=1", "SPRIO_LOCAL=1", "SACCT_LOCAL=1",            \
+            "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "SLURM_SACK_*", slurm_cluster_setting)
 
 #define QUERY(logical_name, ...)                                                                   \
     {                                                                                              \
