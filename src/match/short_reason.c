@@ -148,7 +148,10 @@ struct cs_brief cs_brief_of_explanation(struct cs_arena *arena, const struct cs_
     struct cs_brief brief = brief_of(arena, snapshot, why->blockers.at);
     bool is_in_line = brief.kind == CS_BLOCKER_PRIORITY ||
                       (brief.kind == CS_BLOCKER_RESOURCES && said.kind == CS_BLOCKER_PRIORITY);
-    if (!brief.text && said.text) {
+    /* Of a hold that nobody placed, the scheduler's word tells the cause. */
+    bool is_schedulers_hold = brief.kind == CS_BLOCKER_HOLD && said.verdict == CS_ACTION &&
+                              !detail->held_by_admin && !detail->held_by_owner;
+    if (said.text && (!brief.text || is_schedulers_hold)) {
         said.is_final = true;
         return said;
     }

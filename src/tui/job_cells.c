@@ -11,6 +11,7 @@
 #include "job_rows.h"
 
 enum {
+    WIDEST_TIME = 16,      /* cells; the table would cut a longer text */
     MOST_HOSTS_NAMED = 64, /* for an array */
     LONGEST_STATE_CODE = 5 /* a longer state is a word */
 };
@@ -32,7 +33,7 @@ static const char *state_of(struct cs_arena *arena, const struct cs_job_row *row
 
 static const char *short_name(const struct cs_occupancy *occupancy, const char *host)
 {
-    const struct cs_host_use *use = cs_occupancy_host(occupancy, host);
+    const struct cs_host_use *use = strchr(host, '.') ? cs_occupancy_host(occupancy, host) : NULL;
     return use ? use->host->short_name : host;
 }
 
@@ -59,14 +60,9 @@ static const char *hosts_of(const struct cs_cell_context *context, const struct 
     return has_more && hosts.count ? cs_format(context->arena, "%s%s", folded, more) : folded;
 }
 
-static bool waits_for_job(const struct cs_job_row *row)
-{
-    return row->awaits && row->brief.kind == CS_BLOCKER_DEPENDENCY && row->standing == CS_WAITS;
-}
-
 static const char *why_of(struct cs_arena *arena, const struct cs_job_row *row)
 {
-    if (waits_for_job(row))
+    if (cs_waits_for_job(row))
         return cs_format(arena, "depends on %s", row->awaits);
     return row->brief.text ? row->brief.text : "not known; press w";
 }
@@ -100,15 +96,14 @@ static const char *rough_text(struct cs_arena *arena, int64_t seconds)
                                 : cs_format(arena, "%" PRId64 " d", seconds / CS_DAY);
 }
 
-/* The hour while that can mean only one day, then the weekday, and then the date. */
+/* With its weekday, if that is not today. The hour is left out where the cell has no room. */
 static const char *moment_text(struct cs_arena *arena, const char *word, const char *in_full,
-                               int64_t time, int64_t now)
+                               int64_t time)
 {
-    const char *hour = strrchr(in_full, ' ');
-    if (!hour || time - now < 20 * CS_HOUR)
-        return cs_format(arena, "%s %s", word, hour ? hour + 1 : in_full);
+    if (strlen(word) + 1 + strlen(in_full) <= WIDEST_TIME)
+        return cs_format(arena, "%s %s", word, in_full);
     if (isalpha((unsigned char)*in_full))
-        return cs_format(arena, "%s %.*s", word, (int)(hour - in_full), in_full);
+        return cs_format(arena, "%s %.3s", word, in_full);
     char date[16] = "";
     struct tm local;
     if (localtime_r(&(time_t){(time_t)time}, &local))
@@ -121,14 +116,14 @@ static const char *waiting_time_text(struct cs_arena *arena, const struct cs_job
 {
     const struct cs_job *job = row->job;
     int64_t begin = row->note ? row->note->not_before : job->eligible;
-    if (waits_for_job(row))
+    if (cs_waits_for_job(row))
         return cs_format(arena, "after %s", row->awaits);
     if (row->brief.kind == CS_BLOCKER_BEGIN_TIME && begin > now)
-        return moment_text(arena, "from", cs_time_text(arena, begin, now), begin, now);
+        return moment_text(arena, "from", cs_time_text(arena, begin, now), begin);
     if (row->note && row->note->likely)
-        return moment_text(arena, "likely", cs_forecast_time_text(arena, time, now), time, now);
+        return moment_text(arena, "likely", cs_forecast_time_text(arena, time, now), time);
     if (time)
-        return moment_text(arena, "planned", cs_time_text(arena, time, now), time, now);
+        return moment_text(arena, "planned", cs_time_text(arena, time, now), time);
     return job->submitted > 0
                ? cs_format(arena, "waited %s", rough_text(arena, CS_MAX(now - job->submitted, 0)))
                : "-";
@@ -251,6 +246,7 @@ static void add_count(struct cs_arena *arena, struct cs_names *clauses, int64_t 
         cs_names_add(arena, clauses, cs_format(arena, "%" PRId64 " %s", count, what));
 }
 
+/* The title of everyone's jobs has no room for the rare states beside all the others. */
 const char *cs_job_rows_tally(struct cs_arena *arena, const struct cs_job_rows *rows)
 {
     struct cs_names clauses = {0};
@@ -258,7 +254,7 @@ const char *cs_job_rows_tally(struct cs_arena *arena, const struct cs_job_rows *
     for (int standing = 0; standing < CS_STANDING_COUNT; standing++)
         if (standing == CS_IS_STUCK && counts[standing] && rows->unexamined + rows->unexplained)
             cs_names_add(arena, &clauses, cs_format(arena, "%" PRId64 "+ stuck", counts[standing]));
-        else if (standing <= CS_IS_STUCK || clauses.count < 3) /* the rest must not crowd it */
+        else if (standing <= CS_IS_STUCK || clauses.count < 3 || !rows->has_others)
             add_count(arena, &clauses, counts[standing], standings[standing]);
     return clauses.count ? cs_names_join(arena, clauses, ", ") : "none";
 }
@@ -271,11 +267,13 @@ const char *cs_job_row_banner(const struct cs_cell_context *context, const void 
     if (!array)
         return NULL;
     const struct cs_job_note *progress = array->progress;
-    if (progress && progress->done + progress->failed > 0) {
+    if (progress && progress->done + progress->failed + progress->cancelled + progress->ended > 0) {
         cs_names_add(
             arena, &clauses,
             cs_format(arena, "%" PRId64 " of %" PRId64 " done", progress->done, progress->tasks));
         add_count(arena, &clauses, progress->failed, "failed");
+        add_count(arena, &clauses, progress->cancelled, "cancelled");
+        add_count(arena, &clauses, progress->ended, "ended");
     }
     /* Those that wait come last, before their reason. */
     static const enum cs_standing order[] = {CS_RUNS,  CS_IS_SUSPENDED, CS_IS_OTHER,
@@ -303,6 +301,10 @@ static const char *waiting_sentence(const struct cs_cell_context *context,
                         row->brief.inferred ? "probably " : "", standings[row->standing],
                         why_of(arena, row))
             : cs_format(arena, "The job list does not tell why job %s waits.", row->job->id);
+    int64_t start = row->job->start;
+    if (row->standing == CS_WAITS && start > context->occupancy->now)
+        text = cs_format(arena, "%s It is planned for %s.", text,
+                         cs_time_text(arena, start, context->occupancy->now));
     return row->job->reason
                ? cs_format(arena, "%s %s says '%s'.", text, scheduler, row->job->reason)
                : cs_format(arena, "%s Press w for more.", text);

@@ -37,13 +37,16 @@ struct message {
     CS_LIST(struct cs_job_note) notes;
 };
 
-static uint64_t listed_as(const struct cs_job *job)
+/* Details may word a reason otherwise than the list, so for tasks that the list groups in another
+ * way only the state counts. */
+static uint64_t listed_as(const struct cs_job *job, bool with_reason)
 {
-    const char *texts[] = {job->state_text, job->reason, job->awaits};
+    const char *texts[] = {job->state_text, with_reason ? job->reason : NULL,
+                           with_reason ? job->awaits : NULL};
     uint64_t hash = job->ineligible;
     for (size_t i = 0; i < CS_COUNT_OF(texts); i++)
         hash = 31 * hash + (texts[i] ? cs_hash(texts[i], strlen(texts[i])) : 0);
-    return hash | 1;
+    return hash;
 }
 
 static void add_note(struct message *message, int page, const char *id, struct cs_job_note note)
@@ -71,17 +74,18 @@ static void note_waits(struct message *message, const struct cs_session *session
         const struct cs_dependency *awaited = cs_awaited(why->detail);
         struct cs_brief said = cs_session_brief(arena, session, why->listed ? why->listed : job);
         /* The job list may group an array's tasks otherwise. */
-        add_note(message, WAITING, why->listed ? job->id : job->array_id,
-                 (struct cs_job_note){
-                     .listed_as = why->listed ? listed_as(why->listed) : 0,
-                     .brief = cs_brief_of_explanation(arena, session->snapshot, why, said),
-                     .awaits = awaited ? awaited->job : job->awaits,
-                     .summary = why->summary,
-                     .likely = why->forecast.basis ? why->forecast.likely : 0,
-                     .not_before = why->detail->not_before,
-                     .cores = job->cores,
-                     .gpus = job->gpus,
-                     .wants_gpus = job->request->gpus > 0});
+        add_note(
+            message, WAITING, why->listed ? job->id : job->array_id,
+            (struct cs_job_note){
+                .listed_as = why->listed ? listed_as(why->listed, true) : listed_as(job, false),
+                .brief = cs_brief_of_explanation(arena, session->snapshot, why, said),
+                .awaits = awaited ? awaited->job : job->awaits,
+                .summary = why->summary,
+                .likely = why->forecast.basis ? why->forecast.likely : 0,
+                .not_before = why->detail->not_before,
+                .cores = job->cores,
+                .gpus = job->gpus,
+                .wants_gpus = job->request->gpus > 0});
         if (why->forecast.basis)
             cs_add_forecast_caveats(arena, &caveats, why->forecast, why->forecast_caveat);
     }
@@ -104,6 +108,14 @@ static struct cs_names ids_to_follow(struct cs_arena *arena, const struct cs_occ
     return ids;
 }
 
+static int64_t *count_of(struct cs_job_note *note, enum cs_ending ending)
+{
+    return ending == CS_ENDED_COMPLETED   ? &note->done
+           : ending == CS_ENDED_CANCELLED ? &note->cancelled
+           : cs_ending_is_bad(ending)     ? &note->failed
+                                          : &note->ended;
+}
+
 static void note_progress(struct message *message, const struct cs_session *session)
 {
     struct cs_names ids = ids_to_follow(message->arena, session->occupancy);
@@ -118,7 +130,7 @@ static void note_progress(struct message *message, const struct cs_session *sess
             note.tasks += task->copies;
             note.end = CS_MAX(note.end, task->ending ? 0 : task->ends_by);
             if (task->ending)
-                *(cs_ending_is_bad(task->ending) ? &note.failed : &note.done) += task->copies;
+                *count_of(&note, task->ending) += task->copies;
         }
         if (job->life.id)
             add_note(message, PROGRESS, ids.at[i], note);
@@ -204,7 +216,8 @@ const struct cs_job_note *cs_note_on_wait(const struct cs_job_notes *notes,
                                           const struct cs_job *job)
 {
     const struct cs_job_note *note = cs_map_get(&notes->waiting, job->id);
-    if (!note)
-        note = cs_map_get(&notes->waiting, job->array_id);
-    return note && (!note->listed_as || note->listed_as == listed_as(job)) ? note : NULL;
+    if (note)
+        return note->listed_as == listed_as(job, true) ? note : NULL;
+    note = cs_map_get(&notes->waiting, job->array_id);
+    return note && note->listed_as == listed_as(job, false) ? note : NULL;
 }

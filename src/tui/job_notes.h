@@ -8,13 +8,14 @@
 
 /* A time is 0 and a count CS_UNKNOWN where it is not known. */
 struct cs_job_note {
-    uint64_t listed_as; /* a hash of what the job list said of its wait; 0 for any */
+    uint64_t listed_as; /* a hash of what was said of its wait; the note holds while that does */
     struct cs_brief brief;
     const char *awaits, *summary; /* may be NULL */
     int64_t likely, not_before, start, end;
     int64_t cores, gpus;
     bool wants_gpus;
-    int64_t tasks, done, failed; /* of an array */
+    int64_t tasks, done, failed, cancelled; /* of an array */
+    int64_t ended;                          /* its tasks whose outcome is not known */
 };
 
 /* Starts zeroed. */

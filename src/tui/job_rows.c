@@ -9,25 +9,33 @@ enum {
     MOST_TRIALS = 20000 /* jobs times hosts that are examined at once: a few milliseconds */
 };
 
-/* The scheduler's reasons are few and slow to read, so each is read once. */
+struct known_brief {
+    const char *state_text;
+    struct cs_brief brief;
+};
+
+/* The scheduler's reasons are few, interned and slow to read, so each is read once. */
 struct briefs {
-    struct cs_numbering texts, keys;
-    CS_LIST(struct cs_brief) known;
+    struct cs_numbering keys;
+    CS_LIST(struct known_brief) known;
 };
 
 static struct cs_brief listed_brief(struct cs_arena *arena, const struct cs_session *session,
                                     struct briefs *briefs, const struct cs_job *job)
 {
-    uint64_t key = cs_number_of(arena, &briefs->texts, job->reason);
-    key = key << 28 | cs_number_of(arena, &briefs->texts, job->state_text);
+    /* Besides the state, a backend's brief reads only these. The last stands for the number of
+     * queues in its request, which lies elsewhere in memory. */
     const bool facts[] = {job->ineligible, job->awaits != NULL, job->priority > 0,
-                          job->request->queues.count > 1};
+                          job->queue && strchr(job->queue, ',')};
+    uint64_t key = (uintptr_t)job->reason;
     for (size_t i = 0; i < CS_COUNT_OF(facts); i++)
         key = key << 1 | facts[i];
     size_t number = cs_number_of_key(arena, &briefs->keys, key);
-    if (number == briefs->known.count)
-        *CS_PUSH(arena, briefs->known) = cs_session_brief(arena, session, job);
-    return briefs->known.at[number];
+    bool is_new = number == briefs->known.count;
+    struct known_brief *known = is_new ? CS_PUSH(arena, briefs->known) : &briefs->known.at[number];
+    if (is_new || known->state_text != job->state_text)
+        *known = (struct known_brief){job->state_text, cs_session_brief(arena, session, job)};
+    return known->brief;
 }
 
 static enum cs_standing standing_of(const struct cs_job *job, const struct cs_brief *brief)
@@ -106,22 +114,26 @@ void cs_job_row_examine(struct cs_job_rows *rows, struct cs_job_row *row)
         sum_up(row);
 }
 
-/* A job waits for an earlier one, so one pass follows a chain. Arrays are not yet summed up. */
-static void pass_on_stuckness(struct cs_job_rows *rows, struct cs_job_row *all)
+/* Marks a row's tasks that wait for a job in `stuck`, and adds the row if none of it will start.
+ * That map has rows by the ids of jobs and arrays. */
+static void pass_on_stuckness(struct cs_job_rows *rows, struct cs_map *stuck,
+                              struct cs_job_row *row)
 {
-    struct cs_map stuck = {0};
-    for (struct cs_job_row *row = all; row < all + rows->rows.count; row++) {
-        struct cs_job_row *task = row->array ? row->array->tasks.at : row;
-        bool all_stuck = true;
-        for (size_t left = row->array ? row->array->tasks.count : 1; left; left--, task++) {
-            if (task->standing == CS_WAITS && task->brief.kind == CS_BLOCKER_DEPENDENCY &&
-                !task->note && cs_map_get(&stuck, task->awaits))
-                set_brief(rows, task, CS_FINAL_BRIEF(DEPENDENCY, ACTION, "behind a stuck job"));
-            all_stuck &= task->standing == CS_IS_HELD || task->standing == CS_IS_STUCK;
+    struct cs_job_row *first = row->array ? row->array->tasks.at : row;
+    struct cs_job_row *end = first + (row->array ? row->array->tasks.count : 1);
+    bool all_stuck = true;
+    for (struct cs_job_row *task = first; task < end; task++) {
+        const struct cs_job_row *ahead =
+            cs_waits_for_job(task) && !task->note ? cs_map_get(stuck, task->awaits) : NULL;
+        if (ahead) {
+            struct cs_brief brief = CS_FINAL_BRIEF(DEPENDENCY, ACTION, "behind a stuck job");
+            brief.inferred = ahead->brief.inferred;
+            set_brief(rows, task, brief);
         }
-        if (all_stuck)
-            cs_map_mark(rows->arena, &stuck, row->array ? row->job->array_id : row->job->id);
+        all_stuck &= task->standing == CS_IS_HELD || task->standing == CS_IS_STUCK;
     }
+    if (all_stuck)
+        cs_map_put(rows->arena, stuck, row->array ? row->job->array_id : row->job->id, first);
 }
 
 /* Its id is in the punctuation of a task's: "9_*", "9.*", "9[*]". */
@@ -137,14 +149,15 @@ static void name_array(struct cs_arena *arena, struct cs_array_row *array,
                       : task->name;
 }
 
-static void finish(struct cs_job_rows *rows, struct cs_job_row *all)
+static void finish(struct cs_job_rows *rows, struct cs_job_row *all, struct cs_job_row *end)
 {
-    struct cs_job_row *end = all + rows->rows.count;
     if (rows->unexamined && rows->unexamined * rows->occupancy->hosts.count <= MOST_TRIALS)
         for (struct cs_job_row *row = all; row < end; row++)
             cs_job_row_examine(rows, row);
-    pass_on_stuckness(rows, all);
+    /* A job waits for an earlier one, so one pass follows a chain. */
+    struct cs_map stuck = {0};
     for (struct cs_job_row *row = all; row < end; row++) {
+        pass_on_stuckness(rows, &stuck, row);
         const struct cs_array_row *array = row->array;
         if (!array)
             continue;
@@ -155,48 +168,64 @@ static void finish(struct cs_job_rows *rows, struct cs_job_row *all)
     }
 }
 
+/* `notes` is NULL for a job that is not the viewer's. */
+static void read_job(struct cs_job_row *row, const struct cs_job_notes *notes,
+                     const struct cs_job *job)
+{
+    *row = (struct cs_job_row){.job = job, .awaits = job->awaits};
+    if (!notes)
+        return;
+    if (job->state != CS_JOB_PENDING) {
+        row->note = cs_map_get(&notes->progress, job->array_id ? job->array_id : job->id);
+    } else if ((row->note = cs_note_on_wait(notes, job))) {
+        row->brief = row->note->brief;
+        row->awaits = row->note->awaits;
+    }
+}
+
+/* False if its array already has a row. */
+static bool join_array(struct cs_arena *arena, struct cs_map *arrays,
+                       const struct cs_job_notes *notes, struct cs_job_row *task)
+{
+    const char *id = task->job->array_id;
+    struct cs_array_row *array = CS_MAP_ITEM(arena, arrays, id, struct cs_array_row);
+    *CS_PUSH(arena, array->tasks) = *task;
+    if (array->tasks.count > 1)
+        return false;
+    name_array(arena, array, task->job);
+    array->progress = notes ? cs_map_get(&notes->progress, id) : NULL;
+    task->array = array;
+    return true;
+}
+
+/* 50,000 jobs are more than the processor's cache holds, so each is visited only once. */
 struct cs_job_rows *cs_job_rows_new(struct cs_arena *arena, const struct cs_scene *scene,
                                     const struct cs_job_notes *notes, struct cs_rows jobs)
 {
     struct cs_job_rows *rows = CS_NEW(arena, struct cs_job_rows, 1);
-    struct cs_job_row *all = CS_NEW(arena, struct cs_job_row, jobs.count);
+    struct cs_job_row *all = CS_NEW(arena, struct cs_job_row, jobs.count), *next = all;
+    struct cs_rows own = {0}, others = {jobs.at, 0};
     struct briefs briefs = {0};
     struct cs_map arrays = {0};
-    *rows = (struct cs_job_rows){.arena = arena,
-                                 .occupancy = scene->occupancy,
-                                 .rows.at = CS_NEW(arena, const void *, jobs.count)};
+    *rows = (struct cs_job_rows){.arena = arena, .occupancy = scene->occupancy};
     CS_EACH (each, jobs) {
         const struct cs_job *job = *each;
         bool is_own = cs_equal(job->user, scene->occupancy->credentials.viewer.name);
-        struct cs_job_row row = {.job = job, .awaits = job->awaits};
-        *(is_own ? &rows->has_own : &rows->has_others) = true;
-        if (job->state != CS_JOB_PENDING) {
-            row.note = is_own
-                           ? cs_map_get(&notes->progress, job->array_id ? job->array_id : job->id)
-                           : NULL;
-        } else if (is_own && (row.note = cs_note_on_wait(notes, job))) {
-            row.brief = row.note->brief;
-            row.awaits = row.note->awaits;
-        } else {
-            row.brief = listed_brief(arena, scene->session, &briefs, job);
-        }
-        count(rows, &row);
-
-        struct cs_array_row *array =
-            job->array_id ? CS_MAP_ITEM(arena, &arrays, job->array_id, struct cs_array_row) : NULL;
-        if (array)
-            *CS_PUSH(arena, array->tasks) = row;
-        if (array && array->tasks.count > 1)
+        read_job(next, is_own ? notes : NULL, job);
+        if (job->state == CS_JOB_PENDING && !next->note)
+            next->brief = listed_brief(arena, scene->session, &briefs, job);
+        count(rows, next);
+        if (job->array_id && !join_array(arena, &arrays, is_own ? notes : NULL, next))
             continue;
-        if (array) {
-            name_array(arena, array, job);
-            array->progress = is_own ? cs_map_get(&notes->progress, job->array_id) : NULL;
-        }
-        row.array = array;
-        all[rows->rows.count] = row;
-        rows->rows.at[rows->rows.count] = &all[rows->rows.count];
-        rows->rows.count++;
+        *(is_own ? CS_PUSH(arena, own) : &others.at[others.count++]) = next++;
     }
-    finish(rows, all);
+    rows->has_own = own.count;
+    rows->has_others = others.count;
+    rows->rows = (struct cs_rows){jobs.at, own.count + others.count};
+    if (own.count) {
+        memmove(jobs.at + own.count, others.at, others.count * sizeof *others.at);
+        memcpy(jobs.at, own.at, own.count * sizeof *own.at);
+    }
+    finish(rows, all, next);
     return rows;
 }

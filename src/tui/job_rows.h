@@ -51,7 +51,13 @@ static inline const char *cs_job_row_name(const struct cs_job_row *row)
     return row->array ? row->array->name : row->job->name;
 }
 
-/* From cs_jobs, in their order. It lasts as long as `arena`, the occupancy and `notes` all do. */
+static inline bool cs_waits_for_job(const struct cs_job_row *row)
+{
+    return row->awaits && row->brief.kind == CS_BLOCKER_DEPENDENCY && row->standing == CS_WAITS;
+}
+
+/* The viewer's come first. The list of cs_jobs is overwritten with the rows. They last as long as
+ * `arena`, the occupancy and `notes` all do. */
 struct cs_job_rows *cs_job_rows_new(struct cs_arena *arena, const struct cs_scene *scene,
                                     const struct cs_job_notes *notes, struct cs_rows jobs);
 /* Has the matcher look at a row for which the scheduler's word is not enough. On a large cluster

@@ -14,20 +14,15 @@ struct kept {
     struct cs_job_notes notes;
 };
 
-/* One user's or, for NULL, everyone's with the viewer's first. */
+/* One user's or, for NULL, everyone's. */
 static struct cs_rows jobs_of(struct cs_arena *arena, const struct cs_occupancy *occupancy,
                               const char *user)
 {
     const struct cs_jobs_part *part = &occupancy->snapshot->jobs;
-    const char *first = user ? user : occupancy->credentials.viewer.name;
     struct cs_rows jobs = {CS_NEW(arena, const void *, part->jobs.count), 0};
     CS_EACH (job, part->jobs)
-        if (cs_equal(job->user, first))
+        if (!user || cs_equal(job->user, user))
             jobs.at[jobs.count++] = job;
-    if (!user)
-        CS_EACH (job, part->jobs)
-            if (!cs_equal(job->user, first))
-                jobs.at[jobs.count++] = job;
     return jobs;
 }
 

@@ -8,16 +8,23 @@
 
 static const char search_label[] = "Search: ", filter_label[] = "Filter: ", user_label[] = "User: ";
 
+/* The table with only the columns that a search or a filter reads. */
+static struct cs_table texts_of(const struct cs_table *table)
+{
+    struct cs_table texts = {.kind = table->kind, .context = table->context, .rows = table->rows};
+    CS_EACH (column, table->columns)
+        if (!cs_column_is_numeric(*column) && (*column)->type != CS_TYPE_TIME)
+            *CS_PUSH(table->context.arena, texts.columns) = *column;
+    return texts;
+}
+
 /* The length of the longest beginning of `text` that a row holds, in any case. */
-static size_t match_length(const struct cs_table *table, const void *row, const char *text)
+static size_t match_length(const struct cs_table *texts, const void *row, const char *text)
 {
     char lower = (char)tolower((unsigned char)*text), upper = (char)toupper((unsigned char)*text);
     size_t longest = 0;
-    for (size_t i = 0; text[longest] && i < table->columns.count; i++) {
-        const struct cs_column *column = table->columns.at[i];
-        if (cs_column_is_numeric(column) || column->type == CS_TYPE_TIME)
-            continue;
-        for (const char *at = cs_cell_text(table, column, row); *at; at++) {
+    for (size_t i = 0; text[longest] && i < texts->columns.count; i++) {
+        for (const char *at = cs_cell_text(texts, texts->columns.at[i], row); *at; at++) {
             if (*at != lower && *at != upper)
                 continue;
             size_t length = 1;
@@ -34,12 +41,13 @@ static size_t match_length(const struct cs_table *table, const void *row, const 
  * of 50,000 jobs for each key takes nearly three times as long as the slowest key does now. */
 static void filter_rows(struct cs_table_state *state, const struct cs_table *all, const char *text)
 {
+    struct cs_table texts = texts_of(all);
     size_t same = 0;
     while (text[same] && text[same] == state->filtered[same])
         same++;
     for (size_t i = 0; i < all->rows.count; i++)
         if (state->matched[i] >= same)
-            state->matched[i] = text[same] ? match_length(all, all->rows.at[i], text) : same;
+            state->matched[i] = text[same] ? match_length(&texts, all->rows.at[i], text) : same;
     memcpy(state->filtered, text, strlen(text) + 1);
 }
 
@@ -117,6 +125,7 @@ static void search(struct cs_view *view, size_t first, bool backwards)
     struct cs_table table = ((const struct cs_table_state *)view->state)->table;
     size_t count = table.rows.count;
     table.context.arena = cs_arena_new();
+    table = texts_of(&table);
     choices->not_found = *choices->search.text;
     for (size_t step = first; choices->not_found && step < count + first; step++) {
         size_t at = (view->main.cursor + (backwards ? 2 * count - step : step)) % count;

@@ -50,6 +50,20 @@ test_reasons_are_in_words_before_any_details_arrive() {
     rm hang
 }
 
+# Slurm sets such a job's priority to 0, as for a hold.
+test_a_job_with_bad_constraints_is_stuck_and_not_held() {
+    cp -r "$SRCDIR/samples/slurm" edited
+    chmod -R u+w edited
+    LC_ALL=C sed -i '/^51~/s/JobHeldUser/BadConstraints/' edited/slurm.jobs.out
+    sed -i '/^  size /d' edited/index.txt
+    screen_open 80x24 --from edited --as bob
+    await ENVIRONMENT
+    screen_keys 5 / JobHeldUser Enter
+    await 'will not start by itself'
+    await_rows '51 * stuck needs action 1c no node suited it
+52 * held on release 1c held by an admin'
+}
+
 test_a_dependency_and_an_array_are_told_from_the_job_list() {
     screen_sample 80x40 slurm --as erin
     screen_keys 5
@@ -72,6 +86,18 @@ test_an_arrays_row_counts_the_tasks_that_have_ended() {
     await updated
     screen_keys 5
     await_match '^.9\[\*\] +sweep +2 of 13 done, 1 failed, 3 running, 7 waiting'
+}
+
+test_pbs_tells_an_amount_that_is_too_large_from_a_text_that_differs() {
+    cp -r "$SRCDIR/samples/pbs" edited
+    chmod -R u+w edited
+    sed -i 's/ncpus (R: 960/scratch (R: 960/' edited/pbs.jobs.out
+    sed -i '/^  size /d' edited/index.txt
+    screen_open 120x60 --from edited --as bob
+    await ENVIRONMENT
+    screen_keys 5 a
+    await_rows '30 * never * no such gpu_model
+60 * never * too much scratch'
 }
 
 test_a_wide_screen_has_more_columns() {

@@ -34,4 +34,26 @@ test_a_submitted_job_appears_and_is_explained() {
     await_that process_is_gone "$(screen_pid)"
 }
 
+# Task 1 completes and task 2 fails. Then 3 and 4 run, and the others wait for the array's limit.
+test_an_arrays_row_has_its_progress_and_its_gpus_have_their_holder() {
+    local id
+    # shellcheck disable=SC2016 # for the job's shell
+    id=$(in_lab alice sbatch --parsable -D /tmp -o /dev/null -t 30 -J sweep --array=1-9%2 \
+        -p gpu -w a100-04 --gres=gpu:a100:1 \
+        --wrap 'case $SLURM_ARRAY_TASK_ID in 1) ;; 2) exit 1 ;; *) sleep 1800 ;; esac')
+    open_as_alice
+    screen_keys 5
+    await_match "^.${id}_\* +sweep +1 of 9 done, 1 failed, 2 running, 5 waiting: array.s task limit"
+    screen_keys 4
+    await_match '^ +a100-04 .* 0 / 2 .*partial, alice 2 until '
+    run_as alice --show-gpus --json
+    assert_json '[.gpus[] | select(.host == "a100-04" and .type == "a100").holders[].job] | sort' \
+        "[\"${id}_3\", \"${id}_4\"]"
+    in_lab alice scancel "${id}_3"
+    in_lab alice scontrol uhold "${id}_8"
+    screen_keys 5
+    await_match '1 of 9 done, 1 failed, 1 cancelled, 2 running, 3 waiting, 1 held: held by its owner'
+    in_lab alice scancel "$id"
+}
+
 run_tests

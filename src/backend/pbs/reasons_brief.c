@@ -23,7 +23,13 @@ static const char *lack_text(struct cs_arena *arena, const char *comment, bool f
     for (size_t i = 0; i < CS_COUNT_OF(lacks); i++)
         if (cs_is_one_of(name, lacks[i].resources))
             return for_ever ? lacks[i].for_ever : lacks[i].at_present;
-    return cs_format(arena, for_ever ? "no such %s" : "no %s free", name);
+    /* A text that differs is told as "(h100 != a100)". */
+    bool is_amount = strstr(comment, "(R: ") != NULL;
+    return cs_format(arena,
+                     !for_ever   ? "no %s free"
+                     : is_amount ? "too much %s"
+                                 : "no such %s",
+                     name);
 }
 
 static struct cs_brief hold_of(const struct cs_job *job, const char *comment)

@@ -102,6 +102,9 @@ struct cs_brief slurm_brief(struct cs_arena *arena, const struct cs_job *job)
                              slurm_reason_is_specific(reason) ||
                                  cs_is_one_of(text, "Priority Resources BeginTime"),
                              false};
+    /* Slurm holds a job whose constraints no node met, but a release does not mend those. */
+    if (brief.kind == CS_BLOCKER_HOLD)
+        brief.kind = CS_BLOCKER_IMPOSSIBLE;
     /* The reason of a job in several partitions is about any one of them. */
     if (job->request->queues.count > 1 && brief.verdict != CS_WAIT && job->priority > 0)
         return CS_NO_BRIEF;
