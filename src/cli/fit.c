@@ -54,9 +54,8 @@ static int refuse(struct cs_cli *cli, const char *what, const struct cs_error *e
 static const char *line_of(struct cs_arena *arena, const char *first, struct cs_names operands)
 {
     const char *only = !first && operands.count == 1 ? operands.at[0] : NULL;
-    bool is_one_option =
-        cs_starts_with(only, "--") && only[strcspn(only, "= ")] == '=' && !strstr(only, " -");
-    if (only && !is_one_option)
+    if (only &&
+        (!cs_starts_with(only, "--") || only[strcspn(only, "= ")] != '=' || strstr(only, " -")))
         return only;
     return cs_format(arena, "%s %s", first ? first : "", cs_shell_command(arena, operands));
 }

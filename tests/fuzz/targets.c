@@ -444,22 +444,13 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     static const struct {
         const char *name;
         void (*run)(struct input input);
-    } targets[] = {{"cache", cache_target},
-                   {"anonymise", anonymise_target},
-                   {"script", script_target},
-                   {"spec", spec_target},
-                   {"line", line_target},
-                   {"hostlist", hostlist_target},
-                   {"index", index_target},
-                   {"yaml", yaml_target},
-                   {"allocation", allocation_target},
-                   {"notes", notes_target},
-                   {"escape", escape_target},
-                   {"ranges", ranges_target},
-                   {"qsub", qsub_target},
-                   {"loans", loans_target},
-                   {"swf", swf_target},
-                   {"log", log_target}};
+    } targets[] = {
+        {"cache", cache_target}, {"anonymise", anonymise_target}, {"script", script_target},
+        {"spec", spec_target},   {"line", line_target},           {"hostlist", hostlist_target},
+        {"index", index_target}, {"yaml", yaml_target},           {"allocation", allocation_target},
+        {"notes", notes_target}, {"escape", escape_target},       {"ranges", ranges_target},
+        {"qsub", qsub_target},   {"loans", loans_target},         {"swf", swf_target},
+        {"log", log_target}};
     (void)argc;
     (void)argv;
     setlocale(LC_CTYPE, "C.UTF-8");

@@ -44,6 +44,7 @@ int sge_cut_option(struct cs_arena *arena, const struct cs_config_part *config, 
                    struct cs_names *words, struct cs_names *option, struct cs_error *error)
 {
     const char *name = words->at[0];
+    *option = (struct cs_names){words->at, 1};
     int count = sge_is_interactive(command) && cs_is_one_of(name, "-noshell -nostdin -verbose")
                     ? 0
                     : count_arguments(config, name, words->count > 1 ? words->at[1] : NULL);
@@ -52,7 +53,7 @@ int sge_cut_option(struct cs_arena *arena, const struct cs_config_part *config, 
     size_t length = (size_t)count + 1;
     if (length > words->count)
         return cs_fail(error, "%s takes %s", name, cs_counted(arena, count, "argument"));
-    *option = (struct cs_names){words->at, length};
+    option->count = length;
     *words = (struct cs_names){words->at + length, words->count - length};
     return 0;
 }
