@@ -18,6 +18,11 @@ test_text_has_the_command_and_the_schedulers_reason() {
     assert_stdout_matches '^  Slurm +PartitionDown$'
 }
 
+test_the_priority_follows_its_label_as_a_number() {
+    run --demo=sge --why
+    assert_stdout_matches '^  Priority 0\.[0-9]{5}$'
+}
+
 test_dropping_a_failed_dependency_comes_with_a_warning() {
     run --demo=slurm --why 50 --json
     assert_json '.jobs[0].advice | length > 0 and all(.text | contains("input from the other job may be missing"))'

@@ -43,7 +43,7 @@ struct cs_job_detail {
     bool hint_is_specific; /* it names one cause, so it leads whatever else the figures show */
     bool hint_blames_line; /* it says no more than that other jobs are ahead */
     const char *past;      /* a sentence on its earlier runs: "It was preempted and requeued." */
-    const char *priority;  /* for people: "priority 1200: age 100, fair share 1100" */
+    const char *priority;  /* for people: "1200: age 100, fair share 1100" */
     const void *native;    /* the backend's own, for formatting changes */
     /* May be NULL. Whether rules that only the backend knows let the job become just `changed`. */
     bool (*may_become)(const struct cs_snapshot *snapshot, const struct cs_job_detail *detail,

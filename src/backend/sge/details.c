@@ -280,7 +280,7 @@ static void fill_pending(struct detail_reader *reader, const struct sge_job_row 
         detail->array_running = running_tasks(reader, row->number);
     }
     if (job->priority > 0) /* 0 until the scheduler has looked at it */
-        detail->priority = cs_format(arena, "priority %.5f", job->priority);
+        detail->priority = cs_format(arena, "%.5f", job->priority);
     struct sge_native *native = CS_NEW(arena, struct sge_native, 1);
     *native = (struct sge_native){row->number, row->request};
     detail->native = native;

@@ -49,7 +49,7 @@ static const char *priority_text(struct slurm_details *details, char *fields)
     }
     if (*fields == '|' && *(fields = cs_trim(fields + 1)))
         cs_names_add(scratch, &parts, fields);
-    return cs_format(details->arena, "priority %lld%s%s", total, parts.count ? ": " : "",
+    return cs_format(details->arena, "%lld%s%s", total, parts.count ? ": " : "",
                      cs_names_join(scratch, parts, ", "));
 }
 

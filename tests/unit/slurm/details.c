@@ -137,7 +137,7 @@ Test(slurm_details, other_commands_complete_a_request_and_a_name_forges_nothing)
                           " NumNodes=1-1 Comment= NumNodes=3-3\n");
     const struct cs_job_detail *jobs = details_of(NULL).jobs.at;
     cr_expect(jobs->job.request->hosts_excluded.count == 2 && jobs->job.request->nodes_max == 1);
-    cr_expect_str_eq(jobs->priority, "priority 1200: fair share 1100, age 100");
+    cr_expect_str_eq(jobs->priority, "1200: fair share 1100, age 100");
     cr_expect_str_eq(jobs[1].job.request->conditions.at[0], "--constraint=a*2");
     cr_expect_eq(jobs[1].job.request, jobs[2].job.request);
 }
