@@ -29,9 +29,10 @@ void cs_format_advice(struct cs_arena *arena, const struct cs_session *session,
 
 /* jobs.c */
 
-/* `with_use` is for a user who is looking, so it is not patient. On failure `reading` is empty. */
+/* CS_LIFE_USE is for a user who is looking, so it is not patient. On failure `reading` is empty. */
 int cs_read_lives(struct cs_arena *arena, const struct cs_session *session, struct cs_names ids,
-                  bool with_use, struct cs_life_reading *reading, struct cs_error *error);
+                  enum cs_life_depth depth, struct cs_life_reading *reading,
+                  struct cs_error *error);
 /* Copies of those that the id names. */
 struct cs_lives cs_lives_named(struct cs_arena *arena, struct cs_lives lives, const char *id);
 /* Whether it is an array of which tasks may have been forgotten before `first_read`. */

@@ -15,14 +15,14 @@ enum {
 };
 
 int cs_read_lives(struct cs_arena *arena, const struct cs_session *session, struct cs_names ids,
-                  bool with_use, struct cs_life_reading *reading, struct cs_error *error)
+                  enum cs_life_depth depth, struct cs_life_reading *reading, struct cs_error *error)
 {
     const struct cs_life_ops *life_ops = cs_session_backend(session)->life_ops;
     struct cs_collection collection;
     *reading = (struct cs_life_reading){0};
-    if (cs_inquiry_begin(session, !with_use, &collection, error) < 0)
+    if (cs_inquiry_begin(session, depth != CS_LIFE_USE, &collection, error) < 0)
         return -1;
-    int result = life_ops->read_jobs(&collection, ids, with_use, arena, reading, error);
+    int result = life_ops->read_jobs(&collection, ids, depth, arena, reading, error);
     cs_inquiry_end(session, &collection);
     if (result < 0)
         *reading = (struct cs_life_reading){0};
@@ -233,7 +233,7 @@ int cs_session_jobs(struct cs_arena *arena, const struct cs_session *session, st
     if (cs_check_job_ids(session, ids, error) < 0)
         return -1;
     struct cs_life_reading reading;
-    const char *failure = cs_read_lives(arena, session, ids, true, &reading, error) < 0
+    const char *failure = cs_read_lives(arena, session, ids, CS_LIFE_USE, &reading, error) < 0
                               ? cs_intern(arena, error->text)
                               : NULL;
     *answer = (struct cs_jobs_answer){0};

@@ -15,7 +15,7 @@ cs_session_progress(struct cs_arena *arena, const struct cs_session *session, st
     struct cs_life_reading reading;
     struct cs_error unused;
     if (!ids.count || cs_check_job_ids(session, ids, &unused) < 0 ||
-        cs_read_lives(arena, session, ids, false, &reading, &unused) < 0)
+        cs_read_lives(arena, session, ids, CS_LIFE_ALL_TASKS, &reading, &unused) < 0)
         return jobs;
     for (size_t i = 0; i < ids.count; i++) {
         struct cs_lives lives = cs_lives_named(arena, reading.lives, ids.at[i]);

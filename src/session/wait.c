@@ -167,7 +167,7 @@ int cs_session_wait(struct cs_arena *arena, const struct cs_session *session, st
     for (unsigned pause = FIRST_PAUSE; left; pause = CS_MIN(pause * 3 / 2, LONGEST_PAUSE)) {
         struct poll poll = {.arena = cs_arena_new()};
         struct cs_names asked = unsettled(poll.arena, watches, ids.count);
-        if (cs_read_lives(poll.arena, session, asked, false, &poll.reading, error) < 0)
+        if (cs_read_lives(poll.arena, session, asked, CS_LIFE_STATE, &poll.reading, error) < 0)
             poll.failure = cs_intern(poll.arena, error->text);
         else
             answered_at = cs_monotonic_seconds();

@@ -33,17 +33,23 @@ enum cs_readers {
     CS_READERS_UNKNOWN /* in an outage */
 };
 
+/* How much is wanted of a job that has not ended. Each costs more than the one before. */
+enum cs_life_depth {
+    CS_LIFE_STATE,     /* only that it goes on, for a poll */
+    CS_LIFE_ALL_TASKS, /* an array's ended tasks too; `no_accounting` says if some may be missing */
+    CS_LIFE_USE        /* also what it has used, which may call its nodes */
+};
+
 /* The collection's snapshot has the configuration and the hosts, and is not to be changed. All
  * results live in `arena`. */
 struct cs_life_ops {
     /* The jobs with these ids, which have passed `is_job_id`, in any state. An array's id gives its
      * tasks, and of an id that was reused only the newest job counts. The scheduler is asked first,
      * and accounting only about what needs it, in a number of commands that does not grow with the
-     * jobs. `with_use` also asks what running jobs have used, which may call their nodes. Fails if
-     * the scheduler did not answer. */
-    int (*read_jobs)(struct cs_collection *collection, struct cs_names ids, bool with_use,
-                     struct cs_arena *arena, struct cs_life_reading *reading,
-                     struct cs_error *error);
+     * jobs. Fails if the scheduler did not answer. */
+    int (*read_jobs)(struct cs_collection *collection, struct cs_names ids,
+                     enum cs_life_depth depth, struct cs_arena *arena,
+                     struct cs_life_reading *reading, struct cs_error *error);
     /* A user's jobs that ended from `since` on, in any order, without asking for older ones. Fails
      * if neither accounting nor the scheduler answered. */
     int (*read_finished)(struct cs_collection *collection, const char *user, int64_t since,

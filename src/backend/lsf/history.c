@@ -107,7 +107,8 @@ struct listing {
 /* bjobs tells all of a job that waits or runs, but not who ended one, nor for how long it was
  * suspended, and it forgets an array's tasks one by one. Only what it has forgotten can be in the
  * older logs. */
-static void log_what_needs_it(struct history *history, struct cs_names ids, bool with_use)
+static void log_what_needs_it(struct history *history, struct cs_names ids,
+                              enum cs_life_depth depth)
 {
     struct cs_arena *scratch = history->collection->scratch;
     struct cs_map listings = {0};
@@ -126,7 +127,7 @@ static void log_what_needs_it(struct history *history, struct cs_names ids, bool
     CS_EACH (id, ids) {
         const struct listing *listing = cs_map_get(&listings, *id);
         if (listing && listing->goes_on &&
-            !(with_use && (listing->is_suspended || listing->is_array)))
+            !(depth == CS_LIFE_USE && (listing->is_suspended || listing->is_array)))
             continue;
         cs_names_add(scratch, &wanted, *id);
         if (!listing || listing->is_array)
@@ -134,11 +135,15 @@ static void log_what_needs_it(struct history *history, struct cs_names ids, bool
     }
     if (wanted.count)
         read_logged(history, "lsf.life-events", logs, wanted);
+    if (depth == CS_LIFE_ALL_TASKS) {
+        history->reading->no_accounting = "bhist is too slow to be run for every refresh";
+        history->reading->keeps_tasks_for = CS_HOUR; /* the default CLEAN_PERIOD */
+    }
 }
 
-static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool with_use,
-                     struct cs_arena *arena, struct cs_life_reading *reading,
-                     struct cs_error *error)
+static int read_jobs(struct cs_collection *collection, struct cs_names ids,
+                     enum cs_life_depth depth, struct cs_arena *arena,
+                     struct cs_life_reading *reading, struct cs_error *error)
 {
     struct cs_arena *scratch = collection->scratch;
     struct history history = {.collection = collection, .arena = arena, .reading = reading};
@@ -150,7 +155,7 @@ static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool
     }
     if (read_listed(&history, "lsf.life", lsf_redact_history, arguments, error) < 0)
         return -1;
-    log_what_needs_it(&history, ids, with_use);
+    log_what_needs_it(&history, ids, depth);
     pair_up(&history);
     CS_EACH (entry, history.entries) {
         int64_t *time =

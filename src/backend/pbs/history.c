@@ -149,11 +149,11 @@ static void add_asked(struct search *search, const char *asked)
         add_family(search, family);
 }
 
-static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool with_use,
-                     struct cs_arena *arena, struct cs_life_reading *reading,
-                     struct cs_error *error)
+static int read_jobs(struct cs_collection *collection, struct cs_names ids,
+                     enum cs_life_depth depth, struct cs_arena *arena,
+                     struct cs_life_reading *reading, struct cs_error *error)
 {
-    (void)with_use; /* the server always tells it */
+    (void)depth; /* the server always tells all */
     struct search search;
     struct cs_names wanted = {0};
     if (begin(&search, collection, arena, reading, error) < 0)

@@ -270,9 +270,9 @@ static struct cs_job known_of(const struct subject *job)
     return known;
 }
 
-static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool with_use,
-                     struct cs_arena *arena, struct cs_life_reading *reading,
-                     struct cs_error *error)
+static int read_jobs(struct cs_collection *collection, struct cs_names ids,
+                     enum cs_life_depth depth, struct cs_arena *arena,
+                     struct cs_life_reading *reading, struct cs_error *error)
 {
     struct subjects asked = subjects_of(collection->scratch, ids);
     if (!asked.jobs.count)
@@ -284,8 +284,9 @@ static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool
         struct subject *job = *each;
         const struct sge_job_row *row = job->listed;
         bool has_records = !row || row->tasks || strchr(row->job->state_text, 'R');
-        /* A poll needs no records while the job is listed, unless it is about certain tasks. */
-        if (row && !with_use && !job->tasks)
+        /* While the job is listed, qmaster tells which tasks have ended. Only a page, or a question
+         * about certain tasks, needs to know how. */
+        if (row && depth != CS_LIFE_USE && !job->tasks)
             has_records = false;
         struct cs_job known = known_of(job);
         job->trail = sge_add_trail(has_records ? &search : &unneeded, job->number, &known);

@@ -209,15 +209,15 @@ static struct slurm_runs runs_named(struct slurm_history *history, struct slurm_
 
 /* The controller tells all of a single job on its first run, but for its use and its end. It
  * also tells that any job goes on, which is all that a poll needs to know. */
-static bool needs_accounting(struct slurm_runs listed, const char *id, bool with_use)
+static bool needs_accounting(struct slurm_runs listed, const char *id, enum cs_life_depth depth)
 {
     CS_EACH (run, listed)
-        if (!with_use && !(*run)->life.ending)
+        if (depth == CS_LIFE_STATE && !(*run)->life.ending)
             return false;
     if (listed.count != 1)
         return true;
     const struct cs_life *life = &listed.at[0]->life;
-    return life->ending || life->requeues > 0 || (with_use && life->started) ||
+    return life->ending || life->requeues > 0 || (depth == CS_LIFE_USE && life->started) ||
            (life->array_id && !cs_equal(life->id, id));
 }
 
@@ -236,9 +236,9 @@ static const struct cs_query *use_query(struct slurm_history *history, struct sl
     return slurm_use_query(collection, slurm_jobs_filter(history->scratch, numbers));
 }
 
-static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool with_use,
-                     struct cs_arena *arena, struct cs_life_reading *reading,
-                     struct cs_error *error)
+static int read_jobs(struct cs_collection *collection, struct cs_names ids,
+                     enum cs_life_depth depth, struct cs_arena *arena,
+                     struct cs_life_reading *reading, struct cs_error *error)
 {
     struct slurm_history history = new_history(collection, arena, reading);
     struct cs_arena *scratch = collection->scratch;
@@ -258,10 +258,10 @@ static int read_jobs(struct cs_collection *collection, struct cs_names ids, bool
         struct slurm_runs named = runs_named(&history, history.runs, *id);
         CS_EACH (run, named)
             *CS_PUSH(scratch, listed) = *run;
-        if (needs_accounting(named, *id, with_use))
+        if (needs_accounting(named, *id, depth))
             cs_names_add_once(scratch, &doubtful, number_of(&history, *id));
     }
-    const struct cs_query *use = with_use ? use_query(&history, listed) : NULL;
+    const struct cs_query *use = depth == CS_LIFE_USE ? use_query(&history, listed) : NULL;
     if (use)
         cs_source_start(collection->source, use);
     if (doubtful.count && !reading->no_accounting) {

@@ -109,7 +109,7 @@ struct cs_life_reading sample_lives(const struct sample *sample, struct cs_sourc
     struct cs_life_reading reading = {0};
     struct cs_error error = {""};
     int result = ids.count
-                     ? ops->read_jobs(&collection, ids, true, test_arena(), &reading, &error)
+                     ? ops->read_jobs(&collection, ids, CS_LIFE_USE, test_arena(), &reading, &error)
                      : ops->read_finished(&collection, sample->viewer.name,
                                           sample->now - 7 * CS_DAY, test_arena(), &reading, &error);
     cs_arena_free(collection.scratch);

@@ -16,6 +16,7 @@ TestSuite(lsf_history, .init = lsf_begin, .fini = lsf_end);
 
 static struct cs_life_reading reading;
 static struct cs_snapshot *snapshot;
+static enum cs_life_depth depth = CS_LIFE_USE;
 
 /* What bjobs and bhist say of job 7; NULL for nothing. */
 static const struct cs_life *life_of(const char *listed, const char *logged)
@@ -29,7 +30,7 @@ static const struct cs_life *life_of(const char *listed, const char *logged)
     struct cs_collection collection = {
         .source = fixture_source(lsf), .snapshot = snapshot, .scratch = lsf->arena};
     reading = (struct cs_life_reading){0};
-    cr_assert_eq(lsf_life_ops.read_jobs(&collection, cs_names_split(lsf->arena, "7", ""), true,
+    cr_assert_eq(lsf_life_ops.read_jobs(&collection, cs_names_split(lsf->arena, "7", ""), depth,
                                         lsf->arena, &reading, &lsf->error),
                  0, "%s", lsf->error.text);
     cr_assert_leq(reading.lives.count, 1);
@@ -117,6 +118,14 @@ Test(lsf_history, a_running_job_needs_no_bhist)
     cr_expect(life->log_comes_at_end);
     cr_expect_str_eq(options_for(life, CS_CHANGE_MEMORY, 4 * CS_GIB), "-R rusage[mem=2048]");
     cr_expect_str_eq(options_for(life, CS_CHANGE_CORES, 1), "");
+}
+
+Test(lsf_history, progress_owns_up_to_the_tasks_that_bjobs_forgets)
+{
+    depth = CS_LIFE_ALL_TASKS;
+    cr_expect_not_null(life_of(LISTED("RUN", "") RUNS("11:00"), NULL));
+    cr_expect_not_null(reading.no_accounting);
+    cr_expect_eq(reading.keeps_tasks_for, CS_HOUR);
 }
 
 Test(lsf_history, no_such_job_takes_an_answer_from_bhist)

@@ -23,8 +23,8 @@ static struct cs_collection collection_now(void)
 static int read_ids(const char *ids)
 {
     struct cs_collection collection = collection_now();
-    return cs_pbs.life_ops->read_jobs(&collection, test_names(ids), true, server->arena, &reading,
-                                      &error);
+    return cs_pbs.life_ops->read_jobs(&collection, test_names(ids), CS_LIFE_USE, server->arena,
+                                      &reading, &error);
 }
 
 static int read_since(const char *user, int64_t since)

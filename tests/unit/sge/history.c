@@ -42,7 +42,7 @@ static struct cs_life life_in(const char *query, const char *records)
     struct cs_life_reading reading = {0};
     struct cs_error error;
     cr_assert_eq(sge_life_ops.read_jobs(&collection, cs_names_split(sge_lab->arena, "900", " "),
-                                        true, sge_lab->arena, &reading, &error),
+                                        CS_LIFE_USE, sge_lab->arena, &reading, &error),
                  0, "%s", error.text);
     cr_assert_eq(reading.lives.count, 1);
     return *reading.lives.at;

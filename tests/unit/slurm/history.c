@@ -45,7 +45,7 @@ static void add(const char *changes)
 }
 
 /* Without ids, alice's finished jobs. */
-static struct cs_life_reading read_as_asked(const char *ids, bool with_use)
+static struct cs_life_reading read_as_asked(const char *ids, enum cs_life_depth depth)
 {
     struct cs_collection collection = {.snapshot =
                                            fixture_collect(site, &cs_slurm, CS_PART_BIT(CS_HOSTS)),
@@ -54,7 +54,7 @@ static struct cs_life_reading read_as_asked(const char *ids, bool with_use)
     const struct cs_life_ops *ops = cs_slurm.life_ops;
     struct cs_life_reading reading = {0};
     struct cs_error error;
-    int result = ids ? ops->read_jobs(&collection, cs_names_split(site->arena, ids, " "), with_use,
+    int result = ids ? ops->read_jobs(&collection, cs_names_split(site->arena, ids, " "), depth,
                                       site->arena, &reading, &error)
                      : ops->read_finished(&collection, "alice", FIXTURE_NOW - 7 * CS_DAY,
                                           site->arena, &reading, &error);
@@ -65,7 +65,7 @@ static struct cs_life_reading read_as_asked(const char *ids, bool with_use)
 
 static struct cs_life_reading read_lives(const char *ids)
 {
-    return read_as_asked(ids, true);
+    return read_as_asked(ids, CS_LIFE_USE);
 }
 
 static const struct cs_life *only(const char *id)
@@ -226,8 +226,16 @@ Test(slurm_history, a_poll_spares_accounting_while_an_array_goes_on)
 {
     add_job("JobID=5;ArrayJobID=5;ArrayTaskID=1-9");
     fixture_set(site, "slurm.records", 1, "", "sacct: error: ...: Connection refused\n");
-    cr_expect_null(read_as_asked("5", false).no_accounting);
-    cr_expect_not_null(read_as_asked("5", true).no_accounting);
+    cr_expect_null(read_as_asked("5", CS_LIFE_STATE).no_accounting);
+    cr_expect_not_null(read_as_asked("5", CS_LIFE_USE).no_accounting);
+}
+
+/* The controller forgets a task after MinJobAge, though its array goes on. */
+Test(slurm_history, an_arrays_progress_asks_accounting)
+{
+    add_job("JobID=5;ArrayJobID=5;ArrayTaskID=1-9");
+    fixture_set(site, "slurm.records", 1, "", "sacct: error: ...: Connection refused\n");
+    cr_expect_not_null(read_as_asked("5", CS_LIFE_ALL_TASKS).no_accounting);
 }
 
 Test(slurm_history, the_controller_keeps_tasks_for_min_job_age)
