@@ -70,8 +70,11 @@ test_every_option_has_one_entry() {
 
 test_no_page_mentions_an_option_that_does_not_exist() {
     grep -ohE -e '(Fl -|--)[a-z][a-z-]*' "$COMMAND_PAGE" "$FILE_PAGE" | sed -E 's/^(Fl -|--)//' |
-        grep -vx show- | sort -u >mentioned
+        grep -vxE 'show-|partition|anonymize' | sort -u >mentioned
     assert_same_names "options mentioned" "$(program_options)" "$(<mentioned)"
+    # --help leaves out these other spellings.
+    run --demo --show-nodes --partition gpu --capture copy --anonymize
+    assert_status 0
 }
 
 # A key counts once for each mapping that has it, and so does its other spelling.
