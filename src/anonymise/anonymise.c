@@ -35,6 +35,8 @@ static void add_words(struct work *work)
     struct cs_renamer *renamer = &work->renamer;
     cs_renamer_add(renamer, CS_NAME_RESERVED, cs_common_words);
     cs_renamer_add(renamer, CS_NAME_RESERVED, work->privacy->words);
+    cs_renamer_add(renamer, CS_NAME_OF_SCHEDULER, "root all"); /* as in --user all */
+    cs_renamer_add(renamer, CS_NAME_OF_SCHEDULER, work->privacy->own_names);
     cs_renamer_add(renamer, CS_NAME_HARMLESS, cs_common_other_words);
     cs_renamer_add(renamer, CS_NAME_HARMLESS, work->privacy->other_words);
     cs_renamer_add_phrase(renamer, "/dev/null");
@@ -137,7 +139,7 @@ static const char *query_name(struct work *work, const char *name, const char *c
     struct cs_names words = cs_names_split(arena, command, " '");
     const char *subject =
         words.count ? words.at[words.count - 1]
-                    : cs_rename_name(renamer, work->original->recording->index.caller.name);
+                    : cs_rename_person(renamer, work->original->recording->index.caller.name);
     return cs_format(arena, "%s%016" PRIx64, stem, cs_hash(subject, strlen(subject)));
 }
 
@@ -153,9 +155,10 @@ static void write_index(struct work *work, struct cs_arena *arena, struct cs_ind
     /* A zone's name is a city's, or a path. */
     if (old->zone.rule || old->zone.has_offset)
         index->zone.name = NULL;
-    index->caller.name = cs_copy(arena, cs_rename_name(renamer, old->caller.name));
+    index->caller.name = cs_copy(arena, cs_rename_person(renamer, old->caller.name));
     CS_EACH (group, old->caller.groups)
-        cs_names_add(arena, &index->caller.groups, cs_copy(arena, cs_rename_name(renamer, *group)));
+        cs_names_add(arena, &index->caller.groups,
+                     cs_copy(arena, cs_rename_person(renamer, *group)));
     CS_EACH (answer, work->answers) {
         const char *command =
             answer->command.text ? cs_rename(renamer, arena, answer->command) : NULL;

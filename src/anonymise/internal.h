@@ -42,6 +42,7 @@ struct cs_renamer {
     struct cs_map harmless;                  /* folded: runs that stay unless they are in a name */
 
     struct cs_map names, names_folded; /* the labels of users, groups and accounts */
+    struct cs_map own_names;           /* those that mean something to the scheduler */
     struct cs_map job_names;
     struct cs_map hosts;       /* folded */
     struct cs_map host_shapes; /* folded, with # for digits: the most digits in a row, as size_t */
@@ -65,14 +66,16 @@ struct cs_renamer {
 enum cs_place {
     CS_IN_OUTPUT,
     CS_IN_FREE_TEXT,
-    CS_BEFORE_WILDCARD
+    CS_BEFORE_WILDCARD,
+    CS_IN_NAME_FIELD /* comes to one of the first two */
 };
 
 enum cs_name_kind {
     CS_NAME_OF_PERSON, /* or of a group, an account or a cluster */
     CS_NAME_OF_JOB,
     CS_NAME_OF_HOST,
-    CS_NAME_OF_FACILITY, /* keeps its harmless parts */
+    CS_NAME_OF_FACILITY,  /* keeps its harmless parts */
+    CS_NAME_OF_SCHEDULER, /* such as root */
     CS_NAME_RESERVED,
     CS_NAME_HARMLESS
 };
@@ -102,8 +105,9 @@ void cs_renamer_add_phrase(struct cs_renamer *renamer, const char *phrase);
 /* Takes note of what the marks and the wildcards tell. This comes before any renaming. */
 void cs_renamer_learn(struct cs_renamer *renamer, struct cs_marked in);
 char *cs_rename(struct cs_renamer *renamer, struct cs_arena *arena, struct cs_marked in);
-/* A name from the model. NULL gives NULL. */
+/* A name from the model; the second is for a user's or a group's. NULL gives NULL. */
 const char *cs_rename_name(struct cs_renamer *renamer, const char *name);
+const char *cs_rename_person(struct cs_renamer *renamer, const char *name);
 void cs_find_survivors(struct cs_renamer *renamer, const char *text, struct cs_names *survivors);
 
 /* names.c: takes note of the names that the backend, which may be NULL, finds in the capture. */

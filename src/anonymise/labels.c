@@ -2,10 +2,9 @@
 #include "internal.h"
 
 enum {
-    SHORT_RUN = 2,    /* so few digits identify nobody; so few letters beside digits are initials */
-    SHORT_NUMBER = 3, /* digits that stay as a part of their own, as in mpi-128 */
-    NUMERIC_NAME =
-        5, /* a name with fewer digits, and no letter, would be taken for many a figure */
+    SHORT_RUN = 2,     /* this many digits stay beside letters; this many letters may be initials */
+    SHORT_NUMBER = 3,  /* digits that stay as a part of their own, as in mpi-128 */
+    NUMERIC_NAME = 5,  /* a shorter one could be a figure, so it goes only from fields for names */
     LONGEST_NAME = 255 /* of a host or a queue */
 };
 
@@ -180,6 +179,9 @@ static void add_label(struct cs_renamer *renamer, enum cs_name_kind kind, const 
         for (const char *run = label, *end = label + length; run < end; run += length)
             if (has(&renamer->harmless, folded(renamer, run, length = run_length(run, end))))
                 add_starts(renamer, &renamer->harmless_starts, folded(renamer, run, length));
+        break;
+    case CS_NAME_OF_SCHEDULER:
+        add(renamer, &renamer->own_names, label);
         break;
     case CS_NAME_RESERVED:
         if (has(&renamer->reserved, label) || !has_letter(label))
@@ -372,8 +374,7 @@ bool cs_is_host_pattern(struct cs_renamer *renamer, const char *pattern, size_t 
         plain++;
     if (plain == length)
         return has_host_shape(renamer, pattern, length);
-    /* Where gpu* could mean queues as well, a host is what follows an @ or is a resource's value.
-     */
+    /* Where gpu* could mean queues as well, hosts follow an @ or are a resource's value. */
     if (lead != '@' && lead != '=' &&
         has(&renamer->facility_starts, folded(renamer, pattern, plain)))
         return false;
@@ -419,10 +420,22 @@ static void put_label(struct cs_renamer *renamer, struct cs_builder *out, const 
                   place == CS_BEFORE_WILDCARD || has(&renamer->facilities, label));
 }
 
+/* A host must be called the same in every field, and a single character is syntax, as in N/A. */
+static enum cs_place place_in_name_field(struct cs_renamer *renamer, const char *label,
+                                         size_t length)
+{
+    return length == 1 || has(&renamer->own_names, label) ||
+                   has(&renamer->hosts, folded(renamer, label, length))
+               ? CS_IN_OUTPUT
+               : CS_IN_FREE_TEXT;
+}
+
 const char *cs_rename_label(struct cs_renamer *renamer, const char *label, size_t length,
                             enum cs_place place)
 {
     label = terminated(renamer, label, length);
+    if (place == CS_IN_NAME_FIELD)
+        place = place_in_name_field(renamer, label, length);
     /* Most labels are figures, and most figures occur once. */
     if (place != CS_IN_FREE_TEXT && !has_letter(label) && !is_known_name(renamer, label, length))
         return label;

@@ -3,6 +3,7 @@
 #include "internal.h"
 
 #define BLANKS " \t\r"
+#define OWN_NAME_OPTIONS "--as --user -u account=" /* clusterstat's, and a spec's */
 
 enum {
     MOST_LETTERS = 4 /* as in -m beas */
@@ -84,6 +85,9 @@ static enum cs_mark mark_of_value(const struct cs_privacy *privacy, const char *
 {
     if (privacy->text_options && cs_is_one_of(option, privacy->text_options))
         return CS_MARK_TEXT;
+    if (cs_is_one_of(option, OWN_NAME_OPTIONS) ||
+        (privacy->name_options && cs_is_one_of(option, privacy->name_options)))
+        return CS_MARK_NAME;
     return privacy->letter_options && cs_is_one_of(option, privacy->letter_options) ? CS_MARK_SYNTAX
                                                                                     : CS_MARK_NONE;
 }
@@ -92,6 +96,14 @@ static void mark_value(struct cs_marked out, const char *value, const char *end,
 {
     if (mark != CS_MARK_SYNTAX || end - value <= MOST_LETTERS)
         cs_mark(out, value, end, mark);
+}
+
+static void mark_keys(struct cs_arena *arena, struct cs_marked out, const char *options)
+{
+    struct cs_names keys = cs_names_split(arena, options, " ");
+    CS_EACH (key, keys)
+        if (strchr(*key, '='))
+            cs_mark_values(out, *key, BLANKS ",\n", CS_MARK_NAME);
 }
 
 struct cs_marked cs_mark_options(struct cs_renamer *renamer, const struct cs_privacy *privacy,
@@ -124,5 +136,7 @@ struct cs_marked cs_mark_options(struct cs_renamer *renamer, const struct cs_pri
         else
             mark_value(out, value, end, mark_of_value(privacy, name));
     }
+    mark_keys(arena, out, OWN_NAME_OPTIONS);
+    mark_keys(arena, out, privacy->name_options);
     return out;
 }

@@ -47,7 +47,8 @@ static json_t *policy_json(struct cs_renamer *renamer, const struct cs_site_poli
             "{sssssb}", "node_equivalents", node_equivalents(arena, purchase->node_equivalents),
             "in_production", cs_before(arena, cs_iso_time(arena, purchase->in_production), "T"),
             "sharing", purchase->sharing);
-        set_name(renamer, entry, "group", purchase->group);
+        json_object_set_new(entry, "group",
+                            json_string(cs_rename_person(renamer, purchase->group)));
         set_hosts(renamer, entry, purchase->hosts);
         json_array_append_new(contributors, entry);
     }

@@ -1,11 +1,13 @@
 /* Goes through a text, and finds its labels, paths, addresses and host patterns. */
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "internal.h"
 
 enum {
     FIRST_ID = 1000,
+    FEWEST_PHONE_DIGITS = 9, /* with the country's code */
     LONGEST_PATTERN = 1 << 20
 };
 
@@ -64,9 +66,9 @@ void cs_renamer_learn(struct cs_renamer *renamer, struct cs_marked in)
     for (size_t at = 0, length; (length = same_marks(in, at)); at += length) {
         char *text = in.text + at, next = text[length];
         text[length] = '\0';
-        if (in.marks[at] == CS_MARK_NONE)
+        if (in.marks[at] == CS_MARK_NONE || in.marks[at] == CS_MARK_NAME)
             learn_stems(renamer, text, text + length);
-        else if (in.marks[at] == CS_MARK_NAME)
+        if (in.marks[at] == CS_MARK_NAME)
             cs_renamer_add(renamer, CS_NAME_OF_PERSON, text);
         else if (in.marks[at] == CS_MARK_JOB)
             cs_renamer_add(renamer, CS_NAME_OF_JOB, text);
@@ -106,8 +108,13 @@ static size_t match_phrase(const char *phrase, const char *text)
                : (size_t)(at - text);
 }
 
-/* Of the phrase that starts here, unless a user or a host has that name; else 0. */
-static size_t phrase_length(struct scan *scan)
+static bool is_free_text(const struct scan *scan, enum cs_mark mark)
+{
+    return mark == CS_MARK_TEXT || mark == CS_MARK_JOB || scan->at < scan->free_end;
+}
+
+/* Of the phrase that starts here, unless it is somebody's name or number; else 0. */
+static size_t phrase_length(struct scan *scan, enum cs_mark mark)
 {
     struct cs_renamer *renamer = scan->renamer;
     if (!renamer->starts_phrase[(unsigned char)*scan->at])
@@ -118,6 +125,8 @@ static size_t phrase_length(struct scan *scan)
             continue;
         if (!cs_starts_label(scan->at[dot]) || !cs_is_digit(scan->at[length - 1]))
             return length;
+        if (!dot && is_free_text(scan, mark))
+            return 0;
         char *name = cs_copy_n(scan->arena, scan->at + dot, length - dot);
         bool is_name = cs_map_get(&renamer->names, name) || cs_map_get(&renamer->watched, name);
         return is_name ? 0 : length;
@@ -151,6 +160,33 @@ static size_t address_length(const struct scan *scan)
     *(char *)mempcpy(text, scan->at, length) = '\0';
     return colons > 1 && strcspn(text, ":") == 4 && inet_pton(AF_INET6, text, &unused) == 1 ? length
                                                                                             : 0;
+}
+
+/* In `form`, 9 stands for a digit and f for a hexadecimal one. */
+static size_t form_length(const char *form, const char *text)
+{
+    size_t length = 0;
+    for (; form[length]; length++)
+        if (form[length] == '9'   ? !cs_is_digit(text[length])
+            : form[length] == 'f' ? !isxdigit((unsigned char)text[length])
+                                  : form[length] != text[length])
+            return 0;
+    return cs_starts_label(text[length]) ? 0 : length;
+}
+
+/* Of a MAC address or a telephone number that starts here; else 0. */
+static size_t contact_length(const struct scan *scan)
+{
+    const char *at = scan->at;
+    char lead = lead_of(scan);
+    if (lead == '+' && *at != '0' && (at - 1 == scan->in.text || strchr(" (=", at[-2]))) {
+        size_t length = strspn(at, CS_DIGITS " -()"), digits = 0;
+        for (size_t i = 0; i < length; i++)
+            digits += cs_is_digit(at[i]);
+        return digits >= FEWEST_PHONE_DIGITS ? length : 0;
+    }
+    size_t mac = lead == ':' ? 0 : form_length("ff:ff:ff:ff:ff:ff", at);
+    return mac ? mac : form_length("999-999-9999", at);
 }
 
 /* Of "[01-04,7]" or "[1-9:2%4]"; else 0. */
@@ -188,11 +224,12 @@ static void put_id(struct scan *scan, size_t length)
 static void put_label(struct scan *scan, enum cs_mark mark)
 {
     struct cs_renamer *renamer = scan->renamer;
-    size_t address = scan->at < scan->free_end ? 0 : address_length(scan);
-    if (address)
-        scan->free_end = scan->at + address;
+    if (scan->at >= scan->free_end && isxdigit((unsigned char)*scan->at)) {
+        size_t address = address_length(scan);
+        scan->free_end = scan->at + (address ? address : contact_length(scan));
+    }
     size_t length = cs_label_length(scan->at, scan->end);
-    bool is_free = mark == CS_MARK_TEXT || mark == CS_MARK_JOB || scan->at < scan->free_end;
+    bool is_free = is_free_text(scan, mark);
     if (mark == CS_MARK_ID && !is_free && cs_digits_at(scan->at) == length) {
         put_id(scan, length);
         return;
@@ -209,6 +246,7 @@ static void put_label(struct scan *scan, enum cs_mark mark)
         scan->plain_end = scan->at + pattern;
     enum cs_place place = is_free                          ? CS_IN_FREE_TEXT
                           : is_wildcard(scan->at + length) ? CS_BEFORE_WILDCARD
+                          : mark == CS_MARK_NAME           ? CS_IN_NAME_FIELD
                                                            : CS_IN_OUTPUT;
     put(scan, cs_rename_label(renamer, scan->at, length, place));
     scan->at += length;
@@ -217,15 +255,16 @@ static void put_label(struct scan *scan, enum cs_mark mark)
 static bool starts_path(const struct scan *scan)
 {
     return *scan->at == '/' && scan->at >= scan->free_end &&
-           strchr(" \t\n=<>:,~('\"@", lead_of(scan)) &&
+           strchr(" \t\n=<>:,;|~([{'\"@", lead_of(scan)) &&
            (cs_starts_label(scan->at[1]) || (scan->at[1] && strchr("._$%/", scan->at[1])));
 }
 
 static void step(struct scan *scan, enum cs_mark mark)
 {
     const char *at = scan->at;
-    size_t length = mark >= CS_MARK_PUBLIC ? (size_t)(scan->end - at) : phrase_length(scan);
-    if (!length)
+    size_t length = mark >= CS_MARK_PUBLIC ? (size_t)(scan->end - at) : phrase_length(scan, mark);
+    /* In free text only an array's indices are a range, and they follow its name. */
+    if (!length && !(lead_of(scan) == ' ' && is_free_text(scan, mark)))
         length = range_length(at, scan->end);
     if (length) {
         keep(scan, length);
@@ -261,6 +300,12 @@ const char *cs_rename_name(struct cs_renamer *renamer, const char *name)
     return name ? cs_rename(renamer, arena, cs_marked_copy(arena, name, CS_MARK_NONE)) : NULL;
 }
 
+const char *cs_rename_person(struct cs_renamer *renamer, const char *name)
+{
+    struct cs_arena *arena = renamer->arena;
+    return name ? cs_rename(renamer, arena, cs_marked_copy(arena, name, CS_MARK_NAME)) : NULL;
+}
+
 void cs_find_survivors(struct cs_renamer *renamer, const char *text, struct cs_names *survivors)
 {
     struct cs_builder label = {0};
@@ -269,7 +314,7 @@ void cs_find_survivors(struct cs_renamer *renamer, const char *text, struct cs_n
         label.length = 0;
         cs_build(renamer->arena, &label, text, length);
         const char *name = length ? cs_map_get(&renamer->watched, label.text) : NULL;
-        if (name) {
+        if (name && !cs_map_get(&renamer->own_names, name)) {
             cs_names_add(renamer->arena, survivors, name);
             cs_map_put(renamer->arena, &renamer->watched, name, NULL);
         }

@@ -31,6 +31,15 @@ void cs_mark_spans(struct cs_marked out, const struct cs_span *spans)
     }
 }
 
+void cs_mark_values(struct cs_marked out, const char *key, const char *ends, enum cs_mark mark)
+{
+    for (const char *at = out.text; (at = strstr(at, key));) {
+        const char *value = at + strlen(key);
+        at = value + strcspn(value, ends);
+        cs_mark(out, value, at, mark);
+    }
+}
+
 void cs_mark_release(struct cs_marked out, const char *from)
 {
     if (!from)

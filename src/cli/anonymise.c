@@ -33,19 +33,9 @@ static struct cs_names replay_words(struct cs_arena *arena, const char *dir,
     const char *path = *dir == '-' ? cs_format(arena, "./%s", dir) : dir;
     const char *source[] = {"--from", path, "--config",
                             cs_format(arena, "%s/" SETTINGS_FILE, path)};
-    struct cs_names words =
-        cs_joined_words(arena, (struct cs_names){source, CS_COUNT_OF(source)}, question);
-    const char *script = cs_format(arena, "%s/" SCRIPT_FILE, path);
-    CS_EACH (word, words) {
-        const char *place = strstr(*word, CS_SCRIPT_PLACE);
-        if (place)
-            *word = cs_format(arena, "%.*s%s%s", (int)(place - *word), *word,
-                              strpbrk(*word, " <")
-                                  ? cs_shell_command(arena, (struct cs_names){&script, 1})
-                                  : script,
-                              place + 1);
-    }
-    return words;
+    return cs_joined_words(
+        arena, (struct cs_names){source, CS_COUNT_OF(source)},
+        cs_with_script_path(arena, question, cs_format(arena, "%s/" SCRIPT_FILE, path)));
 }
 
 static const char *replay_command(const struct report *report, const char *dir)
@@ -61,7 +51,7 @@ static int save(struct report *report, struct cs_error *error)
     const struct cs_original original = {.recording = &report->recording,
                                          .settings = &cli->session->settings,
                                          .script = cli->script,
-                                         .question = cs_without_script_path(cli, report->question),
+                                         .question = report->question,
                                          .own_words = own_words(cli->arena)};
     report->result = cs_anonymise(cli->arena, &original);
     struct cs_attachment files[] = {
@@ -85,10 +75,13 @@ static struct cs_names check(const struct report *report)
     struct cs_arena *arena = cli->arena;
     bool has_question = report->question.count > 0;
     struct cs_names why = cs_names_split(arena, "--why", " "), differing = {0}, faults = {0};
+    /* --check has kept its script's text, so it opens no file. */
+    struct cs_names question =
+        cs_with_script_path(arena, report->question, cli->script_path ? cli->script_path : "-");
     struct cs_trial trial = {
         .run = report->run,
         .words = cs_joined_words(arena, cs_names_split(arena, "--from memory", " "),
-                                 has_question ? report->question : why),
+                                 has_question ? question : why),
         .reports = cs_names_split(
             arena, "show-default show-nodes show-queues show-users show-limits", " "),
         .original = &report->recording};
@@ -102,8 +95,8 @@ static struct cs_names check(const struct report *report)
     else if (cli->verdict && !cs_equal(cli->verdict, after->verdict))
         cs_names_add(arena, &faults,
                      cs_format(arena,
-                               "Its replay says '%s', where you were told '%s'. Your variables "
-                               "and your own files of default options are not recorded.",
+                               "Its replay says '%s', where you were told '%s'. Your own default "
+                               "options, in files or variables, may not be recorded.",
                                after->verdict ? after->verdict : "nothing", cli->verdict));
     for (size_t i = 0; i < trial.reports.count; i++)
         if (!agree(before[i + 1], after[i + 1]))
@@ -132,7 +125,8 @@ static void tell(const struct report *report, bool is_faithful)
                  report->dir, is_faithful ? " It gives the same answers." : "");
     if (survivors.count)
         cs_page_line(&page, CS_ROLE_PLAIN,
-                     "These names stay, as they are also numbers or the scheduler's words: %s",
+                     "Look for these names, which are also numbers or the scheduler's words, and "
+                     "may remain in messages or as hosts: %s",
                      cs_names_join(arena, survivors, ", "));
     cs_page_line(&page, CS_ROLE_PLAIN, "Sizes, times and job numbers stay. To replay it:");
     cs_page_line(&page, CS_ROLE_COMMAND, "  %s", replay_command(report, report->dir));
@@ -168,7 +162,7 @@ int cs_cli_anonymise(struct cs_cli *cli, cs_mode *answer, cs_command *run)
     if (cli->session->replay &&
         cs_recording_load(&report.recording, cli->session->replay_dir, &error) < 0)
         return cs_complain(CS_EXIT_USAGE, "%s", error.text);
-    if (!report.recording.index.token)
+    if (!report.recording.index.token || (status == CS_EXIT_USAGE && !cli->session->occupancy))
         return cs_complain(status ? status : CS_EXIT_USAGE, "nothing was recorded in %s",
                            report.dir);
     if (options->mode && options->mode != cs_option_find("doctor"))

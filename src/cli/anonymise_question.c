@@ -1,7 +1,4 @@
 /* The command line, as a replay needs it to repeat the question. */
-#include <stdlib.h>
-
-#include "clusterstat/backend/command_line.h"
 #include "clusterstat/base/scan.h"
 #include "clusterstat/base/text.h"
 #include "modes.h"
@@ -38,60 +35,62 @@ static struct cs_names typed_words(const struct cs_cli *cli)
     return words;
 }
 
-/* A replay sees no variables, so the options that they gave follow --check's `--`. */
-static struct cs_names with_implied(const struct cs_cli *cli, struct cs_names question)
+/* The submit command and its options. A prompt, a pipe, a comment, and the job's own command and
+ * arguments do not bear on the answer, and could hold anything. */
+static const char *bare_line(const struct cs_cli *cli)
 {
-    if (!cli->implied.count || cli->options.mode != cs_option_find("check"))
-        return question;
-    struct cs_names own = question, given = {0};
-    for (own.count = 0; own.count < question.count && !cs_equal(own.at[own.count], "--");)
-        own.count++;
-    if (own.count < question.count)
-        given = (struct cs_names){own.at + own.count + 1, question.count - own.count - 1};
-    struct cs_error unused; /* they have been read before */
-    struct cs_command_line line;
-    if (given.count == 1 && strstr(given.at[0], " -") &&
-        cs_command_line_parse(cli->arena, given.at[0], &line, &unused) == 0)
-        given = line.words;
-    own = cs_joined_words(cli->arena, own, cs_names_split(cli->arena, "--", ""));
-    return cs_joined_words(cli->arena, cs_joined_words(cli->arena, own, cli->implied), given);
+    struct cs_arena *arena = cli->arena;
+    const struct cs_command_line *line = &cli->line;
+    struct cs_names options = line->words;
+    struct cs_split_line split;
+    struct cs_error unused; /* the answer has told of it, and the copy is to be refused as well */
+    if (cs_command_line_split(arena, cli->session->occupancy->snapshot, line, &split, &unused) == 0)
+        options.count = split.length;
+    const char *rest = cli->script_path                    ? " < " CS_SCRIPT_PLACE
+                       : options.count < line->words.count ? " true"
+                                                           : "";
+    options = cs_joined_words(arena, cli->implied, options);
+    return cs_trim(cs_format(arena, "%s %s%s", line->command ? line->command : "",
+                             cs_shell_command(arena, options), rest));
 }
 
+/* A replay sees no variables, so it gets the options that they gave. */
 struct cs_names cs_question_words(const struct cs_cli *cli)
-{
-    return with_implied(cli, typed_words(cli));
-}
-
-/* The last place where `path` is a word of its own in `text`, or NULL. */
-static const char *find_path(const char *text, const char *path)
-{
-    const char *found = NULL;
-    for (const char *at = text; (at = strstr(at, path)); at++)
-        if ((at == text || strchr(" \t=<'\"", at[-1])) && strchr(" \t\n;)`'\"", at[strlen(path)]))
-            found = at;
-    return found;
-}
-
-struct cs_names cs_without_script_path(const struct cs_cli *cli, struct cs_names question)
 {
     struct cs_arena *arena = cli->arena;
     bool checks = cli->options.mode == cs_option_find("check");
-    const char *path = checks ? cli->options.mode_argument : cli->script_path,
-               *home = getenv("HOME");
-    const char *below_home = home && *home ? cs_after(path, home) : NULL;
-    const char *typed[] = {path, below_home ? cs_format(arena, "~%s", below_home) : NULL};
-    question = cs_joined_words(arena, question, (struct cs_names){0});
-    for (size_t form = 0; form < CS_COUNT_OF(typed) && typed[form]; form++)
-        for (size_t i = 0; i < question.count; i++) {
-            const char **word = &question.at[checks ? i : question.count - 1 - i];
-            const char *at = find_path(*word, typed[form]);
-            if (!at)
-                continue;
-            const char *rest = at + strlen(typed[form]);
-            int is_quoted = at > *word && strchr("'\"", at[-1]) && *rest == at[-1];
-            *word = cs_format(arena, "%.*s" CS_SCRIPT_PLACE "%s", (int)(at - *word) - is_quoted,
-                              *word, rest + is_quoted);
-            return question;
-        }
-    return question;
+    if (!checks && !cli->line.command && !cli->line.words.count)
+        return typed_words(cli);
+    struct cs_names words = {0};
+    if (cli->options.session.as)
+        cs_names_add(arena, &words, cs_format(arena, "--as=%s", cli->options.session.as));
+    cs_names_add(arena, &words, checks ? "--check" : "--fit");
+    if (checks) {
+        struct cs_names options = cs_joined_words(arena, cli->implied, cli->line.words);
+        cs_names_add(arena, &words, CS_SCRIPT_PLACE);
+        if (options.count)
+            cs_names_add(arena, &words, "--");
+        return cs_joined_words(arena, words, options);
+    }
+    if (!cli->session->occupancy) /* nothing tells where the options end, and they did not count */
+        return (struct cs_names){0};
+    const char *line = bare_line(cli);
+    if (*line == '-' && !strchr(line, ' ')) /* it would pass for an option of ours */
+        cs_names_add(arena, &words, "--");
+    cs_names_add(arena, &words, line);
+    return words;
+}
+
+struct cs_names cs_with_script_path(struct cs_arena *arena, struct cs_names question,
+                                    const char *path)
+{
+    struct cs_names words = {0};
+    CS_EACH (word, question) {
+        size_t length = strcspn(*word, CS_SCRIPT_PLACE);
+        const char *place = !(*word)[length] ? ""
+                            : length         ? cs_shell_command(arena, (struct cs_names){&path, 1})
+                                             : path;
+        cs_names_add(arena, &words, cs_format(arena, "%.*s%s", (int)length, *word, place));
+    }
+    return words;
 }

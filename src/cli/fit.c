@@ -73,6 +73,7 @@ int cs_mode_fit(struct cs_cli *cli)
                            options->mode_argument && access(options->mode_argument, R_OK) == 0
                                ? "\nA script goes with --check."
                                : "");
+    cli->line = typed.line;
     int status = load(cli);
     if (status != CS_EXIT_ANSWERED)
         return status;
@@ -102,6 +103,7 @@ int cs_mode_check(struct cs_cli *cli)
     if (line.command)
         return cs_complain(CS_EXIT_USAGE, "only options follow --; a whole %s line goes with --fit",
                            line.command);
+    cli->line = line;
     int status = load(cli);
     if (status != CS_EXIT_ANSWERED)
         return status;

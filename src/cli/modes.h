@@ -3,6 +3,7 @@
 #define CLUSTERSTAT_CLI_MODES_H
 
 #include "clusterstat/allocation/allocation.h"
+#include "clusterstat/backend/command_line.h"
 #include "clusterstat/report/reports.h"
 #include "options.h"
 
@@ -12,8 +13,9 @@ struct cs_cli {
     struct cs_options options;
     bool colour;
     bool keeps_data; /* it runs several modes, and parts that one has loaded serve the next */
-    struct cs_names arguments; /* as typed, without the program's name */
-    const char *script;        /* the text of the one that is checked, once it is read */
+    struct cs_names arguments;   /* as typed, without the program's name */
+    const char *script;          /* the text of the one that is checked, once it is read */
+    struct cs_command_line line; /* the scheduler's options, as --fit or --check was given them */
     /* Once --fit or --check has answered. */
     const char *verdict; /* as in the JSON */
     const char *script_path;
@@ -91,10 +93,11 @@ int cs_cli_anonymise(struct cs_cli *cli, cs_mode *answer, cs_command *run);
 
 struct cs_names cs_joined_words(struct cs_arena *arena, struct cs_names first,
                                 struct cs_names second);
-/* The arguments, without those on where the data comes from or how the answer looks. */
+/* The arguments that bear on the answer, with CS_SCRIPT_PLACE for a script's path. */
 struct cs_names cs_question_words(const struct cs_cli *cli);
-/* With CS_SCRIPT_PLACE for the script's path, which --fit may have in the middle of a line. */
-struct cs_names cs_without_script_path(const struct cs_cli *cli, struct cs_names question);
+/* With `path` in that place, which for --fit is within a line. */
+struct cs_names cs_with_script_path(struct cs_arena *arena, struct cs_names question,
+                                    const char *path);
 
 /* anonymise_check.c */
 

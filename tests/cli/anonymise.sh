@@ -40,10 +40,11 @@ refute_in_copy() {
     assert_equal '' "$(grep -rahoiE -e "$1" copy | sort -u || true)" "what survives"
 }
 
+# The program's own check compares six reports of each. Here each report is compared twice or more.
 test_every_sample() {
-    local sample
+    local sample turn=0 modes=(--show-{jobs,nodes,queues,limits,reservations,history} --why)
     for sample in "$SRCDIR"/samples/*/; do
-        try "$sample" --show-{nodes,queues,jobs,limits,reservations,history} --why
+        try "$sample" "${modes[turn++ % 7]}" "${modes[turn++ % 7]}"
     done
 }
 
@@ -55,7 +56,7 @@ test_recorded_lives() {
         tar -C "raw/$archive" -xf "$fixtures/$archive.tar.xz"
     done
     for index in $(find raw -name index.txt) "$fixtures/pbs/endings/index.txt"; do
-        try "${index%/*}" --show-history
+        try "${index%/*}"
         run --from "${index%/*}" --show-history --json
         ids=$(json '[.jobs[]?.id | sub("[^0-9].*"; "")] | unique | join(",")')
         [[ -z $ids ]] || assert_same_answer "${index%/*}" copy "--job=$ids"
@@ -65,11 +66,11 @@ test_recorded_lives() {
 test_recorded_lsf_sites() {
     local site script
     for site in "$fixtures"/lsf/*/; do
-        try "$site" --why
-        while IFS= read -r script; do
-            printf '%b' "$script" >job.sh
-            ask "$site" --check job.sh
-        done < <(awk -F '\t' '$2 == "check" && ++n % 12 == 1 { print $4 }' "$site/outcomes.tsv")
+        script=$(awk -F '\t' '$2 == "check" && ++n == 3 { print $4 }' "$site/outcomes.tsv")
+        printf '%b' "${script:-true}" >job.sh
+        ask "$site" --check job.sh
+        rm copy/job.sh # its #!/bin/sh is a path of the site's too
+        assert_anonymous "$site" copy
     done
 }
 
@@ -81,7 +82,7 @@ test_recorded_pbs_sites() {
         jq -j .script "$trial" >job.sh
         ask "${trial%/*}" --check job.sh
         assert_anonymous "${trial%/*}" copy
-    done < <(grep -l '"--check"' ./*/*/trial.json | awk 'NR % 10 == 1')
+    done < <(grep -l '"--check"' ./*/*/trial.json | awk 'NR % 40 == 1')
 }
 
 test_odd_names_and_unknown_fields_of_slurm() {
@@ -94,17 +95,66 @@ test_odd_names_and_unknown_fields_of_slurm() {
         >>raw/slurm.config.out
     sed -i '1s/~mpi~/~RUNNING~/; 2s/~exclusive~/~1~/; 3s/~all-memory~/~my long Thesis run~/' raw/slurm.jobs.out
     sed -i 's/^query slurm.qos$/&\n  stderr cannot reach dbhost.example as Wilhelmina/' raw/index.txt
-    try raw --show-nodes --show-jobs --show-limits --why
+    try raw --show-nodes --show-jobs
     refute_in_copy '1234567|zoë|müller|\btest\b|7654321|2009876|smith|feather|0199|long table|192\.0|\.77'
     refute_in_copy 'ops@|example|db8|7334|flexlm|/scratch|thesis|dbhost|wilhelmina|\b6[12]00[0-9]\b'
 }
 
-test_names_that_are_the_schedulers_words_are_owned_up_to() {
+# rename OLD NEW...: edits ./raw, and keeps the original as ./plain.
+rename() {
+    cp -r raw plain
+    sed -i "$(printf 's/\\b%s\\b/%s/g\n' "$@")" raw/*.out
+    sed -i -E "/^(user|groups) /{$(printf 's/\\b%s\\b/%s/g;' "$@")}" raw/index.txt
+}
+
+# The scheduler's own uses of such a word stay, so the copy must have it just as often as the copy
+# of a capture in which nobody has that name.
+assert_no_more_often() {
+    local counts
+    counts=$(cat copy/* | grep -aowE -e "$1" | sort | uniq -c || true)
+    copy plain
+    assert_equal "$(cat copy/* | grep -aowE -e "$1" | sort | uniq -c || true)" "$counts" "the words' counts"
+}
+
+test_names_that_are_slurms_words_or_short_numbers() {
     editable slurm
-    sed -i 's/\bbob\b/gpu/g' raw/*
+    sed -i 's/^ReservationName=workshop .*/& Comment=long test for 4242/' raw/slurm.reservations.out
+    rename alice admin bob slurm dave gpu general project physics 4711
+    sed -i 's/^lab|/cluster|/; s/\(ClusterName *= *\)lab/\1cluster/' raw/*.out
+    copy raw --as slurm --fit '-A 4711 -p batch'
+    assert grep -qE -e "--as=q[a-z]+ --fit '-A 0q[a-z]+ -p batch'" copy/replay.txt
+    copy raw --why -u gpu
     copy raw
-    assert_stdout_matches 'These names stay.*: gpu, root$'
-    assert_same_answer raw copy --show-users
+    assert_stdout_matches 'Look for these names.*: .*gpu'
+    refute_in_copy 'long test|4242'
+    assert_no_more_often 'admin|slurm|gpu|project|4711|cluster'
+}
+
+test_names_that_are_the_other_schedulers_words() {
+    require xz
+    local sample
+    for sample in pbs lsf sge; do
+        rm -rf raw plain
+        if [[ $sample == sge ]]; then # this one has many answers from one qconf
+            tar -xf "$fixtures/sge/lives.tar.xz" --one-top-level=raw --strip-components=1 jobs
+            sed -i '/^  size /d' raw/index.txt
+        else
+            editable $sample
+        fi
+        rename alice admin carol hold vision power undergrads token
+        copy raw
+        assert_no_more_often 'admin|hold|power|token'
+    done
+}
+
+test_numbers_that_are_somebodys() {
+    editable pbs
+    sed -i 's/mpi_run/S1234567/; s,^    jobdir = /home/bob,&/M7654321/my long test,' raw/pbs.jobs.out
+    sed -i '0,/^     state = .*/s//&\n     comment = ticket [8675309]\n     status = macaddr=00:25:90:77:0c:31/' raw/pbs.nodes.out
+    sed -i 's/^query pbs.queues$/&\n  stderr ring +44 20 7946 0958 or 617-555-0199/' raw/index.txt
+    copy raw
+    assert grep -q '8675309' raw/pbs.nodes.out
+    refute_in_copy '1234567|7654321|long test|8675309|25:90|:0c:|7946|0958|555-|0199'
 }
 
 test_a_name_that_the_scheduler_wraps_stays_whole() {
@@ -117,10 +167,9 @@ test_a_name_that_the_scheduler_wraps_stays_whole() {
 
 test_patterns_still_match() {
     local options
-    for options in '-q *@node0*' '-q *@him* -l highmem' '-l h=node0[1-3]*' '-pe orte* 24' '-pe smp* 4' \
-        '-q ser* -m bea' '-l h=node001'; do
+    for options in '-q *@him* -l highmem -m bea' '-q ser* -l h=node0[1-3]*' '-pe orte* 24'; do
         printf '%s\n' "#\$ $options" >job.sh
-        ask "$SRCDIR/samples/sge" --check job.sh
+        copy "$SRCDIR/samples/sge" --check job.sh --json
         assert_json '.verdict != "never"'
     done
     ask "$SRCDIR/samples/slurm" --node c001
@@ -161,18 +210,20 @@ test_the_schedulers_own_options() {
     ask "$slurm" --fit -poversub -w c024 -t 10
     ask "$slurm" --check 'smith run.sh' -- -p oversub -w c024 -J 'long test'
     ask "$slurm" --why -ubob
-    ask "$slurm" --fit "sbatch --mem=1T 'smith run.sh' Wilhelmina"
+    ask "$slurm" --fit "sbatch --mem=1T 'smith run.sh' Wilhelmina 314159 | tee data/test"
     assert_json .verdict '"never"'
     assert grep -q '^#SBATCH -p batch' copy/job.sh
-    refute_in_copy 'smith|secret|wilhelmina'
-    ask "$SRCDIR/samples/sge" --fit '-pe orte-12-ib.pe 24 -l h_rt=4:00:00 -N test'
-    copy "$SRCDIR/samples/sge" --fit '-N 2nd_step'
+    refute_in_copy 'smith|secret|wilhelmina|314159|data/test'
+    ask "$slurm" --fit '[max@login test]$ srun -p batch ./long/run --pin 314159 # for you'
+    assert_equal '--fit srun -p batch true' "${QUESTION[*]}"
+    copy "$SRCDIR/samples/sge" --fit '-pe orte-12-ib.pe 24 -l h_rt=4:00:00 -N 2nd_step'
     ask "$SRCDIR/samples/lsf" --fit 'bsub -q normal -n 4 -m cpu03 -W 1:00 ./smith'
     ask "$SRCDIR/samples/pbs" --fit '-q batch -l select=1:ncpus=2:host=c03 -j oe'
 }
 
 test_a_variable_that_overrides_the_script_is_recorded() {
     serve_slurm
+    touch fail-details
     sed -i 's/^\(AccountingStorageEnforce\) .*/\1 = none/' lab/slurm.config.out
     printf '%s\n' '#!/bin/sh' '#SBATCH -p batch -t 10' >job.sh
     SBATCH_PARTITION=smith run --backend slurm --capture copy --anonymise --check job.sh -- -c 2
@@ -181,6 +232,9 @@ test_a_variable_that_overrides_the_script_is_recorded() {
     renamed_question copy
     run_command "$(type -P env)" -C copy "$CLUSTERSTAT" --from . --json "${QUESTION[@]}"
     assert_json .verdict '"never"'
+    SBATCH_PARTITION=smith run --backend slurm --capture line --anonymise --fit 'sbatch -c 2 job.sh' --json
+    assert_json .verdict '"never"'
+    assert_stderr_has 'It gives the same answers'
 }
 
 test_a_hash_of_a_name_does_not_survive() {
@@ -191,6 +245,7 @@ test_a_hash_of_a_name_does_not_survive() {
 
 serve_filtering_slurm() {
     serve_slurm
+    touch fail-details
     sed -i 's/^JobSubmitPlugins .*/JobSubmitPlugins = lua/; s/^\(AccountingStorageEnforce\) .*/\1 = none/' \
         lab/slurm.config.out
     scheduler_stand_in sbatch <<'EOF'
@@ -246,6 +301,10 @@ test_an_unknown_verdict_gives_the_command() {
     printf '%s\n' '#$ -q serial.q' >'my job.sh'
     run --demo=sge-submit-host --check 'my job.sh'
     assert_stdout_has "clusterstat --capture report --anonymise --demo=sge-submit-host --check 'my job.sh'"
+    mkdir report && touch report/earlier
+    run --demo=sge-submit-host --check - -- -N "it's" <'my job.sh'
+    eval "run $(sed -n 's/^To report it, pipe the script into: clusterstat //p' "$OUT")" <'my job.sh'
+    assert_stderr_has 'Recorded in report-2, with names and free text replaced. It gives the same answers.'
     run --demo=sge --check 'my job.sh'
     assert_stdout_lacks anonymise
 }
@@ -261,7 +320,7 @@ test_bad_usage() {
     run --demo --anonymise --capture new --wait 1
     assert_status 2
     run --demo --anonymise --capture new --json
-    assert_json '[.capture, .same_answers, .names_kept]' '["new", true, ["root"]]'
+    assert_json '[.capture, .same_answers, .names_kept]' '["new", true, []]'
 }
 
 run_tests

@@ -19,8 +19,8 @@ struct cs_anonymised {
     const char *settings; /* as a YAML file */
     const char *script;   /* its directives, on the lines where they were; or NULL */
     struct cs_names question;
-    /* Users, groups, accounts and hosts whose names are still found in it, since they are also
-     * numbers or the scheduler's own words. */
+    /* Users, groups, accounts and hosts whose names are still found in it as numbers or as the
+     * scheduler's words. Only a reader can tell whether those stand for them. */
     struct cs_names survivors;
 };
 

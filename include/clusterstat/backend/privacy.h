@@ -28,14 +28,19 @@ struct cs_span {
 
 /* The strings are lists with blanks between, and may be NULL. */
 struct cs_privacy {
-    /* Those that a parser compares with, in their case. They stay even where they are a name. */
+    /* Those that a parser compares with, in their case. A name that is one of them is replaced only
+     * under CS_MARK_NAME, so every field that holds it must have that mark. */
     const char *words;
+    /* Those of them that the scheduler gives a meaning as names, besides root. They always stay. */
+    const char *own_names;
     /* Others of the scheduler's, in any case. They, and the parts of both kinds, stay unless they
      * are a name. */
     const char *other_words;
-    /* Ends in NULL. These stay even in paths and free text. A * stands for digits. */
+    /* Ends in NULL. These stay even in paths and free text, but for one that is a single label,
+     * such as R*. A * stands for digits. */
     const char *const *phrases;
     const char *text_options;   /* the submit command's, whose value is free text */
+    const char *name_options;   /* those whose value is a name; or a key within a value, with = */
     const char *letter_options; /* and those whose value is a few letters, each with a meaning */
     /* Queries whose name is one of these and then the last word of the command: as a uid, or as
      * the sixteen hexadecimal digits of its cs_hash(). */
@@ -48,6 +53,8 @@ struct cs_privacy {
 /* A later mark replaces an earlier one. */
 void cs_mark(struct cs_marked out, const char *from, const char *end, enum cs_mark mark);
 void cs_mark_spans(struct cs_marked out, const struct cs_span *spans);
+/* Marks what follows each `key`, up to one of the characters in `ends`. */
+void cs_mark_values(struct cs_marked out, const char *key, const char *ends, enum cs_mark mark);
 /* Keeps the first number in the line at `from`, which may be NULL: 10.1.0.15 is no address. */
 void cs_mark_release(struct cs_marked out, const char *from);
 /* Marks one field of each row, counted from 0. CS_LAST_FIELD is what follows the last separator. */

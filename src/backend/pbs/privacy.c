@@ -27,12 +27,29 @@ static const struct cs_span attributes[] = {
     ATTRIBUTE(" operators", NAME),
     ATTRIBUTE(" acl_users", NAME),
     ATTRIBUTE(" acl_groups", NAME),
+    ATTRIBUTE(" acl_roots", NAME),
+    ATTRIBUTE(" acl_resv_users", NAME),
+    ATTRIBUTE(" acl_resv_groups", NAME),
+    ATTRIBUTE(" User_List", NAME),
+    ATTRIBUTE("Authorized_Users", NAME),
+    ATTRIBUTE("Authorized_Groups", NAME),
+    {"[u:", "=", CS_MARK_NAME}, /* whom a limit binds */
+    {"[g:", "=", CS_MARK_NAME},
+    {"[p:", "=", CS_MARK_NAME},
+    {"exceed user ", "'", CS_MARK_NAME},
+    {"exceed group ", "'", CS_MARK_NAME},
+    {"exceed project ", "'", CS_MARK_NAME},
+    {"terminated by ", "@", CS_MARK_NAME},
     ATTRIBUTE(" Job_Name", JOB),
     ATTRIBUTE("Reserve_Name", JOB),
     ATTRIBUTE("Mail_Users", TEXT),
     ATTRIBUTE(" mail_from", TEXT),
     ATTRIBUTE(" Variable_List", TEXT),
     ATTRIBUTE(" Submit_arguments", TEXT),
+    ATTRIBUTE(" Output_Path", TEXT),
+    ATTRIBUTE(" Error_Path", TEXT),
+    ATTRIBUTE(" jobdir", TEXT),
+    ATTRIBUTE(" init_work_dir", TEXT),
     {0},
 };
 
@@ -70,10 +87,12 @@ static void mark(const char *query, const char *token, struct cs_marked out)
 
 const struct cs_privacy pbs_privacy = {
     .words = pbs_words,
+    .own_names = "PBS_ALL PBS_GENERIC pbs_project_default Scheduler",
     .other_words = pbs_other_words,
     /* A reservation's id starts with its kind. */
     .phrases = CS_ARGV("R*", "S*", "M*", ".o*.*", ".e*.*", ".o*", ".e*", "^array_index^"),
     .text_options = "-N -M -v -o -e -S -d -w -F",
+    .name_options = "-A -P group_list=",
     .letter_options = "-m -j -k -R -c",
     .unwrap = unwrap,
     .mark = mark,

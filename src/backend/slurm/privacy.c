@@ -10,7 +10,7 @@ static void mark_config(struct cs_marked out)
     for (char *line = out.text; *line; line = cs_line_after(line)) {
         const char *end = strchrnul(line, '\n'), *value = memchr(line, '=', (size_t)(end - line));
         const char *key_end = line + strcspn(line, " [=\n");
-        for (const char *const *kind = CS_ARGV("Host", "Addr", "User", "Domain", "Machine");
+        for (const char *const *kind = CS_ARGV("Host", "Addr", "User", "Domain", "Machine", "Name");
              value && *kind; kind++)
             if (key_end - line > (ptrdiff_t)strlen(*kind) &&
                 cs_after(key_end - strlen(*kind), *kind))
@@ -39,11 +39,10 @@ static void unmark_syntax(struct cs_marked out, const char *from, const char *en
 /* A reason, a comment and an extra end a node's record, and may have more lines. */
 static void mark_nodes(struct cs_marked out)
 {
-    static const struct cs_span spans[] = {{" NodeAddr=", " ", CS_MARK_NAME},
-                                           {" NodeHostName=", " ", CS_MARK_NAME},
-                                           {" Owner=", " ", CS_MARK_NAME},
-                                           {" OS=", " RealMemory=", CS_MARK_TEXT},
-                                           {0}};
+    static const struct cs_span spans[] = {
+        {" NodeAddr=", " ", CS_MARK_NAME},      {" NodeHostName=", " ", CS_MARK_NAME},
+        {" Owner=", " ", CS_MARK_NAME},         {" MCS_label=", " ", CS_MARK_NAME},
+        {" OS=", " RealMemory=", CS_MARK_TEXT}, {0}};
     cs_mark_spans(out, spans);
     bool in_remarks = false;
     for (char *line = out.text; *line; line = cs_line_after(line)) {
@@ -69,22 +68,52 @@ static bool starts_field(const char *at)
     return *at == '=';
 }
 
+/* Free text has blanks, so it ends only where the next field starts. */
+static void mark_free_field(struct cs_marked out, const char *key, bool has_lines)
+{
+    for (const char *at = out.text; (at = strstr(at, key));) {
+        const char *value = at += strlen(key);
+        while (*at && !starts_field(at) && (has_lines || *at != '\n'))
+            at++;
+        cs_mark(out, value, at, CS_MARK_TEXT);
+    }
+}
+
+/* Partitions, reservations and associations. */
+static void mark_access(struct cs_marked out)
+{
+    for (const char *const *key =
+             CS_ARGV("Account=", "Accounts=", "Groups=", "Users=", "UserName=", "ClusterName=");
+         *key; key++)
+        cs_mark_values(out, *key, " (\n", CS_MARK_NAME);
+    /* A QOS lists its accounts' and users' limits under their names. */
+    for (const char *at = out.text; (at = strstr(at, "={MaxJobsP")); at++) {
+        const char *name = at;
+        while (name > out.text && !strchr(" =\n", name[-1]))
+            name--;
+        size_t length = strcspn(name, "(=");
+        bool is_uid = cs_after(at, "={MaxJobsPU") && name + cs_digits_at(name) == at;
+        cs_mark(out, name, name + length, is_uid ? CS_MARK_ID : CS_MARK_NAME);
+        cs_mark(out, name + length, at, CS_MARK_ID);
+    }
+    mark_free_field(out, " Comment=", false);
+}
+
 static void mark_job_record(struct cs_marked out)
 {
-    static const struct cs_span spans[] = {
-        {" JobName=", " UserId=", CS_MARK_JOB}, {" UserId=", " ", CS_MARK_NAME},
-        {" GroupId=", " ", CS_MARK_NAME},       {" Account=", " ", CS_MARK_NAME},
-        {" AllocNode:Sid=", ":", CS_MARK_NAME}, {0}};
+    static const struct cs_span spans[] = {{" JobName=", " UserId=", CS_MARK_JOB},
+                                           {" UserId=", " ", CS_MARK_NAME},
+                                           {" GroupId=", " ", CS_MARK_NAME},
+                                           {" Account=", " ", CS_MARK_NAME},
+                                           {" AllocNode:Sid=", ":", CS_MARK_NAME},
+                                           {" MCS_label=", " ", CS_MARK_NAME},
+                                           {0}};
     cs_mark_spans(out, spans);
     for (const char *const *key =
-             CS_ARGV("Comment=", " Extra=", " Command=", " SubmitLine=", " MailUser=", " WCKey=");
+             CS_ARGV("Comment=", " Extra=", " Command=", " SubmitLine=", " MailUser=", " WCKey=",
+                     " WorkDir=", " StdIn=", " StdOut=", " StdErr=", " Container=");
          *key; key++)
-        for (const char *at = out.text; (at = strstr(at, *key));) {
-            const char *value = at += strlen(*key);
-            while (*at && !starts_field(at))
-                at++;
-            cs_mark(out, value, at, CS_MARK_TEXT);
-        }
+        mark_free_field(out, *key, true);
 }
 
 /* As in alice(1001). */
@@ -97,14 +126,6 @@ static void mark_ids_of_names(struct cs_marked out)
             if (*at == '(')
                 cs_mark(out, at, at + 1 + cs_digits_at(at + 1), CS_MARK_ID);
         }
-    /* A QOS lists its users' limits under such names, or under bare uids. */
-    for (const char *at = out.text; (at = strstr(at, "={MaxJobsPU")); at++) {
-        const char *start = at - (at > out.text && at[-1] == ')');
-        while (start > out.text && isdigit((unsigned char)start[-1]))
-            start--;
-        if (start > out.text && strchr("( =", start[-1]))
-            cs_mark(out, start, at, CS_MARK_ID);
-    }
 }
 
 static void mark_rows(const char *query, const char *token, struct cs_marked out)
@@ -113,8 +134,12 @@ static void mark_rows(const char *query, const char *token, struct cs_marked out
     snprintf(separator, sizeof separator, SLURM_FIELD_END, token);
     snprintf(row_end, sizeof row_end, SLURM_ROW_END, token);
     if (strstr(out.text, row_end)) {
+        bool has_lives = cs_is_one_of(query, "slurm.lives slurm.recent");
+        size_t extras = has_lives ? LIFE_COUNT : cs_after(query, "slurm.details") ? EXTRA_COUNT : 0;
+        cs_mark_field(out, separator, row_end, extras + COLUMN_USER, CS_MARK_NAME);
+        cs_mark_field(out, separator, row_end, extras + COLUMN_ACCOUNT, CS_MARK_NAME);
         cs_mark_field(out, separator, row_end, CS_LAST_FIELD, CS_MARK_JOB);
-        if (!cs_is_one_of(query, "slurm.lives slurm.recent"))
+        if (!has_lives)
             return;
         cs_mark_field(out, separator, row_end, LIFE_COMMAND, CS_MARK_TEXT);
         for (size_t field = LIFE_DIRECTORY; field <= LIFE_STDERR; field++)
@@ -137,6 +162,10 @@ static void mark(const char *query, const char *token, struct cs_marked out)
         mark_nodes(out);
     else if (cs_after(query, "slurm.job-"))
         mark_job_record(out);
+    else if (cs_is_one_of(query, "slurm.partitions slurm.reservations slurm.associations"))
+        mark_access(out);
+    else if (cs_equal(query, "slurm.default-logs"))
+        cs_mark(out, out.text, strchr(out.text, '\0'), CS_MARK_TEXT);
     else if (cs_after(query, "slurm.user-") || cs_equal(query, "slurm.host-names"))
         cs_mark(out, out.text, strchr(out.text, '\0'), CS_MARK_NAME);
     else if (cs_is_one_of(query, "slurm.submissions slurm.history"))
@@ -153,11 +182,14 @@ static void mark(const char *query, const char *token, struct cs_marked out)
 
 const struct cs_privacy slurm_privacy = {
     .words = slurm_words,
+    .own_names = "ALL",
     .other_words = slurm_other_words,
     .phrases = CS_ARGV("slurm-*.out", "slurm-*_*.out", "slurm-%j.out", "slurm-%A_%a.out", "(null)",
                        "--wrap=true", "Reason=Reboot ASAP", "Reason=Not responding"),
     .text_options = "-J --job-name --comment --extra --export --mail-user --wrap --wckey -o "
-                    "--output -e --error -i --input -D --chdir",
+                    "--output -e --error -i --input -D --chdir --container --bbf -F --nodefile "
+                    "--export-file --prolog --epilog --task-prolog --task-epilog",
+    .name_options = "-A --account -M --cluster --clusters --uid --gid --mcs-label",
     .id_queries = "slurm.user-",
     .mark = mark,
 };
