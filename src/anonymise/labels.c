@@ -42,7 +42,7 @@ static char *folded(struct cs_renamer *renamer, const char *text, size_t length)
     cs_build(renamer->arena, &renamer->folded, text, length);
     for (char *at = renamer->folded.text; *at; at++)
         if (is_upper(*at))
-            *at += 'a' - 'A';
+            *at = (char)(*at + 'a' - 'A');
     return renamer->folded.text;
 }
 
@@ -233,7 +233,7 @@ static void put_word(struct cs_renamer *renamer, struct cs_builder *out, const c
     cs_build(renamer->arena, out, word->text, strlen(word->text));
     for (size_t i = 0; start + i < out->length; i++)
         if (capitals == length || (i == 0 ? is_upper(*run) : i == 1 && capitals > is_upper(*run)))
-            out->text[start + i] -= 'a' - 'A';
+            out->text[start + i] = (char)(out->text[start + i] - 'a' + 'A');
 }
 
 static bool is_harmless(struct cs_renamer *renamer, const char *run, size_t length)
