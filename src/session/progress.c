@@ -8,6 +8,16 @@ struct cs_brief cs_session_brief(struct cs_arena *arena, const struct cs_session
     return cs_session_backend(session)->job_ops->brief(arena, job);
 }
 
+static struct cs_whole_job without_ended_tasks(struct cs_arena *arena, const char *id,
+                                               struct cs_lives tasks)
+{
+    struct cs_lives rest = {0};
+    CS_EACH (task, tasks)
+        if (!task->ending)
+            *CS_PUSH(arena, rest) = *task;
+    return rest.count ? cs_whole_array(id, rest) : (struct cs_whole_job){0};
+}
+
 const struct cs_whole_job *
 cs_session_progress(struct cs_arena *arena, const struct cs_session *session, struct cs_names ids)
 {
@@ -21,10 +31,9 @@ cs_session_progress(struct cs_arena *arena, const struct cs_session *session, st
         struct cs_lives lives = cs_lives_named(arena, reading.lives, ids.at[i]);
         if (!lives.count)
             continue;
-        struct cs_whole_job job =
-            lives.at->array_id ? cs_whole_array(ids.at[i], lives) : cs_whole_job_of(lives.at);
-        if (!cs_may_lack_tasks(&reading, &job, session->occupancy->now))
-            jobs[i] = job;
+        jobs[i] = lives.at->array_id ? cs_whole_array(ids.at[i], lives) : cs_whole_job_of(lives.at);
+        if (cs_may_lack_tasks(&reading, &jobs[i], session->occupancy->now))
+            jobs[i] = without_ended_tasks(arena, ids.at[i], lives);
     }
     return jobs;
 }

@@ -10,7 +10,8 @@ struct cs_brief cs_session_brief(struct cs_arena *arena, const struct cs_session
                                  const struct cs_job *job);
 
 /* One for each id of a job or an array, with no use, advice or explanation. Its life's `id` is NULL
- * where nothing is known of it, or tasks may be missing. It asks the scheduler and accounting. */
+ * where nothing is known of it. An array that may lack some ended tasks has none of them. It asks
+ * the scheduler and accounting. */
 const struct cs_whole_job *
 cs_session_progress(struct cs_arena *arena, const struct cs_session *session, struct cs_names ids);
 
