@@ -413,11 +413,13 @@ static void escape_target(struct input input)
         int byte = (unsigned char)input.text[i];
         if (!escape.length && !(i && input.text[i - 1] == '\033' && cs_escape_starts(byte)))
             continue;
+        /* The mouse's old report has a byte for each number, which is NUL or a blank and above. */
+        bool is_number = cs_starts_with(escape.text, "[M") && (!byte || byte >= ' ');
         int key = cs_escape_take(&escape, byte);
-        fuzz_require(escape.length < sizeof escape.text && strlen(escape.text) == escape.length,
+        fuzz_require(escape.length < sizeof escape.text && !escape.text[escape.length],
                      "a sequence outgrew its text");
         fuzz_require(key == ERR || !escape.length, "a sequence went on after its key");
-        if (byte < ' ' || byte > '~')
+        if (!is_number && (byte < ' ' || byte > '~'))
             fuzz_require(key == byte, "a key that ended a sequence was lost");
         else
             fuzz_require(key == ERR || key >= KEY_MIN, "a part of a sequence was taken for a key");
