@@ -37,7 +37,8 @@ test_each_job_gets_its_outcome() {
 
 test_efficiency_agrees_with_qacct() {
     local id wall cpu
-    id=$(id_of align)
+    # Only the last is sure to run for the 10 s that an efficiency needs.
+    id=$(awk '$1 == "align" { id = $2 } END { print id }' "$LAB/root/lives.tsv")
     read -r wall cpu < <(in_lab alice qacct -j "$id" |
         awk '$1 == "ru_wallclock" { wall = $2 + 0 } $1 == "cpu" { print wall, $2 + 0 }')
     run_as alice@login --json --job "$id"

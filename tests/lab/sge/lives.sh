@@ -66,7 +66,7 @@ stage_lives() {
     qdel "$JOB"
     script_job alice held true "${queue[@]}" -h
     for i in 0 1 2 3 4 5; do
-        script_job alice align "$spin; $hold $((${ALIGN_SECONDS:-4} + i))" "${queue[@]}" \
+        script_job alice align "$spin; $hold $((5 + i))" "${queue[@]}" \
             -l h_rt=8:00:00,h_vmem=4G -pe smp.pe 4
     done
     script_job bob others true "${queue[@]}"
