@@ -24,7 +24,7 @@ static uint64_t digest(json_t *value, const char *key)
     json_object_foreach(value, name, member)
     {
         /* Kinds of GPU are the only keys that a site chooses. */
-        const uint64_t pair[] = {cs_equal(key, "by_type") ? 0 : hash_of(name),
+        const uint64_t pair[] = {cs_is_one_of(key, "by_type gpus_by_type") ? 0 : hash_of(name),
                                  digest(member, name)};
         parts[1] += cs_hash(pair, sizeof pair);
     }

@@ -147,6 +147,16 @@ test_names_that_are_the_other_schedulers_words() {
     done
 }
 
+test_a_gpu_type_of_the_sites_own_changes_no_answer() {
+    editable slurm
+    sed -i 's/gpu:h100/gpu:zorbex/g' raw/*.out
+    run --from raw --show-users --json
+    assert_json '.users[] | select(.name == "carol") | .gpus_by_type.zorbex' 11
+    copy raw
+    assert_status 0
+    refute_in_copy zorbex
+}
+
 test_numbers_that_are_somebodys() {
     editable pbs
     sed -i 's/mpi_run/S1234567/; s,^    jobdir = /home/bob,&/M7654321/my long test,' raw/pbs.jobs.out
