@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clusterstat/base/text.h"
 #include "clusterstat/base/units.h"
 
 enum {

@@ -23,9 +23,7 @@ static struct cs_names typed_words(const struct cs_cli *cli)
     bool options_ended = false;
     for (size_t i = 0; i < cli->arguments.count; i++) {
         const char *word = cli->arguments.at[i];
-        const char *name = options_ended ? NULL : cs_after(word, "--");
-        const struct cs_option *option =
-            name ? cs_option_find(cs_before(cli->arena, name, "=")) : NULL;
+        const struct cs_option *option = options_ended ? NULL : cs_option_in(cli->arena, word);
         options_ended |= cs_equal(word, "--");
         if (!option || !cs_is_one_of(option->name, left_out))
             cs_names_add(cli->arena, &words, word);

@@ -54,8 +54,7 @@ static int lacks_value(const struct cs_option *option, struct cs_error *error)
                    option->argument);
 }
 
-/* The option of ours that a word such as --name=value names, or NULL. */
-static const struct cs_option *option_in(struct cs_arena *arena, const char *word)
+const struct cs_option *cs_option_in(struct cs_arena *arena, const char *word)
 {
     return cs_starts_with(word, "--")
                ? cs_option_find(cs_copy_n(arena, word + 2, strcspn(word + 2, "=")))
@@ -68,7 +67,7 @@ static bool is_value(struct cs_arena *arena, const struct cs_option *option, con
     if (!cs_starts_with(word, "--"))
         return true;
     return option->takes_submit_options && option->takes_operands &&
-           (strstr(word, " -") || (strpbrk(word, "= ") && !option_in(arena, word)));
+           (strstr(word, " -") || (strpbrk(word, "= ") && !cs_option_in(arena, word)));
 }
 
 static const char *long_form(struct cs_arena *arena, const struct cs_options *options,
@@ -151,7 +150,7 @@ static bool has_unquoted_request(const struct cs_options *options)
 static bool continues_request(struct cs_arena *arena, const struct cs_options *options,
                               const char *word)
 {
-    const struct cs_option *ours = option_in(arena, word);
+    const struct cs_option *ours = cs_option_in(arena, word);
     return has_unquoted_request(options) && (!ours || cs_is_one_of(ours->name, "export wait"));
 }
 
@@ -159,7 +158,7 @@ static bool continues_request(struct cs_arena *arena, const struct cs_options *o
 static int check_owner(struct cs_arena *arena, const struct cs_options *options, const char *word,
                        struct cs_error *error)
 {
-    const struct cs_option *ours = option_in(arena, word);
+    const struct cs_option *ours = cs_option_in(arena, word);
     if (!has_unquoted_request(options) || *options->mode_argument == '-' || !ours ||
         !ours->argument || ours->argument_optional)
         return 0;
@@ -177,7 +176,7 @@ static int check_submit_options(struct cs_arena *arena, const struct cs_options 
         *words.at[0] != '-')
         return 0;
     CS_EACH (word, words) {
-        const struct cs_option *ours = option_in(arena, *word);
+        const struct cs_option *ours = cs_option_in(arena, *word);
         if (ours && !ours->run && !ours->is_list && !ours->only_with &&
             !cs_equal(ours->name, "cluster"))
             return cs_fail(error, "--%s is clusterstat's, so it goes before --", ours->name);

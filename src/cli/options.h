@@ -52,6 +52,8 @@ struct cs_option {
 /* NULL past the last. */
 const struct cs_option *cs_option_at(size_t index);
 const struct cs_option *cs_option_find(const char *name);
+/* The option of ours that a word such as --name=value names, or NULL. */
+const struct cs_option *cs_option_in(struct cs_arena *arena, const char *word);
 /* Between blanks or commas. A comma within brackets belongs to the id: 9_[1,4-6]. */
 struct cs_names cs_split_ids(struct cs_arena *arena, const char *text);
 int cs_options_parse(struct cs_arena *arena, int argc, char **argv, struct cs_options *options,

@@ -142,10 +142,8 @@ static void note_terms(struct cs_arena *arena, const struct cs_snapshot *snapsho
         return;
     CS_EACH (host, snapshot->hosts.hosts)
         CS_EACH (feature, host->features)
-            if (!cs_map_get(&seen, *feature)) {
-                cs_map_mark(arena, &seen, *feature);
+            if (cs_map_mark(arena, &seen, *feature))
                 cs_names_add(arena, &features, *feature);
-            }
     CS_EACH (account, snapshot->access.accounts)
         cs_names_add(arena, &accounts, account->name);
     CS_EACH (one, snapshot->access.qos)
