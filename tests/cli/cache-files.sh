@@ -250,8 +250,12 @@ multiply_waiting_jobs() {
     done >>lab/slurm.jobs.out
 }
 
+# A forecast counts from the present, which may tick between the two runs.
 assert_as_without_cache() {
-    local facts='del(.age_seconds, .taken_at, .jobs[]?.elapsed)'
+    # shellcheck disable=SC2016  # jq's variable
+    local facts='((.taken_at | fromdate) + .age_seconds) as $now |
+        (.queues[]?.forecast | values | (.likely, .by)) |= fromdate - $now |
+        del(.age_seconds, .taken_at, .jobs[]?.elapsed)'
     run "$@" --json --no-cache
     jq "$facts" "$OUT" >direct
     forget_commands
