@@ -168,6 +168,20 @@ static bool is_fraction(const struct cs_candidate *candidate, struct measure mea
     return resource && resource->is_fraction;
 }
 
+/* The fewest tasks that a host which it names must take. */
+static int64_t required_tasks(const struct cs_trial *trial)
+{
+    return trial->shape.hosts_max == 1 ? trial->shape.tasks : CS_MAX(trial->shape.tasks_fixed, 1);
+}
+
+/* Whether a named host is asked for only a part, since other hosts could give the rest. */
+static bool may_need_more(const struct cs_trial *trial, const struct cs_candidate *candidate,
+                          struct measure measure)
+{
+    return needed(trial, candidate, measure, required_tasks(trial)) <
+           needed(trial, candidate, measure, tasks_per_host(trial));
+}
+
 /* Where a host that it insists on can take none of it, what the others have is beside the point. */
 static bool explain_required_host(struct cs_trial *trial, struct measure measure, bool for_ever)
 {
@@ -175,12 +189,12 @@ static bool explain_required_host(struct cs_trial *trial, struct measure measure
         if (!candidate->required)
             continue;
         struct cs_supply supply = supply_of(candidate, for_ever);
-        int64_t tasks = trial->shape.hosts_max == 1 ? trial->shape.tasks : 1;
-        int64_t need = needed(trial, candidate, measure, tasks),
+        int64_t need = needed(trial, candidate, measure, required_tasks(trial)),
                 have = supplied(candidate, &supply, measure);
         if (need <= have)
             continue;
-        const char *text = cs_format(trial->arena, "it needs %s on %s, which has %s%s",
+        const char *text = cs_format(trial->arena, "it needs %s%s on %s, which has %s%s",
+                                     may_need_more(trial, candidate, measure) ? "at least " : "",
                                      need == 1 && measure.dimension == CS_BY_MEMORY
                                          ? "memory"
                                          : amount_text(trial, candidate, measure, need),
@@ -362,7 +376,9 @@ static double distance(const struct cs_trial *trial, const struct cs_candidate *
                        struct cs_names *words)
 {
     const struct cs_request *request = trial->request;
-    int64_t tasks = is_spread(trial)
+    bool takes_none = candidate->required && !cs_can_use(&trial->shape, candidate, CS_STAGE_ROOM);
+    int64_t tasks = takes_none ? required_tasks(trial)
+                    : is_spread(trial)
                         ? CS_MIN(trial->shape.tasks, candidate->offers[CS_STAGE_EVER].tasks.most)
                         : tasks_per_host(trial);
     double far = request->exclusive && !candidate->now.idle ? 0.5 : 0;
@@ -377,8 +393,12 @@ static double distance(const struct cs_trial *trial, const struct cs_candidate *
         if (need <= 0 || lack <= 0)
             continue;
         far += (double)lack / (double)need;
-        if (words)
-            cs_names_add(trial->arena, words, amount_text(trial, candidate, measure, lack));
+        if (!words)
+            continue;
+        bool is_least = takes_none && !words->count && may_need_more(trial, candidate, measure);
+        cs_names_add(trial->arena, words,
+                     cs_format(trial->arena, "%s%s", is_least ? "at least " : "",
+                               amount_text(trial, candidate, measure, lack)));
     }
     return candidate->closure != CS_OPEN ? 10 + (double)candidate->closure : far;
 }

@@ -108,6 +108,28 @@ test_without_details_the_job_list_stands_in() {
     assert_json '[.jobs[].advice[].command | values]' '[]'
 }
 
+# Job 44's eight tasks may spread, so c004 has to take only one.
+test_a_named_node_lacks_what_the_job_needs_there() {
+    run --demo --why 44
+    assert_stdout_has 'it needs at least 1 CPU on c004, which has none free'
+    assert_stdout_has 'c004  at least 1 CPU short'
+}
+
+test_an_explanation_does_not_depend_on_the_other_jobs_asked_about() {
+    local sample id all facts='{verdict, summary, blockers, funnel}'
+    for sample in slurm slurm-26.05; do
+        run "--demo=$sample" --why --json
+        all=$(json .jobs)
+        for id in $(jq -r '.[].id | scan("^[0-9]+$")' <<<"$all"); do
+            run "--demo=$sample" --why "$id" --json
+            assert_json ".jobs[0] | $facts" "$(jq -c ".[] | select(.id == \"$id\") | $facts" <<<"$all")"
+        done
+    done
+    # Of the three with room, hm01 is kept for job 48 and hm02 for a reservation.
+    run --demo --why 65
+    assert_stdout_has '3 with room > 1 free for long enough'
+}
+
 test_limits_have_their_room() {
     run --demo=slurm --show-limits --json
     assert_json '[.limits[] | select(.qos == ["onejob"]) | [.limit, .used, .left]]' '[[1, 1, 0]]'
