@@ -33,8 +33,6 @@ static struct cs_blocker listed_blocker(struct cs_matcher *matcher, const struct
                                         bool if_stuck)
 {
     static const struct cs_blocker none = {.kind = CS_BLOCKER_UNKNOWN, .verdict = CS_UNSURE};
-    if (job->cores < 0) /* the list does not tell what it asks for */
-        return none;
     char key[256];
     snprintf(key, sizeof key, "%p %d %s", (const void *)job->request, if_stuck,
              job->user ? job->user : "");
@@ -46,7 +44,11 @@ static struct cs_blocker listed_blocker(struct cs_matcher *matcher, const struct
                        ? none
                        : find_blocker(matcher, job, false);
     }
-    return *(struct cs_blocker *)*slot;
+    /* Where the list does not tell what it asks for, only what stops a job of any size is known. */
+    const struct cs_blocker *found = *slot;
+    bool stops_any =
+        found->kind == CS_BLOCKER_QUEUE_CLOSED || found->kind == CS_BLOCKER_HOSTS_CLOSED;
+    return job->cores >= 0 || stops_any ? *found : none;
 }
 
 bool cs_listed_is_stuck(struct cs_matcher *matcher, const struct cs_job *job)
