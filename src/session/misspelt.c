@@ -156,6 +156,80 @@ static void note_terms(struct cs_arena *arena, const struct cs_snapshot *snapsho
     note_near_misses(arena, answer, "reservation", reservations, request->reservation);
 }
 
+struct resource_names {
+    struct cs_names names;
+    struct cs_map seen;
+};
+
+static void list_resources(struct cs_arena *arena, struct resource_names *list,
+                           struct cs_resources resources)
+{
+    CS_EACH (resource, resources)
+        if (cs_map_mark(arena, &list->seen, resource->name))
+            cs_names_add(arena, &list->names, resource->name);
+}
+
+/* Those of the whole cluster, of its queues and of its hosts. */
+static struct cs_names resource_names(struct cs_arena *arena, const struct cs_hosts_part *part)
+{
+    struct resource_names list = {0};
+    CS_EACH (host, part->hosts) {
+        list_resources(arena, &list, host->resources);
+        CS_EACH (instance, host->instances)
+            list_resources(arena, &list, instance->resources);
+    }
+    CS_EACH (queue, part->queues)
+        list_resources(arena, &list, queue->resources);
+    list_resources(arena, &list, part->resources);
+    return list.names;
+}
+
+/* GPUs are counted apart from the resources, but may be asked for among them. */
+static void add_gpus(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                     struct cs_names *names)
+{
+    if (occupancy->totals.gpus_by_type.count && !strstr(cs_names_join(arena, *names, " "), "gpu"))
+        cs_names_add(arena, names, "gpu");
+}
+
+/* What a whole job asks for is taken to be a licence, unless it is nearer to another resource. */
+static void note_need(struct cs_arena *arena, const struct cs_hosts_part *part,
+                      struct cs_names known, const struct cs_need *need,
+                      struct cs_fit_answer *answer)
+{
+    struct resource_names licences = {0};
+    list_resources(arena, &licences, part->resources);
+    const char *nearest = cs_nearest_name(known, need->name);
+    bool is_licence =
+        need->per == CS_PER_JOB && (!nearest || cs_names_has(licences.names, nearest));
+    const char *noun = is_licence ? "licence" : "resource";
+    note(arena, answer, noun, need->name,
+         cs_suggestion(arena, noun, is_licence ? licences.names : known, need->name));
+}
+
+static void note_needs(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+                       struct cs_fit_answer *answer)
+{
+    const struct cs_request *shaped =
+        answer->outcome.request ? answer->outcome.request : answer->request;
+    bool is_never = answer->outcome.match.verdict == CS_NEVER;
+    if (!is_never && !shaped->unevaluated.count)
+        return;
+    struct cs_names known = resource_names(arena, &occupancy->snapshot->hosts);
+    size_t most = answer->notes.count + MOST_NOTES;
+    /* The scheduler may know a name that is left unevaluated. */
+    CS_EACH (need, answer->request->needs)
+        if (answer->notes.count < most && cs_names_has(shaped->unevaluated, need->name))
+            note_near_misses(arena, answer, "resource", known, need->name);
+    if (!is_never)
+        return;
+    add_gpus(arena, occupancy, &known);
+    CS_EACH (need, shaped->needs)
+        if (answer->notes.count < most && cs_need_must_be_listed(need) && !need->by_default &&
+            !need->mirrors && !cs_names_has(known, need->name))
+            note_need(arena, &occupancy->snapshot->hosts, known, need, answer);
+}
+
 void cs_note_misspelt_names(struct cs_arena *arena, const struct cs_session *session,
                             struct cs_fit_answer *answer)
 {
@@ -167,5 +241,6 @@ void cs_note_misspelt_names(struct cs_arena *arena, const struct cs_session *ses
     note_hostgroups(arena, session->occupancy, answer);
     note_gpu_type(arena, session->occupancy, answer);
     note_pe(arena, session->occupancy, answer);
+    note_needs(arena, session->occupancy, answer);
     note_terms(arena, session->occupancy->snapshot, answer);
 }

@@ -171,6 +171,13 @@ int cs_session_fit_typed(struct cs_arena *arena, const struct cs_session *sessio
                          struct cs_error *error)
 {
     *answer = (struct cs_fit_answer){0};
+    const struct cs_snapshot *snapshot = session->occupancy->snapshot;
+    if (typed->spec && typed->spec->pe && cs_snapshot_has(snapshot, CS_CONFIG) &&
+        !snapshot->config.has_pes)
+        return cs_fail(error,
+                       "pe=%.60s: %s has no parallel environments; for a parallel job write "
+                       "tasks=N, or nodes=N",
+                       typed->spec->pe, snapshot->scheduler_title);
     if (typed->spec) {
         *answer = cs_session_fit(arena, session, typed->spec);
         return 0;

@@ -119,6 +119,14 @@ test_an_unknown_name_gets_the_nearest_or_the_valid_ones() {
 1|--demo --fit queue=zzzzzzzz|the partitions are batch, long
 1|--demo --fit gpus=a1000:1|did you mean a100?
 1|--demo --fit -p gpu --gres=gpu:zzzzzzzz:1|the GPU types are a100
+1|--demo --fit -L matlb|did you mean matlab?
+1|--demo --fit licence=zzzzzzzz|the licences are
+1|--demo --fit --gres=gpus:1|did you mean gpu?
+1|--demo --fit --gres=zzzzzzzz:1|the resources are
+1|--demo=sge --fit licence=matlb|did you mean matlab?
+2|--demo --fit pe=x|Slurm has no parallel environments
+2|--demo=lsf --fit pe=x|LSF has no parallel environments
+2|--demo=pbs --fit pe=x|has no parallel environments
 1|--demo --fit -C icelak|did you mean icelake?
 1|--demo --fit -A genral|did you mean general?
 1|--demo --fit qos=norml|did you mean normal?
@@ -135,6 +143,8 @@ test_an_unknown_name_gets_the_nearest_or_the_valid_ones() {
 END
     run --demo --fit gpus=a100:9
     assert_stdout_lacks 'There is no'
+    run --demo --fit licence=matlab:9999
+    assert_stdout_lacks 'There is no licence'
     run --demo=lsf --fit gpus=h100:99
     assert_stdout_lacks 'There is no'
 }
