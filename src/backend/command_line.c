@@ -234,12 +234,6 @@ int cs_command_line_split(struct cs_arena *arena, const struct cs_snapshot *snap
     return backend->job_ops->split_line(arena, snapshot, split, error);
 }
 
-static void add_all(struct cs_arena *arena, struct cs_names *to, struct cs_names words)
-{
-    CS_EACH (word, words)
-        cs_names_add(arena, to, *word);
-}
-
 /* The changes come first, since an option may qualify those after it. */
 struct cs_names cs_change_options(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                   const char *command, struct cs_names given,
@@ -259,10 +253,10 @@ struct cs_names cs_change_options(struct cs_arena *arena, const struct cs_snapsh
             cs_names_add(arena, &changed, option->key);
     CS_EACH (option, old.options)
         if (option->goes_first)
-            add_all(arena, &words, option->words);
-    add_all(arena, &words, changes);
+            cs_names_add_all(arena, &words, option->words);
+    cs_names_add_all(arena, &words, changes);
     CS_EACH (option, old.options)
         if (!option->goes_first && !cs_names_has(changed, option->key))
-            add_all(arena, &words, option->words);
+            cs_names_add_all(arena, &words, option->words);
     return words;
 }

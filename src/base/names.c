@@ -10,6 +10,12 @@ void cs_names_add(struct cs_arena *arena, struct cs_names *names, const char *na
     *CS_PUSH(arena, *names) = name;
 }
 
+void cs_names_add_all(struct cs_arena *arena, struct cs_names *names, struct cs_names more)
+{
+    CS_EACH (name, more)
+        cs_names_add(arena, names, *name);
+}
+
 void cs_names_add_once(struct cs_arena *arena, struct cs_names *names, const char *name)
 {
     if (!cs_names_has(*names, name))

@@ -7,10 +7,8 @@ struct cs_names cs_joined_words(struct cs_arena *arena, struct cs_names first,
                                 struct cs_names second)
 {
     struct cs_names both = {0};
-    CS_EACH (word, first)
-        cs_names_add(arena, &both, *word);
-    CS_EACH (word, second)
-        cs_names_add(arena, &both, *word);
+    cs_names_add_all(arena, &both, first);
+    cs_names_add_all(arena, &both, second);
     return both;
 }
 

@@ -12,15 +12,6 @@
     .key = (key_), .title = (title_), .type = CS_TYPE_##type_, .shown = CS_SHOWN_##shown_,         \
     .get = (get_), .help = (help_)
 
-/* Defines a getter from an expression in `row` and `context`. */
-#define DEFINE_GETTER(name, row_type, member, expression)                                          \
-    static union cs_value name(const struct cs_cell_context *context, const void *untyped)         \
-    {                                                                                              \
-        const struct row_type *row = untyped;                                                      \
-        (void)context;                                                                             \
-        return (union cs_value){.member = (expression)};                                           \
-    }
-
 #define YES_IF(condition) ((condition) ? CS_YES : CS_NO)
 
 static inline bool cs_filter_passes(struct cs_names wanted, const char *name)

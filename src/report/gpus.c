@@ -9,6 +9,7 @@ struct gpu_row {
     const struct cs_host_use *host;
     struct cs_gpu_amount gpus;
     struct cs_gpu_holders holders;
+    const struct cs_gpu_holdings *holdings; /* the whole cluster's, which all rows share */
 };
 
 DEFINE_GETTER(host, gpu_row, text, row->host->host->short_name)
@@ -61,7 +62,8 @@ static const struct cs_column columns[] = {
 static struct cs_rows rows_of(struct cs_arena *arena, const struct cs_occupancy *occupancy,
                               struct cs_rows hosts)
 {
-    struct cs_gpu_holdings holdings = cs_gpu_holdings_of(arena, occupancy);
+    struct cs_gpu_holdings *holdings = CS_NEW(arena, struct cs_gpu_holdings, 1);
+    *holdings = cs_gpu_holdings_of(arena, occupancy);
     struct cs_rows rows = {0};
     CS_EACH (each, hosts) {
         const struct cs_host_use *use = *each;
@@ -69,7 +71,7 @@ static struct cs_rows rows_of(struct cs_arena *arena, const struct cs_occupancy 
             if (gpus->kind == CS_GPU_SHARD)
                 continue;
             struct gpu_row *row = CS_NEW(arena, struct gpu_row, 1);
-            *row = (struct gpu_row){use, *gpus, *cs_gpu_holders_on(&holdings, use, gpus)};
+            *row = (struct gpu_row){use, *gpus, *cs_gpu_holders_on(holdings, use, gpus), holdings};
             *CS_PUSH(arena, rows) = row;
         }
     }
@@ -96,14 +98,13 @@ struct cs_names cs_next_gpu_sentences(const struct cs_table *table)
 {
     struct cs_arena *arena = table->context.arena;
     const struct cs_occupancy *occupancy = table->context.occupancy;
-    struct cs_gpu_holdings holdings = cs_gpu_holdings_of(arena, occupancy);
     struct cs_names sentences = {0};
     struct cs_map types = {0};
     CS_EACH (each, table->rows) {
         const struct gpu_row *row = *each;
         if (!cs_map_mark(arena, &types, row->gpus.type))
             continue;
-        struct cs_next_gpu next = cs_next_gpu_of(&holdings, &row->gpus);
+        struct cs_next_gpu next = cs_next_gpu_of(row->holdings, &row->gpus);
         if (next.by && !next.may_be_free_now)
             cs_names_add(arena, &sentences,
                          cs_format(arena,

@@ -159,6 +159,15 @@ static void add_facts(struct cs_page *page, const struct cs_occupancy *occupancy
         add_fact(page, "Load", cs_format(arena, "%.2f", host->load));
 }
 
+static void drop_column(struct cs_table *table, const char *key)
+{
+    size_t kept = 0;
+    CS_EACH (column, table->columns)
+        if (!cs_equal((*column)->key, key))
+            table->columns.at[kept++] = *column;
+    table->columns.count = kept;
+}
+
 void cs_node_report(struct cs_page *page, const struct cs_occupancy *occupancy,
                     const struct cs_host_use *use)
 {
@@ -184,7 +193,8 @@ void cs_node_report(struct cs_page *page, const struct cs_occupancy *occupancy,
         const struct cs_job *job = *row;
         spans_hosts |= job->shares.count > 1 || job->hosts_partial;
     }
-    jobs.columns.count -= !spans_hosts; /* the last would only repeat this host's name */
+    if (!spans_hosts) /* it would only repeat this host's name */
+        drop_column(&jobs, "where");
     if (jobs.rows.count) {
         cs_page_end_line(page);
         cs_table_print(&jobs, page, true);

@@ -142,8 +142,8 @@ static struct cs_explanations explain_each(struct cs_arena *arena,
     return all;
 }
 
-int cs_session_why(struct cs_arena *arena, const struct cs_session *session, struct cs_names ids,
-                   struct cs_why_answer *answer, struct cs_error *error)
+int cs_session_explain(struct cs_arena *arena, const struct cs_session *session,
+                       struct cs_names ids, struct cs_why_answer *answer, struct cs_error *error)
 {
     const struct cs_occupancy *occupancy = session->occupancy;
     const struct cs_backend *backend = cs_session_backend(session);
@@ -175,6 +175,14 @@ int cs_session_why(struct cs_arena *arena, const struct cs_session *session, str
     CS_EACH (why, answer->explanations)
         CS_EACH (advice, why->advice)
             cs_format_advice(arena, session, why->detail, advice);
+    return 0;
+}
+
+int cs_session_why(struct cs_arena *arena, const struct cs_session *session, struct cs_names ids,
+                   struct cs_why_answer *answer, struct cs_error *error)
+{
+    if (cs_session_explain(arena, session, ids, answer, error) < 0)
+        return -1;
     cs_session_hint_at_gpus(arena, session, answer->explanations);
     return 0;
 }

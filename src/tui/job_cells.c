@@ -185,28 +185,20 @@ static int64_t time_in_state(const struct cs_job_row *row, int64_t now)
     return since > 0 ? CS_MAX(now - since, 0) : CS_UNKNOWN;
 }
 
-#define GETTER(name, member, expression)                                                           \
-    static union cs_value name(const struct cs_cell_context *context, const void *untyped)         \
-    {                                                                                              \
-        const struct cs_job_row *row = untyped;                                                    \
-        (void)context;                                                                             \
-        return (union cs_value){.member = (expression)};                                           \
-    }
-
-GETTER(get_id, text, row->array ? row->array->id : row->job->id)
-GETTER(get_user, text, row->job->user)
-GETTER(get_name, text, cs_job_row_name(row))
-GETTER(get_state, text, state_of(context->arena, row))
-GETTER(get_time, number, time_of(context->occupancy, row))
-GETTER(get_size, number, cores_of(row))
-GETTER(get_where, text,
-       row->job->state == CS_JOB_PENDING ? why_of(context->arena, row)
-                                         : hosts_of(context, row, ",..."))
-GETTER(get_queue, text, row->job->queue)
-GETTER(get_memory, number, row->job->memory)
-GETTER(get_elapsed, number, time_in_state(row, context->occupancy->now))
-GETTER(get_limit, number, row->job->request->time_limit)
-GETTER(get_priority, real, row->job->priority)
+DEFINE_GETTER(get_id, cs_job_row, text, row->array ? row->array->id : row->job->id)
+DEFINE_GETTER(get_user, cs_job_row, text, row->job->user)
+DEFINE_GETTER(get_name, cs_job_row, text, cs_job_row_name(row))
+DEFINE_GETTER(get_state, cs_job_row, text, state_of(context->arena, row))
+DEFINE_GETTER(get_time, cs_job_row, number, time_of(context->occupancy, row))
+DEFINE_GETTER(get_size, cs_job_row, number, cores_of(row))
+DEFINE_GETTER(get_where, cs_job_row, text,
+              row->job->state == CS_JOB_PENDING ? why_of(context->arena, row)
+                                                : hosts_of(context, row, ",..."))
+DEFINE_GETTER(get_queue, cs_job_row, text, row->job->queue)
+DEFINE_GETTER(get_memory, cs_job_row, number, row->job->memory)
+DEFINE_GETTER(get_elapsed, cs_job_row, number, time_in_state(row, context->occupancy->now))
+DEFINE_GETTER(get_limit, cs_job_row, number, row->job->request->time_limit)
+DEFINE_GETTER(get_priority, cs_job_row, real, row->job->priority)
 
 static enum cs_role standing_role(const void *row)
 {

@@ -63,7 +63,7 @@ static void note_waits(struct message *message, const struct cs_session *session
     struct cs_arena *arena = message->arena;
     struct cs_why_answer answer;
     struct cs_error unused;
-    if (cs_session_why(arena, session, (struct cs_names){0}, &answer, &unused) < 0)
+    if (cs_session_explain(arena, session, (struct cs_names){0}, &answer, &unused) < 0)
         return;
     cs_session_forecast_jobs(arena, session, &answer);
     struct cs_names caveats = {0};

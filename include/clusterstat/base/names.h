@@ -13,6 +13,7 @@ struct cs_names {
 
 /* These keep the pointer: `name` must live as long as the list. */
 void cs_names_add(struct cs_arena *arena, struct cs_names *names, const char *name);
+void cs_names_add_all(struct cs_arena *arena, struct cs_names *names, struct cs_names more);
 void cs_names_add_once(struct cs_arena *arena, struct cs_names *names, const char *name);
 
 bool cs_names_has(struct cs_names names, const char *name); /* linear */

@@ -36,6 +36,15 @@ struct cs_cell_context {
     const struct cs_occupancy *occupancy;
 };
 
+/* Defines a getter from an expression in `row` and `context`. */
+#define DEFINE_GETTER(name, row_type, member, expression)                                          \
+    static union cs_value name(const struct cs_cell_context *context, const void *untyped)         \
+    {                                                                                              \
+        const struct row_type *row = untyped;                                                      \
+        (void)context;                                                                             \
+        return (union cs_value){.member = (expression)};                                           \
+    }
+
 enum cs_column_shown {
     CS_SHOWN_ALWAYS,
     CS_SHOWN_IF_ANY, /* where some row has more than nothing, zero or unknown */

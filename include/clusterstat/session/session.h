@@ -127,6 +127,9 @@ struct cs_why_answer {
  * timeout. Where there are no details, the job list stands in. Fails only for a malformed id. */
 int cs_session_why(struct cs_arena *arena, const struct cs_session *session, struct cs_names ids,
                    struct cs_why_answer *answer, struct cs_error *error);
+/* The same without the hint from earlier jobs' use of GPUs, for which accounting is asked. */
+int cs_session_explain(struct cs_arena *arena, const struct cs_session *session,
+                       struct cs_names ids, struct cs_why_answer *answer, struct cs_error *error);
 
 /* The order in which to try the queues in `list`, or else the site's, or else all that have GPUs.
  * With `only_first`, just one. It gets its own data, and fails only if there is none and no queue
