@@ -193,14 +193,16 @@ static struct cs_estimate estimate(const struct cs_examples *examples, const str
             each->wait += (own->planned - each->example->planned) / 4;
     }
     CS_SORT(nearest, by_wait);
-    /* The plan alone is often out by a factor of three. History takes over as it grows. */
-    float likely = own->planned, by = likely + logf(3);
+    /* The plan alone is often out by a factor of three, and until past waits show that the
+     * predicted run times hold, the bound rests on the limits. History takes over as it grows. */
+    float likely = own->planned;
+    float by = CS_MAX(likely + logf(3) + examples->margin, plan ? cs_log_wait(plan->by_limits) : 0);
     if (nearest.evidence > 0) {
         float trust = plan ? nearest.evidence / (nearest.evidence + 30) : 1;
         likely += trust * (quantile(&nearest, 0.5F) - likely);
-        by += trust * (quantile(&nearest, 0.9F) - by);
+        by += trust * (quantile(&nearest, 0.9F) + examples->margin - by);
     }
-    by = CS_MAX(by + examples->margin, likely + logf(1.25F));
+    by = CS_MAX(by, likely + logf(1.25F));
     return (struct cs_estimate){seconds_of(likely), seconds_of(by),
                                 nearest.evidence > 0 ? (int64_t)nearest.count : 0};
 }

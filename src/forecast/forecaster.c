@@ -256,9 +256,13 @@ static void heed_matcher(const struct cs_state *state, const struct cs_replayed 
         plan->by_limits = CS_MAX(plan->by_limits, by_limits);
         least = CS_MAX(least, room);
     }
+    /* The jobs that use up a quota are taken to be like this one. */
     if (has_blocker(match, CS_BLOCKER_LIMIT, CS_BLOCKER_LICENCE) ||
-        has_blocker(match, CS_BLOCKER_ARRAY_LIMIT, CS_BLOCKER_ARRAY_LIMIT))
-        least = CS_MAX(least, cs_own_backlog(state, job) + cs_time_left(state, job) / 2);
+        has_blocker(match, CS_BLOCKER_ARRAY_LIMIT, CS_BLOCKER_ARRAY_LIMIT)) {
+        float run = cs_time_left(state, job), turns = cs_own_backlog(state, job) / run;
+        least = CS_MAX(least, (turns + 0.5F) * run);
+        plan->by_limits = CS_MAX(plan->by_limits, (turns + 1) * job->limit);
+    }
     plan->wait = CS_MAX(plan->wait, least);
     plan->by_limits = CS_MAX(plan->by_limits, least);
 }
@@ -288,9 +292,6 @@ struct cs_forecast cs_forecast_start(struct cs_forecaster *forecaster,
                                                forecaster->sees_all ? &plan : NULL, must_wait);
     if (!forecaster->sees_all && wait.samples < FEWEST_SAMPLES)
         return none;
-    /* No past wait shows that the predicted run times hold, so the bound rests on the limits. */
-    if (!wait.samples)
-        wait.by = CS_MAX(wait.by, plan.by_limits);
     int64_t likely = from + llround(wait.likely), by = from + llround(wait.by);
     if (by > CS_MAX_TIME)
         return none;

@@ -175,6 +175,33 @@ Test(forecast, run_times_come_from_the_users_recent_jobs)
     EXPECT_ABOUT(forecast().likely, 13);
 }
 
+/* Bob's jobs have been short, but the running one may take 100 hours, and two waits say little. */
+Test(forecast, the_bound_leaves_the_limits_only_as_history_grows)
+{
+    for (int64_t day = 1; day <= 3; day++)
+        finished("bob", NOW - day * CS_DAY, 10 * CS_MINUTE, CS_MINUTE);
+    add("bob", 8, 100)->started = NOW - CS_MINUTE;
+    blocked_by(CS_BLOCKER_RESOURCES, 0);
+    struct cs_forecast answer = forecast();
+    EXPECT_NUMBER(answer.basis, CS_FROM_BOTH);
+    cr_expect(answer.likely < NOW + 4 * CS_HOUR && answer.by > NOW + 50 * CS_HOUR);
+    for (int64_t i = 1; i <= 600; i++)
+        finished("bob", NOW - 3 * CS_DAY - i * CS_HOUR, 10 * CS_MINUTE, CS_MINUTE);
+    cr_expect(forecast().by < NOW + 3 * CS_HOUR);
+}
+
+/* One of the user's jobs runs, and the one that waits has to run too. */
+Test(forecast, the_jobs_that_use_up_a_quota_may_run_to_their_limits)
+{
+    finished("bob", NOW - CS_DAY, 0, CS_MINUTE);
+    add("alice", 1, 2)->started = NOW - CS_MINUTE;
+    blocked_by(CS_BLOCKER_LIMIT, 0);
+    question.job.cores = 1;
+    EXPECT_ABOUT(forecast().by, 120);
+    waiting("alice", 2, 0);
+    EXPECT_ABOUT(forecast().by, 2 * 120);
+}
+
 Test(forecast, the_matcher_knows_what_the_pool_does_not)
 {
     blocked_by(CS_BLOCKER_RESOURCES, NOW + 6 * CS_HOUR);
