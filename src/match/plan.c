@@ -402,9 +402,13 @@ struct cs_match cs_match_in_line(struct cs_matcher *matcher, struct cs_arena *ar
                                  const struct cs_applicant *applicant,
                                  const struct cs_request *request)
 {
+    /* The plan changes only a verdict that may be `now`. A job's explanation also counts the hosts
+     * that it leaves, which must not depend on how far other matches happened to take it. */
+    bool is_explained = applicant->job && !applicant->brief;
     struct cs_match match;
     do
         match = cs_match_parts(matcher, arena, applicant, request);
-    while (match.verdict <= CS_UNSURE && match.turn && plan_up_to(matcher, match.turn));
+    while ((is_explained || match.verdict <= CS_UNSURE) && match.turn &&
+           plan_up_to(matcher, match.turn));
     return match;
 }

@@ -4,7 +4,6 @@
 #include "clusterstat/base/hostlist.h"
 #include "clusterstat/base/text.h"
 #include "explain.h"
-#include "line.h"
 
 enum {
     ADVISED_CAUSES = 20,
@@ -61,29 +60,6 @@ static struct cs_blocker can_run = {.kind = CS_BLOCKER_UNKNOWN,
                                     .text = "it can run, and is one of too many different requests "
                                             "to examine further; ask for it by its id"};
 
-static bool is_planned_up_to(const struct cs_line *line, const struct cs_turn *turn)
-{
-    return line && (line->planned == line->turns.count ||
-                    cs_turn_compare(&line->turns.at[line->planned], turn) >= 0);
-}
-
-/* The jobs ahead are planned only for a request that may start now, so any other would see as much
- * of the plan as earlier matches happened to make. A copy in doubt has it made up to its turn. */
-static struct cs_match match_behind_plan(struct explainer *explainer, struct cs_applicant applicant)
-{
-    struct cs_matcher *matcher = explainer->matcher;
-    const struct cs_request *request = applicant.job->request;
-    struct cs_match match = cs_match_in_line(matcher, explainer->arena, &applicant, request);
-    if (!match.turn || is_planned_up_to(matcher->line, match.turn))
-        return match;
-    struct cs_request in_doubt = *request;
-    in_doubt.unevaluated = (struct cs_names){(const char *[]){"the jobs ahead"}, 1};
-    const struct cs_applicant brief = {
-        .credentials = applicant.credentials, .job = applicant.job, .brief = true};
-    cs_match_in_line(matcher, explainer->arena, &brief, &in_doubt);
-    return cs_match_in_line(matcher, explainer->arena, &applicant, request);
-}
-
 /* Past the bound, a few hosts show that a request can run, and the scheduler says why it waits. */
 static struct cs_match match_within_bound(struct explainer *explainer,
                                           struct cs_applicant applicant)
@@ -102,7 +78,7 @@ static struct cs_match match_within_bound(struct explainer *explainer,
                                      .blockers = {runs ? &can_run : &unexamined, 1}};
     }
     explainer->fully_matched++;
-    return match_behind_plan(explainer, applicant);
+    return cs_match_in_line(explainer->matcher, explainer->arena, &applicant, request);
 }
 
 static struct judgement *judge(struct explainer *explainer, const struct cs_job *job,
