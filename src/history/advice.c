@@ -154,16 +154,29 @@ static const char *your_jobs(const struct adviser *adviser, int64_t count)
                      name ? " " : "");
 }
 
-static struct cs_names options_for(const struct adviser *adviser, enum cs_change what,
-                                   int64_t amount)
+/* Gives the advice its options, and puts before its text what else it takes to follow them. */
+static void add_options(const struct adviser *adviser, enum cs_change what, int64_t amount,
+                        struct cs_life_advice *advice)
 {
-    const struct cs_advice_question *question = adviser->question;
+    struct cs_arena *arena = adviser->arena;
+    const struct cs_life_ops *ops = adviser->question->life_ops;
+    const struct cs_snapshot *snapshot = adviser->question->snapshot;
     /* Options for fewer cores may restate the memory, and must not undo that advice. */
     struct cs_life like = *adviser->job;
     if (adviser->memory)
         like.requested.memory = adviser->memory;
-    return question->life_ops->format_amount(adviser->arena, question->snapshot, &like, what,
-                                             amount);
+    advice->options = ops->format_amount(arena, snapshot, &like, what, amount);
+    bool is_memory = what == CS_CHANGE_MEMORY;
+    if (is_memory && !advice->options.count)
+        return;
+    const char *part = is_memory ? ops->memory_part(arena, snapshot, &like) : NULL;
+    const char *others =
+        ops->other_forms ? ops->other_forms(arena, snapshot, &like, what, amount) : NULL;
+    if (others)
+        advice->text = cs_format(arena, "%s; %s", others, advice->text);
+    if (part)
+        advice->text = cs_format(arena, "that is for each %s, so %s in all; %s", part,
+                                 cs_size_text(arena, amount), advice->text);
 }
 
 /* Memory and time are advised in the same way. */
@@ -214,15 +227,9 @@ static void add(struct adviser *adviser, const struct resource *resource,
     struct cs_life_advice *advice = CS_PUSH(arena, adviser->advices);
     advice->text = cs_format(arena, "%s%s", evidence_text(adviser, resource, evidence), ending);
     if (amount)
-        advice->options = options_for(adviser, resource->what, amount);
-    if (resource->what != CS_CHANGE_MEMORY || !advice->options.count)
-        return;
-    adviser->memory = amount;
-    const struct cs_advice_question *question = adviser->question;
-    const char *part = question->life_ops->memory_part(arena, question->snapshot, adviser->job);
-    if (part)
-        advice->text = cs_format(arena, "that is for each %s, so %s in all; %s", part,
-                                 cs_size_text(arena, amount), advice->text);
+        add_options(adviser, resource->what, amount, advice);
+    if (resource->what == CS_CHANGE_MEMORY && advice->options.count)
+        adviser->memory = amount;
 }
 
 /* A quarter above the highest use, or half where that is a sample; and half above a fatal limit. */
@@ -361,7 +368,7 @@ static void advise_cores(struct adviser *adviser)
     struct cs_life_advice *advice = CS_PUSH(adviser->arena, adviser->advices);
     advice->text = busy_text(adviser, &tenths);
     if (has_time_to_slow_down(adviser))
-        advice->options = options_for(adviser, CS_CHANGE_CORES, fewer);
+        add_options(adviser, CS_CHANGE_CORES, fewer, advice);
 }
 
 struct cs_life_advices cs_advise_from_history(struct cs_arena *arena, struct cs_lives past,

@@ -1,7 +1,8 @@
-/* The store is one image, written whole. Two notes beside it spare accounting repeated queries:
+/* The store is one image, written whole. Notes beside it spare accounting repeated queries:
  *   asked   the last answer; its number is the seconds that it went back, and its text why
  *           accounting is absent
- *   failed  the last outage; its number is the seconds that were waited, and its text the cause */
+ *   failed  the last outage; its number is the seconds that were waited, and its text the cause
+ *   ended   a job was seen to end since that answer, which only advice may then rest on */
 #include "clusterstat/history/history.h"
 
 #include <stdlib.h>
@@ -63,6 +64,22 @@ static const struct cs_life *find_same(const struct cs_map *by_id, const struct 
     return NULL;
 }
 
+/* Accounting may not keep the form of a request, which the scheduler showed while it had the job.
+ * `by_id` has the jobs of `added`. */
+static void keep_natives(struct cs_arena *scratch, struct cs_lives known,
+                         const struct cs_map *by_id, struct cs_lives added)
+{
+    struct cs_map replaced = {0};
+    CS_EACH (life, known)
+        if (life->native && find_same(by_id, life))
+            index_life(scratch, &replaced, life);
+    CS_EACH (life, added) {
+        const struct cs_life *old = life->native ? NULL : find_same(&replaced, life);
+        if (old)
+            life->native = old->native;
+    }
+}
+
 struct cs_lives cs_history_merge(struct cs_arena *arena, struct cs_lives known,
                                  struct cs_lives fresh)
 {
@@ -76,6 +93,7 @@ struct cs_lives cs_history_merge(struct cs_arena *arena, struct cs_lives known,
             index_life(scratch, &by_id, life);
         }
     CS_SORT(added, last_first);
+    keep_natives(scratch, known, &by_id, added);
     size_t next = 0;
     CS_EACH (life, known) {
         while (next < added.count && last_first(&added.at[next], life) < 0)
@@ -196,7 +214,9 @@ static bool was_just_asked(const struct store *store, struct cs_life_reading *re
         return true;
     }
     struct cs_note asked = cs_note_read(&store->dir, store->arena, name_of(store, "asked"));
-    if (!is_recent(store, asked, BETWEEN_QUERIES))
+    if (!is_recent(store, asked, BETWEEN_QUERIES) ||
+        (!order->is_optional &&
+         cs_note_read(&store->dir, store->arena, name_of(store, "ended")).time))
         return false;
     reading->no_accounting = asked.text && *asked.text ? asked.text : NULL;
     return reading->no_accounting ? asked.time - asked.number <= order->since : reaches_back(store);
@@ -212,6 +232,11 @@ static void update(struct store *store, struct cs_life_reading *reading)
         from = CS_MIN(store->history.until, order->now) - OVERLAP;
     else if (store->history.until)
         from = CS_MIN(from, store->history.until - OVERLAP);
+    /* Before the query, so that a job which ends during it leaves the note again. */
+    if (store->dir.writable) {
+        cs_cache_dir_remove(&store->dir, name_of(store, "asked"));
+        cs_cache_dir_remove(&store->dir, name_of(store, "ended"));
+    }
     *reading = (struct cs_life_reading){0};
     struct cs_error error;
     if (order->ask(order->context, from, store->arena, reading, &error) < 0)
@@ -243,6 +268,14 @@ struct cs_lives cs_history_stored(struct cs_arena *arena, const struct cs_histor
     load(&store);
     cs_cache_dir_close(&store.dir);
     return ended_since(store.history.lives, order->since);
+}
+
+void cs_history_note_ending(struct cs_arena *arena, const struct cs_history_order *order)
+{
+    struct store store = open_store(arena, order);
+    if (store.dir.writable)
+        cs_note_write(&store.dir, name_of(&store, "ended"), (struct cs_note){.time = order->now});
+    cs_cache_dir_close(&store.dir);
 }
 
 int cs_history_read(struct cs_arena *arena, const struct cs_history_order *order,

@@ -51,6 +51,12 @@ int cs_read_history(struct cs_arena *arena, const struct cs_session *session, in
     return cs_history_read(arena, &order, reading, error);
 }
 
+void cs_note_ending(struct cs_arena *arena, const struct cs_session *session)
+{
+    struct cs_history_order order = order_for(arena, session, 0);
+    cs_history_note_ending(arena, &order);
+}
+
 int cs_session_history(struct cs_arena *arena, const struct cs_session *session, int64_t seconds,
                        struct cs_history_answer *answer, struct cs_error *error)
 {

@@ -105,8 +105,15 @@ void cs_session_advise_jobs(struct cs_arena *arena, const struct cs_session *ses
     past = cs_history_merge(arena, past, shown);
     CS_EACH (page, pages) {
         const struct cs_life *life = advised_life(session, lives_of(page));
-        if (life)
-            page->advice = advise(arena, session, past, (struct cs_advice_question){.job = *life});
+        if (!life)
+            continue;
+        struct cs_advice_question question = {.job = *life};
+        /* The history may still have the form of its request. */
+        CS_EACH (same, past)
+            if (!question.job.native && same->submitted == life->submitted &&
+                cs_equal(same->id, life->id))
+                question.job.native = same->native;
+        page->advice = advise(arena, session, past, question);
     }
 }
 

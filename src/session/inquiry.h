@@ -20,6 +20,8 @@ void cs_inquiry_end(const struct cs_session *session, struct cs_collection *coll
 /* The viewer's jobs of the last so many seconds. An optional reading takes two seconds at most. */
 int cs_read_history(struct cs_arena *arena, const struct cs_session *session, int64_t seconds,
                     bool is_optional, struct cs_life_reading *reading, struct cs_error *error);
+/* Has the next look at the history include a job that has just ended. */
+void cs_note_ending(struct cs_arena *arena, const struct cs_session *session);
 
 /* why.c */
 

@@ -23,6 +23,7 @@ struct watch {
     CS_LIST(struct cs_life *) ended;
     struct cs_map ended_by_id;
     int64_t most_copies;    /* that any poll has shown */
+    bool is_sized;          /* a poll has shown all its tasks, so no record can add one */
     int64_t first_read;     /* when a poll was first answered */
     bool lacked_accounting; /* at the last poll, through an outage */
     double doubted_since;   /* by cs_monotonic_seconds(); 0: the last poll left no doubt */
@@ -96,7 +97,7 @@ static bool settles(struct watch *watch, struct cs_lives lives, int64_t lag, boo
     if (watch->doubted_since <= 0)
         watch->doubted_since = now;
     int64_t grace = may_be_requeued ? LEAST_LAG : 0;
-    if (!*is_whole || is_unknown)
+    if (!*is_whole || is_unknown || !watch->is_sized)
         grace = lag;
     return now - watch->doubted_since >= (double)grace;
 }
@@ -123,6 +124,8 @@ static void review(struct cs_arena *arena, const struct cs_session *session, str
     int64_t lag = poll->reading.accounting_may_return ? LONGEST_OUTAGE
                                                       : CS_MAX(life_ops->accounting_lag, least_lag);
     struct cs_lives lives = all_lives(arena, poll, watch);
+    watch->is_sized |=
+        lives.count && !cs_names_has(poll->reading.unsized_arrays, lives.at->array_id);
     /* Records that piled up during an outage take their time to arrive. */
     if (watch->lacked_accounting && !poll->reading.accounting_may_return)
         watch->doubted_since = 0;
@@ -187,6 +190,7 @@ int cs_session_wait(struct cs_arena *arena, const struct cs_session *session, st
         if (left)
             sleep(record_is_due ? CS_MIN(pause, PAUSE_FOR_RECORD) : pause);
     }
+    cs_note_ending(arena, session);
     for (size_t i = 0; i < ids.count; i++)
         CS_EACH (page, pages[i])
             *CS_PUSH(arena, answer->pages) = *page;

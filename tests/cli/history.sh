@@ -76,7 +76,13 @@ test_check_changes_only_the_amount_in_the_scripts_own_request() {
     assert_stdout_lacks 'mem_free=32M'
     advised slurm '#SBATCH -J align -N 1 -n 8 --mem=16G -t 4:00:00'
     assert_stdout_has 'kept under 0.1 CPUs busy'
-    assert_stdout_lacks '--ntasks=1'
+    assert_stdout_lacks '--cpus-per-task'
+    advised slurm '#SBATCH -J align --mincpus=8 --mem=16G -t 4:00:00'
+    assert_stdout_has 'kept under 0.1 CPUs busy'
+    assert_stdout_lacks '--cpus-per-task'
+    advised slurm '#SBATCH -J align -N 1 -n 2 -c 4 --mem-per-cpu=2G -t 4:00:00'
+    assert_stdout_matches ' --cpus-per-task=1 --mem-per-cpu=256M;'
+    assert_stdout_lacks '--ntasks'
 }
 
 test_slurms_memory_is_advised_in_the_form_that_the_script_has() {

@@ -48,6 +48,30 @@ test_an_accounting_file_that_hangs_is_given_up() {
     assert_stderr_has 'accounting cannot be read'
 }
 
+# qmaster has forgotten array 914, and the record of its failed task 2 is written after 10 s.
+test_wait_gives_a_forgotten_arrays_records_time_to_come() {
+    serve_sge ''
+    mkdir -p default/common
+    grep ':sweep:.*:NONE:1:1:' jobs/sge.job-accounting.out | sed s/:14:sge:/:914:sge:/ >default/common/accounting
+    grep ':sweep:.*:NONE:1:2:' jobs/sge.job-accounting.out | sed s/:14:sge:/:914:sge:/ >late
+    touch pauses
+    cp "$(type -P qstat)" sge-qstat
+    stand_in qstat <<END
+cd '$SCRATCH'
+[[ " \$* " != *' -j '* ]] || exec printf '%s\n' "<?xml version='1.0'?>" '<unknown_jobs >' '</unknown_jobs>'
+if [[ -e late ]] && ((\$(awk '{ sum += \$1 } END { print sum + 0 }' pauses) >= 10)); then
+    cat late >>default/common/accounting && rm late
+fi
+exec ./sge-qstat "\$@"
+END
+    SGE_ROOT=$SCRATCH hurried --wait 914.1
+    assert_status 0
+    refute test -s pauses
+    SGE_ROOT=$SCRATCH hurried --json --wait 914
+    assert_status 1
+    assert_json .jobs[0].tasks '{"completed": 1, "failed": 1}'
+}
+
 test_the_sample_has_finished_jobs() {
     run --demo=sge --json --job 209 214 218
     assert_json '[.jobs[].outcome]' '["out_of_memory", "failed", "completed"]'

@@ -126,6 +126,17 @@ test_a_job_that_vanishes_differs_from_one_that_never_was() {
     assert_stderr_has 'no job 901'
 }
 
+test_the_history_has_the_job_straight_afterwards() {
+    ended 900 0 | poll
+    stand_in qselect <<<'exit 0'
+    run --backend pbs --show-history --since 60d
+    assert_stdout_lacks align
+    stand_in qselect <<<'echo 900.head'
+    hurried --wait 900
+    run --backend pbs --show-history
+    assert_stdout_has align
+}
+
 test_a_replay_does_not_wait() {
     hurried --demo=slurm --wait 1
     assert_status 3

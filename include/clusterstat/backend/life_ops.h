@@ -23,6 +23,8 @@ struct cs_life_reading {
     /* Where accounting lags or omits jobs: the highest number that may have been given out. Up to
      * it, a job that is in neither place cannot be denied. Else 0. */
     int64_t highest_number;
+    /* Arrays of which only accounting tells, where that lags and does not record their size. */
+    struct cs_names unsized_arrays;
     struct cs_names warnings;
 };
 
@@ -84,6 +86,10 @@ struct cs_life_ops {
      * called: "slot". Else NULL. */
     const char *(*memory_part)(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                const struct cs_life *like);
+    /* Where it is not known in which form the job asked, a clause with the options for the forms
+     * that format_amount() does not cover. Else NULL. It may be NULL itself. */
+    const char *(*other_forms)(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                               const struct cs_life *like, enum cs_change what, int64_t amount);
 };
 
 #endif

@@ -24,6 +24,9 @@ int cs_history_read(struct cs_arena *arena, const struct cs_history_order *order
                     struct cs_life_reading *reading, struct cs_error *error);
 /* Those that are stored, whatever may be missing. Only `since` and `file` count. */
 struct cs_lives cs_history_stored(struct cs_arena *arena, const struct cs_history_order *order);
+/* Tells that a job has just ended, so that the next reading which is not optional asks anew. Only
+ * `now` and `file` count. */
+void cs_history_note_ending(struct cs_arena *arena, const struct cs_history_order *order);
 /* A copy of `known` with the finished ones of `fresh`, which replace older records of themselves.
  * Both `known` and the result have the last to end first. */
 struct cs_lives cs_history_merge(struct cs_arena *arena, struct cs_lives known,

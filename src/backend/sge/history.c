@@ -164,7 +164,14 @@ static void add_job(struct sge_lives_reader *reader, struct subject *job)
 {
     struct cs_arena *scratch = reader->config.scratch;
     group_runs(scratch, job);
+    size_t before = reader->reading->lives.count;
     add_recorded(reader, job, 0);
+    int64_t recorded = (int64_t)(reader->reading->lives.count - before);
+    /* qmaster's list of finished jobs has at least the task that ended last. */
+    if (recorded && !job->listed && !job->finished && !cs_map_get(&job->runs, "0") &&
+        (!job->tasks || sge_count_tasks(job->tasks) > recorded))
+        cs_names_add(reader->arena, &reader->reading->unsized_arrays,
+                     cs_intern(reader->arena, job->number));
     for (const struct sge_job_row *row = job->listed; row; row = row->next) {
         const char *tasks = row->tasks ? select_tasks(scratch, job, row->tasks, false) : NULL;
         if (row->tasks ? tasks != NULL : sge_tasks_meet(job->tasks, "1"))

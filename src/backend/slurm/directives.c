@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "directives.h"
+#include "history.h"
 
 /* Puts where the option comes from before the error. */
 static int blame(const struct sbatch_option *option, struct cs_error *error)
@@ -217,11 +218,14 @@ static bool is_for_another_cluster(struct sbatch_reader *reader)
 static const char *native_of(const struct sbatch_reader *reader)
 {
     const struct sbatch_choice *chosen = reader->chosen;
-    bool keeps_cpus = reader->request->tasks > 1 || chosen[SBATCH_CPUS_PER_GPU].option;
-    return cs_format(reader->arena, "%s %s", keeps_cpus ? SLURM_KEEPS_CPUS : "",
-                     chosen[SBATCH_MEM_PER_CPU].option   ? SLURM_MEM_PER_CPU
-                     : chosen[SBATCH_MEM_PER_GPU].option ? SLURM_MEM_PER_GPU
-                                                         : "");
+    const struct cs_request *request = reader->request;
+    bool is_by_task = !chosen[SBATCH_CPUS_PER_GPU].option && !chosen[SBATCH_MIN_CPUS].option &&
+                      (chosen[SBATCH_CPUS_PER_TASK].option || request->cores_per_task <= 1);
+    return slurm_sizing(reader->arena,
+                        chosen[SBATCH_MEM_PER_CPU].option   ? SLURM_MEM_PER_CPU
+                        : chosen[SBATCH_MEM_PER_GPU].option ? SLURM_MEM_PER_GPU
+                                                            : SLURM_MEM_PER_NODE,
+                        is_by_task ? request->tasks : 0);
 }
 
 int slurm_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapshot,

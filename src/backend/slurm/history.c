@@ -401,4 +401,5 @@ const struct cs_life_ops slurm_life_ops = {
     .format_tasks = slurm_format_tasks,
     .format_amount = slurm_format_amount,
     .memory_part = slurm_memory_part,
+    .other_forms = slurm_other_forms,
 };

@@ -147,11 +147,29 @@ void slurm_find_default_logs(struct slurm_history *history, struct slurm_runs ru
 struct cs_option_sets slurm_format_tasks(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                          const struct cs_life *task, const int64_t *indices,
                                          size_t count);
+const char *slurm_time_text(struct cs_arena *arena, int64_t seconds); /* as --time takes it */
+
+/* history_options.c; see cs_life_ops. */
+
+/* The options for memory, of which sbatch takes only one. */
+#define SLURM_MEM_PER_NODE "mem"
+#define SLURM_MEM_PER_CPU "mem-per-cpu"
+#define SLURM_MEM_PER_GPU "mem-per-gpu"
+
+/* The `native` of a script or a job. `memory` is one of those options, or NULL if it is not known.
+ * `tasks` are those whose --cpus-per-task make up its CPUs: 0 if another option decides those, and
+ * CS_UNKNOWN if that is not known. */
+const char *slurm_sizing(struct cs_arena *arena, const char *memory, int64_t tasks);
+/* The same from a row of squeue's, and the request that was read from it. */
+const char *slurm_sizing_of_row(struct cs_arena *arena, const struct slurm_row *row,
+                                const struct cs_request *request);
 struct cs_names slurm_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                                     const struct cs_life *like, enum cs_change what,
                                     int64_t amount);
 const char *slurm_memory_part(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                               const struct cs_life *like);
+const char *slurm_other_forms(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                              const struct cs_life *like, enum cs_change what, int64_t amount);
 
 extern const struct cs_life_ops slurm_life_ops;
 

@@ -114,6 +114,8 @@ static bool add_row(struct slurm_history *history, const struct slurm_row *row)
     if (life->requested.gpus < 0)
         life->requested.gpus = job->request->gpus ? job->gpus : 0;
     life->requested.seconds = slurm_duration(at[COLUMN_TIME_LIMIT]);
+    life->native =
+        cs_intern(history->arena, slurm_sizing_of_row(history->scratch, row, job->request));
     /* A job that is cancelled while it waits gets a start time, but no hosts. */
     if (job->state != CS_JOB_PENDING && at[COLUMN_HOSTS]) {
         life->hosts = cs_intern(history->arena, at[COLUMN_HOSTS]);

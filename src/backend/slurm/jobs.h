@@ -254,13 +254,6 @@ struct slurm_details {
     struct cs_pool requests; /* complete ones, by all that they were made from */
 };
 
-/* A script's `native` has those of these words that apply. With several tasks, or with CPUs for
- * each GPU, --cpus-per-task cannot stand for all its CPUs. sbatch refuses a second form of memory.
- */
-#define SLURM_KEEPS_CPUS "keeps-cpus"
-#define SLURM_MEM_PER_CPU "mem-per-cpu"
-#define SLURM_MEM_PER_GPU "mem-per-gpu"
-
 /* A detail's `native`. */
 struct slurm_native {
     const char *target;  /* what names just this job, or these waiting tasks, to scontrol */

@@ -107,7 +107,7 @@ static void format_resources(struct formatter *formatter)
     add(formatter, "licenses", cs_names_join(arena, lists[CS_PER_JOB], ","));
 }
 
-static const char *time_text(struct cs_arena *arena, int64_t seconds)
+const char *slurm_time_text(struct cs_arena *arena, int64_t seconds)
 {
     if (seconds == CS_UNLIMITED)
         return "UNLIMITED";
@@ -140,7 +140,7 @@ struct cs_names slurm_format_request(struct cs_arena *arena, const struct cs_sna
     format_memory(&formatter);
     format_resources(&formatter);
     if (request->time_limit > 0)
-        add(&formatter, "time", time_text(arena, request->time_limit));
+        add(&formatter, "time", slurm_time_text(arena, request->time_limit));
     if (request->exclusive)
         cs_names_add(arena, &formatter.options, "--exclusive");
     else if (request->exclusive_user)
@@ -450,55 +450,4 @@ struct cs_option_sets slurm_format_tasks(struct cs_arena *arena, const struct cs
     struct cs_option_sets sets = {0};
     *CS_PUSH(arena, sets) = formatter.options;
     return sets;
-}
-
-struct memory_form {
-    const char *option, *part;
-    int64_t parts;
-};
-
-static bool is_written(const struct cs_life *like, const char *word)
-{
-    return like->native && strstr(like->native, word);
-}
-
-static struct memory_form memory_form_of(const struct cs_life *like, int64_t cpus)
-{
-    if (is_written(like, SLURM_MEM_PER_CPU))
-        return (struct memory_form){SLURM_MEM_PER_CPU, "CPU", cpus};
-    if (is_written(like, SLURM_MEM_PER_GPU))
-        return (struct memory_form){SLURM_MEM_PER_GPU, "GPU", like->requested.gpus};
-    return (struct memory_form){"mem", "node", like->requested.nodes};
-}
-
-/* Accounting does not keep how a job's cores were split into tasks, so both are given. */
-struct cs_names slurm_format_amount(struct cs_arena *arena, const struct cs_snapshot *snapshot,
-                                    const struct cs_life *like, enum cs_change what, int64_t amount)
-{
-    static const char *const units[] = {"", "K", "M", "G", "T", NULL};
-    (void)snapshot;
-    struct formatter formatter = {.arena = arena};
-    int64_t nodes = like->requested.nodes, memory = what == CS_CHANGE_MEMORY ? amount : 0;
-    if (what == CS_CHANGE_TIME) {
-        add(&formatter, "time", time_text(arena, amount));
-    } else if (what == CS_CHANGE_CORES && nodes == 1 && !is_written(like, SLURM_KEEPS_CPUS)) {
-        add(&formatter, "ntasks", "1");
-        add_count(&formatter, "cpus-per-task", amount, 0);
-        memory = like->requested.memory; /* which would shrink with them, if it is per CPU */
-    }
-    struct memory_form form =
-        memory_form_of(like, what == CS_CHANGE_CORES ? amount : like->requested.cores);
-    if (memory > 0 && memory != CS_UNLIMITED && form.parts > 0) {
-        int64_t each = cs_divide_up(cs_divide_up(memory, form.parts), CS_MIB) * CS_MIB;
-        add(&formatter, form.option, cs_exact_size_text(arena, each, units));
-    }
-    return formatter.options;
-}
-
-const char *slurm_memory_part(struct cs_arena *arena, const struct cs_snapshot *snapshot,
-                              const struct cs_life *like)
-{
-    (void)arena, (void)snapshot;
-    struct memory_form form = memory_form_of(like, like->requested.cores);
-    return form.parts > 1 ? form.part : NULL;
 }

@@ -1,4 +1,4 @@
-/* Advice for a job of 8 cores, 16G and 24 h, with Slurm's options. */
+/* Advice for one task of 8 cores, 16G and 24 h, with Slurm's options. */
 #include "clusterstat/history/advice.h"
 #include "support/unit.h"
 
@@ -22,12 +22,14 @@ static struct cs_life *ran(int count, enum cs_ending ending)
 static void set_up(void)
 {
     static const struct cs_snapshot empty;
-    question = (struct cs_advice_question){
-        .job = {.name = "align", .queue = "batch", .requested = {8, 1, 0, 16 * CS_GIB, CS_DAY}},
-        .most_memory = CS_UNLIMITED,
-        .most_seconds = CS_UNLIMITED,
-        .life_ops = cs_slurm.life_ops,
-        .snapshot = &empty};
+    question = (struct cs_advice_question){.job = {.name = "align",
+                                                   .queue = "batch",
+                                                   .requested = {8, 1, 0, 16 * CS_GIB, CS_DAY},
+                                                   .native = "mem 1"},
+                                           .most_memory = CS_UNLIMITED,
+                                           .most_seconds = CS_UNLIMITED,
+                                           .life_ops = cs_slurm.life_ops,
+                                           .snapshot = &empty};
 }
 
 TestSuite(history_advice, .init = set_up);
@@ -50,8 +52,17 @@ Test(history_advice, needs_five_jobs_of_the_name_or_script)
     ran(1, CS_ENDED_COMPLETED)->name = "other";
     EXPECT_TEXT(advised(true), "");
     question.job.script = past.at[4].script = "/home/a/job.sh";
-    EXPECT_TEXT(advised(false), "--mem=3G / --ntasks=1 --cpus-per-task=1 --mem=3G");
+    EXPECT_TEXT(advised(false), "--mem=3G / --cpus-per-task=1 --mem=3G");
     EXPECT_CONTAINS(advised(true), "your 5 align jobs that completed took 1 h; the limit is 24 h");
+}
+
+Test(history_advice, says_what_depends_on_a_form_that_is_not_known)
+{
+    question.job.native = NULL;
+    ran(5, CS_ENDED_COMPLETED);
+    EXPECT_TEXT(advised(false), "--mem=3G");
+    EXPECT_CONTAINS(advised(true), "or --mem-per-cpu=384M, if it asked that way; your 5");
+    EXPECT_CONTAINS(advised(true), "if it is one task, --cpus-per-task=1 with as much memory; ");
 }
 
 Test(history_advice, is_never_less_than_any_job_needed)
@@ -60,7 +71,7 @@ Test(history_advice, is_never_less_than_any_job_needed)
     struct cs_life *failed = ran(1, CS_ENDED_FAILED);
     failed->used.memory = 4 * CS_GIB;
     failed->used.cpu_seconds = 2.5 * CS_HOUR;
-    EXPECT_TEXT(advised(false), "--mem=5G / --ntasks=1 --cpus-per-task=3 --mem=5G");
+    EXPECT_TEXT(advised(false), "--mem=5G / --cpus-per-task=3 --mem=5G");
     EXPECT_CONTAINS(advised(true), "peaked at 2G, and another peaked at 4G");
 }
 
@@ -68,7 +79,7 @@ Test(history_advice, unsampled_memory_is_no_evidence_and_threads_are_kept)
 {
     ran(5, CS_ENDED_COMPLETED)->least_cores = 2;
     past.at->used.memory = 0;
-    EXPECT_TEXT(advised(false), "--ntasks=1 --cpus-per-task=2 --mem=16G");
+    EXPECT_TEXT(advised(false), "--cpus-per-task=2 --mem=16G");
 }
 
 Test(history_advice, a_kill_is_evidence_of_more_up_to_what_is_possible)

@@ -27,7 +27,7 @@ static void set_up(void)
 
 static void tear_down(void)
 {
-    const char *const suffixes[] = {"", ".lock", ".asked", ".failed"};
+    const char *const suffixes[] = {"", ".lock", ".asked", ".failed", ".ended"};
     for (size_t i = 0; i < CS_COUNT_OF(suffixes); i++)
         unlink(path(suffixes[i]));
     rmdir(cs_format(test_arena(), "%s/clusterstat", home));
@@ -95,6 +95,31 @@ Test(history_store, an_update_asks_only_for_what_is_new)
     struct stat file;
     cr_assert(stat(path(""), &file) == 0);
     EXPECT_NUMBER(file.st_mode & 0777, 0600);
+}
+
+Test(history_store, a_job_that_was_seen_to_end_is_asked_for_at_once_but_not_for_advice)
+{
+    EXPECT_TEXT(ids_at(0, CS_DAY), "");
+    end_job("1", 1);
+    struct cs_history_order order = order_at(1, CS_DAY);
+    cs_history_note_ending(test_arena(), &order);
+    order.is_optional = true;
+    EXPECT_TEXT(ids_by(order), "");
+    EXPECT_TEXT(ids_at(1, CS_DAY), "1");
+    EXPECT_TEXT(ids_at(1, CS_DAY), "1");
+    EXPECT_NUMBER(queries, 2);
+}
+
+Test(history_store, the_form_of_a_request_outlasts_a_record_that_lacks_it)
+{
+    struct cs_life *life = end_job("1", -1);
+    life->native = "as written";
+    ids_at(0, CS_DAY);
+    life->native = NULL;
+    life->used.memory = CS_GIB;
+    EXPECT_TEXT(ids_at(10, CS_DAY), "1");
+    EXPECT_NUMBER(reading.lives.at->used.memory, CS_GIB);
+    EXPECT_TEXT(reading.lives.at->native, "as written");
 }
 
 Test(history_store, a_longer_time_extends_it_and_a_shorter_one_leaves_no_gap)

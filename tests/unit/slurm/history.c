@@ -246,10 +246,16 @@ Test(slurm_history, the_controller_keeps_tasks_for_min_job_age)
     cr_expect_eq(read_lives("5").keeps_tasks_for, CS_UNLIMITED);
 }
 
+static const struct cs_snapshot *hosts_only(void)
+{
+    return fixture_collect(site, &cs_slurm, CS_PART_BIT(CS_HOSTS));
+}
+
 static const char *options(const struct cs_life *like, enum cs_change what, int64_t amount)
 {
     return cs_names_join(
-        site->arena, cs_slurm.life_ops->format_amount(site->arena, NULL, like, what, amount), " ");
+        site->arena,
+        cs_slurm.life_ops->format_amount(site->arena, hosts_only(), like, what, amount), " ");
 }
 
 Test(slurm_history, advice_on_memory_is_for_each_node)
@@ -258,4 +264,49 @@ Test(slurm_history, advice_on_memory_is_for_each_node)
     cr_expect_str_eq(options(like, CS_CHANGE_MEMORY, 3 * CS_GIB), "--mem=1536M");
     cr_expect_str_eq(options(like, CS_CHANGE_CORES, 2), "");
     cr_expect_str_eq(options(like, CS_CHANGE_TIME, 25 * CS_HOUR), "--time=1-01:00:00");
+}
+
+/* A job that the controller still has, with 8 CPUs and 800M on one node but for `changes`. */
+static const struct cs_life *listed(const char *changes)
+{
+    answer("slurm.jobs", "");
+    add_job(cs_format(site->arena,
+                      "JobID=5;State=COMPLETED;NodeList=n1;NumCPUs=8;NumTasks=1;cpus-per-task=8;"
+                      "MinCpus=8;MinMemory=800M;tres-alloc=cpu=8,mem=800M,node=1;%s",
+                      changes));
+    return only("5");
+}
+
+/* The rows are as Slurm 22.05 printed them. */
+Test(slurm_history, advice_on_memory_is_in_the_form_that_the_controller_shows)
+{
+    cr_expect_str_eq(options(listed(""), CS_CHANGE_MEMORY, 256 * CS_MIB), "--mem=256M");
+    cr_expect_str_eq(options(listed("MinMemory=100M"), CS_CHANGE_MEMORY, 256 * CS_MIB),
+                     "--mem-per-cpu=32M");
+    const struct cs_life *like = listed("MinMemory=0;mem-per-tres=gres:gpu:400;"
+                                        "tres-alloc=cpu=8,mem=800M,node=1,gres/gpu=2");
+    cr_expect_str_eq(options(like, CS_CHANGE_MEMORY, 256 * CS_MIB), "--mem-per-gpu=128M");
+    like = listed("NumCPUs=1;cpus-per-task=1;MinCpus=1;tres-alloc=cpu=1,mem=800M,node=1");
+    assert_has(cs_slurm.life_ops->other_forms(site->arena, hosts_only(), like, CS_CHANGE_MEMORY,
+                                              256 * CS_MIB),
+               "--mem-per-cpu=256M");
+}
+
+static const char *for_one_cpu(const char *changes)
+{
+    return options(listed(changes), CS_CHANGE_CORES, 1);
+}
+
+Test(slurm_history, advice_on_cpus_keeps_the_tasks_and_the_memory)
+{
+    cr_expect_str_eq(for_one_cpu(""), "--cpus-per-task=1 --mem=800M");
+    cr_expect_str_eq(for_one_cpu("NumTasks=2;cpus-per-task=4;MinCpus=4;MinMemory=100M"),
+                     "--cpus-per-task=1 --mem-per-cpu=400M");
+    cr_expect_str_eq(for_one_cpu("NumTasks=8;cpus-per-task=1;MinCpus=1"), "");
+    cr_expect_str_eq(for_one_cpu("cpus-per-task=1"), ""); /* --mincpus=8 */
+    cr_expect_str_eq(for_one_cpu("cpus-per-task=1;MinCpus=1;cpus-per-tres=gres:gpu:8"), "");
+    cr_expect_str_eq(for_one_cpu("cpus-per-task=2;MinCpus=2;OverSubscribe=NO"), "");
+    set_setting("MaxMemPerCPU", "400");
+    cr_expect_str_eq(for_one_cpu(""), "");
+    cr_expect_str_eq(options(listed(""), CS_CHANGE_CORES, 2), "--cpus-per-task=2 --mem=800M");
 }
