@@ -203,7 +203,7 @@ static const struct key {
     {"account", .offset = offsetof(struct cs_request, account)},
     {"qos", .offset = offsetof(struct cs_request, qos)},
     {"licence", "license", .read = read_licence, .repeats = true},
-    {"resource", .read = read_resource, .repeats = true},
+    {"resource", "gres", .read = read_resource, .repeats = true},
 };
 
 struct term {

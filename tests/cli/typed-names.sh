@@ -30,6 +30,13 @@ test_me_and_u_stand_for_user() {
     assert_stderr_has '--me does not apply'
 }
 
+test_gres_is_a_key_of_a_spec() {
+    run --demo --fit gres=gpu:a100:2,time=1h
+    assert_status 0
+    assert_stdout_has 'It would start now in gpu.'
+    assert_stdout_has '--gres=gpu:a100:2'
+}
+
 test_why_explains_another_users_jobs() {
     assert_same_json '--why --as erin' '--why --user erin'
     assert_json '[.jobs[].id] | index("47") != null'
