@@ -95,8 +95,8 @@ static struct cs_names check(const struct report *report)
     else if (cli->verdict && !cs_equal(cli->verdict, after->verdict))
         cs_names_add(arena, &faults,
                      cs_format(arena,
-                               "Its replay says '%s', where you were told '%s'. Your own default "
-                               "options, in files or variables, may not be recorded.",
+                               "Its replay says '%s', where you were told '%s'. A replay may lack "
+                               "your default options, and cannot tell which directories exist.",
                                after->verdict ? after->verdict : "nothing", cli->verdict));
     for (size_t i = 0; i < trial.reports.count; i++)
         if (!agree(before[i + 1], after[i + 1]))
