@@ -1,7 +1,9 @@
 /* Notes on the names in a request that the cluster does not have. */
+#include "clusterstat/backend/job_ops.h"
 #include "clusterstat/base/hostlist.h"
 #include "clusterstat/base/text.h"
 #include "fits.h"
+#include "inquiry.h"
 
 enum {
     MOST_NOTES = 3 /* of one kind */
@@ -169,10 +171,13 @@ static void list_resources(struct cs_arena *arena, struct resource_names *list,
             cs_names_add(arena, &list->names, resource->name);
 }
 
-/* Those of the whole cluster, of its queues and of its hosts. */
-static struct cs_names resource_names(struct cs_arena *arena, const struct cs_hosts_part *part)
+/* Those of the whole cluster, of its queues and of its hosts, except `unnamed`. */
+static struct cs_names resource_names(struct cs_arena *arena, const struct cs_hosts_part *part,
+                                      const char *unnamed)
 {
     struct resource_names list = {0};
+    if (unnamed)
+        cs_map_mark(arena, &list.seen, unnamed);
     CS_EACH (host, part->hosts) {
         list_resources(arena, &list, host->resources);
         CS_EACH (instance, host->instances)
@@ -207,15 +212,17 @@ static void note_need(struct cs_arena *arena, const struct cs_hosts_part *part,
          cs_suggestion(arena, noun, is_licence ? licences.names : known, need->name));
 }
 
-static void note_needs(struct cs_arena *arena, const struct cs_occupancy *occupancy,
+static void note_needs(struct cs_arena *arena, const struct cs_session *session,
                        struct cs_fit_answer *answer)
 {
+    const struct cs_occupancy *occupancy = session->occupancy;
     const struct cs_request *shaped =
         answer->outcome.request ? answer->outcome.request : answer->request;
     bool is_never = answer->outcome.match.verdict == CS_NEVER;
     if (!is_never && !shaped->unevaluated.count)
         return;
-    struct cs_names known = resource_names(arena, &occupancy->snapshot->hosts);
+    const char *unnamed = cs_session_backend(session)->job_ops->unnamed_resource;
+    struct cs_names known = resource_names(arena, &occupancy->snapshot->hosts, unnamed);
     size_t most = answer->notes.count + MOST_NOTES;
     /* The scheduler may know a name that is left unevaluated. */
     CS_EACH (need, answer->request->needs)
@@ -226,7 +233,7 @@ static void note_needs(struct cs_arena *arena, const struct cs_occupancy *occupa
     add_gpus(arena, occupancy, &known);
     CS_EACH (need, shaped->needs)
         if (answer->notes.count < most && cs_need_must_be_listed(need) && !need->by_default &&
-            !need->mirrors && !cs_names_has(known, need->name))
+            !need->mirrors && !cs_equal(need->name, unnamed) && !cs_names_has(known, need->name))
             note_need(arena, &occupancy->snapshot->hosts, known, need, answer);
 }
 
@@ -241,6 +248,6 @@ void cs_note_misspelt_names(struct cs_arena *arena, const struct cs_session *ses
     note_hostgroups(arena, session->occupancy, answer);
     note_gpu_type(arena, session->occupancy, answer);
     note_pe(arena, session->occupancy, answer);
-    note_needs(arena, session->occupancy, answer);
+    note_needs(arena, session, answer);
     note_terms(arena, session->occupancy->snapshot, answer);
 }

@@ -156,4 +156,18 @@ END
     assert_stdout_lacks 'There is no'
 }
 
+test_a_resource_with_an_option_of_its_own_is_neither_misspelt_nor_suggested() {
+    run --demo --fit '--tmp=10G -t 10'
+    assert_stdout_has 'can never run'
+    assert_stdout_lacks 'There is no'
+    cp -r "$SRCDIR/samples/slurm" disks
+    chmod -R u+w disks
+    sed -i 's/TmpDisk=0/TmpDisk=9/' disks/slurm.nodes.out
+    run --from disks --fit '--tmp=9M -t 10'
+    assert_status 0
+    run --from disks --fit --gres=zzzzzzzz:1
+    assert_stdout_has 'the resources are'
+    assert_stdout_lacks TmpDisk
+}
+
 run_tests

@@ -110,6 +110,8 @@ struct cs_job_ops {
     /* A job that names no queue may run in any; otherwise it goes to the default one. */
     bool takes_any_queue;
     bool always_shows_default; /* so where no queue is marked as that, there is none */
+    /* May be NULL. A resource that has a submit option of its own, so users never name it. */
+    const char *unnamed_resource;
 
     /* NULL where the scheduler has no dry run. With it goes either `dry_run` or `rule`. */
     struct cs_dry_run_plan (*plan_dry_run)(struct cs_arena *arena,

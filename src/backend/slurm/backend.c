@@ -86,6 +86,7 @@ static const struct cs_job_ops job_ops = {
     .split_line = slurm_split_line,
     .read_directives = slurm_read_directives,
     .always_shows_default = true,
+    .unnamed_resource = SLURM_TMP_DISK,
     .plan_dry_run = slurm_plan_dry_run,
     .dry_run = slurm_dry_run,
     .shape = slurm_shape,
