@@ -67,7 +67,7 @@ static float age_of(const struct cs_replayed *job, int64_t now)
 static float planned_wait(const struct cs_state *state, const struct cs_replayed *job,
                           const struct cs_plan *plan)
 {
-    if (state->runs.seconds <= 0)
+    if (state->runs.seconds.count <= 0)
         return cs_log_wait(plan->wait);
     const struct cs_replayed *earlier = job->eligible ? NULL : job->user->oldest;
     float wait = plan->wait + (earlier ? (float)waited(earlier, state->now) / 2 : 0);

@@ -87,7 +87,7 @@ static void learn(struct cs_forecaster *forecaster)
     for (const struct cs_replayed *job; (job = cs_replay_next(replay)); seen++) {
         if (!cs_is_worth_keeping(job) || kept * count > seen * most || !job->queue->overlaps.count)
             continue;
-        bool is_whole = forecaster->sees_all && replay->state.runs.seconds > 0;
+        bool is_whole = forecaster->sees_all && replay->state.runs.seconds.count > 0;
         struct cs_plan plan = is_whole ? cs_plan_for(&replay->state, job) : (struct cs_plan){0};
         cs_examples_add(forecaster->examples, &replay->state, job, is_whole ? &plan : NULL, true);
         kept++;
@@ -251,7 +251,7 @@ static void heed_matcher(const struct cs_state *state, const struct cs_replayed 
     float least = CS_MAX(plan->next_end, CS_AT_ONCE);
     if (match && match->room_at > state->now) {
         float by_limits = (float)(match->room_at - state->now);
-        float room = by_limits * (state->runs.part > 0 ? state->runs.part : 0.5F);
+        float room = by_limits * cs_usual_part(state);
         plan->room = CS_MAX(plan->room, room);
         plan->by_limits = CS_MAX(plan->by_limits, by_limits);
         least = CS_MAX(least, room);

@@ -1,5 +1,9 @@
 #include "state.h"
 
+enum {
+    ASSUMED_JOBS = 5
+};
+
 static struct cs_series *series_of(struct cs_state *state, const struct cs_user_state *user,
                                    const struct cs_submission *job)
 {
@@ -85,9 +89,10 @@ void cs_state_start(struct cs_state *state, struct cs_replayed *job)
     queue->usual_wait += (cs_log_wait((double)user->last_wait) - queue->usual_wait) / 10;
 }
 
-static void move_mean(float *mean, float value, float step)
+static void move_mean(struct cs_moving_mean *mean, float value, float step)
 {
-    *mean += (value - *mean) * (*mean > 0 ? step : 1);
+    mean->count++;
+    mean->value += (value - mean->value) * CS_MAX(step, 1 / mean->count);
 }
 
 static void note_run(struct cs_run_times *runs, const struct cs_replayed *job, float step)
@@ -114,15 +119,26 @@ void cs_state_end(struct cs_state *state, struct cs_replayed *job)
     note_run(&state->runs, job, 0.02F);
 }
 
+/* What is assumed counts as so many jobs, so that a few which failed at once decide little. */
+static float mean_from(float assumed, float jobs, struct cs_moving_mean mean)
+{
+    return (jobs * assumed + mean.count * mean.value) / (jobs + mean.count);
+}
+
+float cs_usual_part(const struct cs_state *state)
+{
+    return mean_from(0.5F, ASSUMED_JOBS, state->runs.part);
+}
+
 /* With nothing to go by, a job runs for half its limit, or an hour. */
 static float run_time(const struct cs_state *state, const struct cs_replayed *job)
 {
-    if (job->series->runs.seconds > 0)
-        return job->series->runs.seconds;
-    const struct cs_run_times *runs = job->user->runs.seconds > 0 ? &job->user->runs : &state->runs;
+    if (job->series->runs.seconds.count > 0)
+        return job->series->runs.seconds.value;
     if (job->limit > 0)
-        return job->limit * (runs->part > 0 ? runs->part : 0.5F);
-    return runs->seconds > 0 ? runs->seconds : CS_HOUR;
+        return job->limit * mean_from(cs_usual_part(state), 1, job->user->runs.part);
+    return mean_from(mean_from(CS_HOUR, ASSUMED_JOBS, state->runs.seconds), 1,
+                     job->user->runs.seconds);
 }
 
 float cs_time_left(const struct cs_state *state, const struct cs_replayed *job)

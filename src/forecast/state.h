@@ -15,9 +15,13 @@ enum cs_axis {
     CS_AXES
 };
 
-/* Moving means over jobs that have ended. Both are 0 until one has. */
+struct cs_moving_mean {
+    float value, count;
+};
+
+/* Over jobs that have ended. */
 struct cs_run_times {
-    float seconds, part; /* of the time limit */
+    struct cs_moving_mean seconds, part; /* of the time limit */
 };
 
 /* One user's jobs in one queue. */
@@ -84,6 +88,8 @@ void cs_state_submit(struct cs_state *state, struct cs_replayed *job);
 void cs_state_start(struct cs_state *state, struct cs_replayed *job);
 void cs_state_end(struct cs_state *state, struct cs_replayed *job);
 
+/* The part of its limit for which anybody's job is expected to run. */
+float cs_usual_part(const struct cs_state *state);
 /* The seconds for which a job is expected to run from now, or from its start if it waits. */
 float cs_time_left(const struct cs_state *state, const struct cs_replayed *job);
 

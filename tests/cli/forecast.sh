@@ -191,9 +191,11 @@ test_accounting_is_asked_only_for_a_forecast() {
 }
 
 test_the_jobs_view_shows_likely_starts() {
+    local likely
+    likely=$("$CLUSTERSTAT" --demo --why 41 | grep -Eo 'likely (Sat )?[0-9:]+')
     screen_sample 80x24 slurm
     screen_keys 5
-    await_match ' 41 .* waiting +likely 20:50 '
+    await_match " 41 .* waiting +$likely "
     await_match ' 50 .* stuck +never '
 }
 

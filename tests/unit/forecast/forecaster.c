@@ -175,11 +175,25 @@ Test(forecast, run_times_come_from_the_users_recent_jobs)
     EXPECT_ABOUT(forecast().likely, 13);
 }
 
+/* Carol's two count against five that are assumed to take half their limits, so Bob's runs for
+ * 5/14 of its 14 hours. By limits the wait is 13, and the blend is 241^0.75 * 781^0.25 - 1 = 322.
+ */
+Test(forecast, a_few_jobs_that_failed_at_once_decide_little)
+{
+    for (int64_t day = 1; day <= 2; day++)
+        finished("carol", NOW - day * CS_DAY, 0, 1);
+    add("bob", 8, 14)->started = NOW - CS_HOUR;
+    blocked_by(CS_BLOCKER_RESOURCES, 0);
+    EXPECT_ABOUT(forecast().likely, 322);
+}
+
 /* Bob's jobs have been short, but the running one may take 100 hours, and two waits say little. */
 Test(forecast, the_bound_leaves_the_limits_only_as_history_grows)
 {
     for (int64_t day = 1; day <= 3; day++)
         finished("bob", NOW - day * CS_DAY, 10 * CS_MINUTE, CS_MINUTE);
+    CS_EACH (job, jobs)
+        job->seconds = 100 * CS_HOUR;
     add("bob", 8, 100)->started = NOW - CS_MINUTE;
     blocked_by(CS_BLOCKER_RESOURCES, 0);
     struct cs_forecast answer = forecast();
@@ -190,10 +204,11 @@ Test(forecast, the_bound_leaves_the_limits_only_as_history_grows)
     cr_expect(forecast().by < NOW + 3 * CS_HOUR);
 }
 
-/* One of the user's jobs runs, and the one that waits has to run too. */
+/* Alice's last job took a minute, but the running one, and then one that waits, may take 2 h. */
 Test(forecast, the_jobs_that_use_up_a_quota_may_run_to_their_limits)
 {
-    finished("bob", NOW - CS_DAY, 0, CS_MINUTE);
+    finished("alice", NOW - CS_DAY, 0, CS_MINUTE);
+    jobs.at[0].cores = 1;
     add("alice", 1, 2)->started = NOW - CS_MINUTE;
     blocked_by(CS_BLOCKER_LIMIT, 0);
     question.job.cores = 1;
