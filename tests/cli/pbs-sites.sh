@@ -34,4 +34,16 @@ test_shared_nodes() { assert_site shared-nodes; }
 test_size_classes() { assert_site size-classes; }
 test_whole_nodes() { assert_site whole-nodes; }
 
+# qsub refuses a resource that the site has not defined, and a QOS is one like any other.
+test_a_spec_cannot_ask_for_a_qos_that_is_no_resource() {
+    require xz
+    tar -xf "$SRCDIR/tests/fixtures/pbs/sites.tar.xz" campus
+    local captures=(campus/*/)
+    run --from "${captures[0]}" --json --fit cores=1,time=10m
+    assert_json .verdict '"now"'
+    run --from "${captures[0]}" --json --fit cores=1,time=10m,qos=high
+    assert_json .verdict '"never"'
+    assert_stdout_has 'no resource qos'
+}
+
 run_tests

@@ -238,4 +238,11 @@ END
     assert_refused slurm time=0-0 'above 0'
 }
 
+test_lsf_drops_no_part_of_a_spec_that_it_cannot_judge() {
+    run --demo=lsf-volclava --json --fit queue=normal,licence=zork:2,resource=site:east
+    assert_json '[.verdict, .queues[0].submit[-1]]' '["unknown","select[site==east] rusage[zork=2]"]'
+    run --demo=lsf-volclava --json --fit queue=normal,qos=high
+    assert_json .verdict '"unknown"'
+}
+
 run_tests

@@ -178,17 +178,28 @@ static void shape_memory(struct lsf_draft *draft)
     lsf_write(draft, "mem", cs_format(draft->arena, "%" PRId64, request->memory));
 }
 
+/* What cannot be judged is still asked for in the options. */
 static void shape_needs(struct lsf_draft *draft)
 {
+    struct cs_arena *arena = draft->arena;
     struct cs_request *request = draft->request;
     const struct cs_request spec = *request;
+    struct cs_names terms = {0};
     request->needs.count = 0;
     request->needs.at = NULL;
-    CS_EACH (need, spec.needs)
-        if (need->amount >= 0 && lsf_is_counted(draft, need->name))
-            *CS_PUSH(draft->arena, request->needs) = *need;
-        else
+    CS_EACH (need, spec.needs) {
+        struct cs_need kept = *need;
+        if (need->amount < 0 || !lsf_is_counted(draft, need->name)) {
             lsf_leave_unevaluated(draft, need->name);
+            kept.test = CS_NEED_UNTESTED;
+        }
+        if (need->amount >= 0)
+            *CS_PUSH(arena, request->needs) = kept;
+        else
+            cs_names_add(arena, &terms, cs_format(arena, "%s==%s", need->name, need->text));
+    }
+    if (terms.count)
+        request->selection = cs_format(arena, "select[%s]", cs_names_join(arena, terms, " && "));
 }
 
 /* LSF knows only slots and a span, so a spec's tasks, cores and nodes become those. */
@@ -202,6 +213,8 @@ static void shape_spec(struct lsf_draft *draft, const struct cs_queue *queue)
         request->tasks_per_node =
             CS_MAX(request->tasks_per_node, cs_divide_up(request->tasks, request->nodes));
     request->unevaluated = (struct cs_names){0};
+    if (request->qos)
+        lsf_leave_unevaluated(draft, cs_format(draft->arena, "qos=%s", request->qos));
     shape_needs(draft);
     shape_memory(draft);
     lsf_finish_request(draft);
