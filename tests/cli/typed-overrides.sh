@@ -78,6 +78,21 @@ test_pbs_replaces_each_resource() {
 now|-q batch -l select=1:ngpus=2,walltime=1:00:00|-q gpu|-q gpu -l select=1:ngpus=2,walltime=1:00:00
 later|-q gpu -l select=1:ncpus=999,walltime=1:00:00|-l select=1:ngpus=4|-q gpu -l select=1:ngpus=4,walltime=1:00:00
 END
+    # OpenPBS takes these: it drops a directive unread, even for a resource that is given no value.
+    assert_overrides pbs '#PBS' <<'END'
+now|-q batch -l walltime=bad|-l walltime=1:00:00|-q batch -l walltime=1:00:00
+now|-q batch -l select=1:ncpus=bad|-l select=1:ncpus=1|-q batch -l select=1:ncpus=1
+now|-q batch -l select=1:nosuch=1|-l select=1:ncpus=1|-q batch -l select=1:ncpus=1
+now|-q batch -N a/b -J 3-1|-N good -J 1-2|-q batch -J 1-2
+now|-q batch -l walltime=9999:00:00|-l walltime=|-q batch
+now|-q batch -l walltime=9999:00:00|-l walltime|-q batch
+never|-q batch -l walltime=9999:00:00|-l select=1|-q batch -l select=1,walltime=9999:00:00
+never|-q batch|-l walltime=1:00:00 -l walltime=9999:00:00|-q batch -l walltime=9999:00:00
+END
+    printf '%s\n' '#!/bin/sh' '#PBS -l select=1:ncpus=1' >job.sh
+    run --demo=pbs --check job.sh -- -l select=
+    assert_status 2
+    assert_stderr_has 'qsub does not take an empty select'
     run --demo=pbs --check job.sh -- -l ncpus=4
     assert_status 2
     assert_stderr_has '-l select cannot be used with -l ncpus'

@@ -16,7 +16,8 @@ struct reading {
     struct cs_names known; /* resources; none: they are not known */
     int64_t subjobs;
     size_t line, select_line;
-    bool overrides; /* the line is the command line, which is read last */
+    bool overrides;             /* the line is the command line, which is read last */
+    struct cs_names overriding; /* the resources and options, such as "-N", that it has */
 };
 
 enum {
@@ -35,6 +36,12 @@ static void note(struct reading *reading, const char *text)
 static void set(struct reading *reading, const char *key, const char *value)
 {
     pbs_set(reading->arena, &reading->job, key, value);
+}
+
+/* qsub drops such a directive before anybody looks at its value. */
+static bool is_overridden(const struct reading *reading, const char *name)
+{
+    return !reading->overrides && cs_names_has(reading->overriding, name);
 }
 
 static bool is_valid_amount(const struct pbs_config *config, const char *name, const char *value)
@@ -109,8 +116,12 @@ static int read_resource(struct reading *reading, const char *text, struct cs_er
         value = "any";
     if (!*name)
         return cs_fail(error, "-l %s: a resource is written as NAME=VALUE", text);
+    if (is_overridden(reading, name))
+        return 0;
     if (check_name(reading, name, false, error) < 0)
         return -1;
+    if (is_select && !reading->config.torque && (!value || !*value))
+        return cs_fail(error, "-l %s: qsub does not take an empty select", text);
     /* One without a value stays unset, though a site's hook may see it. */
     if (!value || !*value)
         return 0;
@@ -197,6 +208,8 @@ static int read_option(struct reading *reading, char letter, const char *value,
     bool torque = reading->config.torque;
     if (letter == 'l')
         return read_resources(reading, value, error);
+    if (is_overridden(reading, cs_format(arena, "-%c", letter)))
+        return 0;
     if (letter == (torque ? 't' : 'J'))
         return read_array(reading, letter, value, error);
     if (letter == 'N' && !torque && value[strspn(value, in_name)])
@@ -374,6 +387,21 @@ void pbs_add_default_arguments(const struct pbs_config *config, struct pbs_stanz
             *CS_PUSH(arena, *job) = *attribute;
 }
 
+/* A fault in the options is reported when they are read. */
+static struct cs_names keys_of(struct cs_arena *arena, const struct cs_snapshot *snapshot,
+                               struct cs_names options)
+{
+    struct cs_split_line line = {.words = options};
+    struct cs_names keys = {0};
+    struct cs_error ignored;
+    if (options.count)
+        pbs_split_line(arena, snapshot, &line, &ignored);
+    CS_EACH (option, line.options)
+        if (option->key)
+            cs_names_add(arena, &keys, option->key + strspn(option->key, " "));
+    return keys;
+}
+
 int pbs_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapshot,
                         struct cs_directives directives, struct cs_script *script,
                         struct cs_error *error)
@@ -381,6 +409,7 @@ int pbs_read_directives(struct cs_arena *arena, const struct cs_snapshot *snapsh
     struct reading reading = {
         .config = pbs_config_recall(arena, snapshot), .arena = arena, .script = script};
     reading.known = pbs_resource_names(&reading.config);
+    reading.overriding = keys_of(arena, snapshot, script->submitter.options);
     CS_EACH (directive, directives) {
         reading.line = directive->line;
         if (directive->has_comment && !reading.config.torque)
