@@ -37,8 +37,11 @@ PATIENCE = 3  # seconds for which a job is watched, which is more than a schedul
 FORMS = {"resource": r"\S+ \S+( \S+)?", "hosts": r"\S+ .+", "queue": r".+", "server": r".+", "root": r".*", "running": r"\S+ .+",
          "waiting": r"\S+ .+", "check": r".+", "fit": r"\S+ \S+", "why": r"\S+ \S+ \S+ .+"}
 FITTING: dict[str, list[str]] = {"running": ["now"], "refused": ["never"], "deferred": ["later"], "waiting": []}
-EMPTY_AND_OPEN = """qselect | xargs -r qdel -Wforce; pbs_rstat -B | awk '{ print $NF }' | xargs -r pbs_rdel
-    pbsnodes -l | awk '{ print "set node", $1, "state=free" }' | qmgr; qenable @head; qstart @head"""
+# No cycle may be under way: if a preempted job is deleted during one, the scheduler tries to resume it for ever.
+EMPTY_AND_OPEN = """qmgr -c 'set server scheduling=False'; end_of_cycle
+    qselect | xargs -r qdel -Wforce; pbs_rstat -B | awk '{ print $NF }' | xargs -r pbs_rdel
+    pbsnodes -l | awk '{ print "set node", $1, "state=free" }' | qmgr; qenable @head; qstart @head
+    qmgr -c 'set server scheduling=True'; idle() { ! pbsnodes -av | grep -E '^ *(jobs|resv) ='; }; await 'idle hosts' idle"""
 
 
 @dataclass
@@ -96,10 +99,14 @@ def script_of(options: str, indented: Sequence[str] = ()) -> str:
 
 def outcome_of(job: str, was_changed: bool = False) -> str:
     """`running`, `deferred`, `waiting` with the scheduler's comment, or `refused` if the job was thrown out.
-    The comment of a job that was changed may be older than the change."""
+    The comment of a job that was changed may be older than the change. A scheduler that hangs breaks the site,
+    since it has judged nothing."""
     deadline = time.monotonic() + PATIENCE
     while True:
         time.sleep(0.1)
+        is_late = time.monotonic() > deadline
+        if is_late:
+            lab.must("admin", LAB, "end_of_cycle")
         found = dict(re.findall(r"^ +(job_state|comment) = (.*)", lab("run", LAB, "qstat", "-fw", job).stdout, re.M))
         state, comment = found.get("job_state"), found.get("comment", "")
         if state in ("R", "B"):
@@ -108,7 +115,7 @@ def outcome_of(job: str, was_changed: bool = False) -> str:
             return "refused: no destination takes it"
         if state in ("H", "W") and not was_changed:
             return "deferred"
-        if time.monotonic() > deadline or comment.startswith(("Not Running", "Can Never Run")) and not was_changed:
+        if is_late or comment.startswith(("Not Running", "Can Never Run")) and not was_changed:
             return f"waiting: {comment}"
 
 
@@ -210,7 +217,7 @@ def play(program: Path, steps: list[Step], record: Optional[Path]) -> Iterator[R
         else:
             lab.must("admin", LAB, commands_of(step, step is first_queue))
     # A job that waited was not impossible if it starts once the cluster is empty and open.
-    lab.must("admin", LAB, EMPTY_AND_OPEN + "; idle() { ! pbsnodes -av | grep -E '^ *(jobs|resv) ='; }; await 'idle hosts' idle")
+    lab.must("admin", LAB, EMPTY_AND_OPEN)
     for line, (trial, answer) in judged.items():
         if not trial.verdicts:
             job, did = submit(trial.user, trial.script, trial.options)
