@@ -70,6 +70,9 @@ test_lsf_keeps_the_command_lines_option_whole() {
 now|-q gpu_short -n 999 -W 10|-q normal -n 2|-q normal -n 2 -W 10
 never|-q gpu_short -gpu num=1 -W 10|-W 2:00|-q gpu_short -gpu num=1 -W 2:00
 now|-q normal -n 2 -W 10 -R rusage[mem=99999999]|-R span[hosts=1]|-q normal -n 2 -W 10 -R span[hosts=1]
+now|-q normal -n 999 -W 10|-n 2 -n 999|-q normal -n 2 -W 10
+never|-q gpu_short -gpu num=1|-W 2:00 -W 10|-q gpu_short -gpu num=1 -W 2:00
+now|-q nosuch -n bad -W 10|-q gpu_short -q normal -n 2|-q normal -n 2 -W 10
 END
 }
 

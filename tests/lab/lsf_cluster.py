@@ -28,6 +28,8 @@ LSB_MBD_PORT=6324
 LSB_SBD_PORT=6325
 LSF_AUTH=eauth
 LSB_MAILPROG=/bin/true
+# Otherwise PIM sleeps for three real seconds over each job that is killed, and sbatchd waits for it.
+LSF_PIM_SLEEPTIME_UPDATE=y
 """
 PACE = "MBD_SLEEP_TIME=1\nSBD_SLEEP_TIME=2\nFRESH_PERIOD=1\nJOB_ACCEPT_INTERVAL=0\n"
 

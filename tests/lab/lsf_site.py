@@ -37,6 +37,7 @@ PROGRAM = "/run/clusterstat"
 BODY = "touch started-$LSB_JOBID; exec sleep 9999"
 STUCK = 15  # seconds after which a job that is being scheduled or started breaks the site
 CYCLES = 3 / SPEED  # seconds in which the scheduler looks at a job three times
+NOT_LOOKED_AT = "[Ww]aiting for (re-)?scheduling|postponed for a while"  # pending reasons that are no verdict
 
 
 @dataclass
@@ -95,7 +96,7 @@ def outcome_of(job: str, patience: float = CYCLES) -> str:
         if not re.search("Status <(RUN|P)", text) or time.monotonic() > deadline + STUCK:
             state = run("sh", "-c", f"ps -eo user,pid,ppid,stat,wchan,args; tail -n 5 {ETC}/log/*batchd*").stdout
             sys.exit(f"job {job} neither runs nor waits: {text}{state}")
-        if time.monotonic() > deadline and not re.search("Status <RUN>|[Ww]aiting for (re-)?scheduling", text):
+        if time.monotonic() > deadline and not re.search(f"Status <RUN>|{NOT_LOOKED_AT}", text):
             return "pending: " + " ".join(text.partition("PENDING REASONS:")[2].partition("\n\n")[0].split())
 
 
