@@ -200,14 +200,16 @@ static const struct cs_job *latest_of(struct cs_forecaster *forecaster, const ch
     return *latest;
 }
 
-/* A new job's priority is not known. It comes last in its tier, unless its user's latest job has
- * overtaken an older one, as by fair share: then it is taken to do the same. */
+/* A new job comes last in its tier, or as late as the priority that the matcher is sure of puts it.
+ * If its user's latest job has overtaken an older one, it is taken to do the same. */
 static uint32_t place_of_new(struct cs_forecaster *forecaster, const struct cs_replayed *job,
-                             const char *user)
+                             const struct cs_forecast_question *question)
 {
-    const struct cs_job *latest = latest_of(forecaster, user);
+    const struct cs_job *latest = latest_of(forecaster, question->job.user);
+    const struct cs_match *match = question->match;
     int64_t tier = tier_of(forecaster, job);
-    size_t last = place_behind(forecaster, tier, -HUGE_VAL);
+    size_t last =
+        place_behind(forecaster, tier, match && match->priority > 0 ? match->priority : -HUGE_VAL);
     size_t first = latest ? place_behind(forecaster, tier, latest->priority) : last;
     for (size_t place = first; place < CS_MIN(last, first + MOST_PASSED); place++)
         if (forecaster->line.at[place].eligible < latest->submitted)
@@ -228,7 +230,7 @@ static struct cs_replayed job_in_line(struct cs_forecaster *forecaster,
         job.place = listed->place;
         job.own_ahead = listed->own_ahead;
     } else {
-        job.place = place_of_new(forecaster, &job, question->job.user);
+        job.place = place_of_new(forecaster, &job, question);
     }
     return job;
 }

@@ -438,6 +438,7 @@ bool cs_trial_begin(struct cs_trial *trial)
         struct cs_turn *turn = CS_NEW(trial->arena, struct cs_turn, 1);
         *turn = trial->turn = cs_trial_turn(trial);
         trial->match.turn = turn;
+        trial->match.priority = turn->priority;
         trial->is_reached = cs_line_reaches(trial->matcher, turn, false);
         trial->time_in_line = cs_trial_time_in_line(trial);
     }

@@ -52,6 +52,7 @@ struct cs_match {
     /* Where its PE may spread a new job over queues, and this one is too small or too full. */
     CS_LIST(struct cs_host_offer) partial_offers;
     const struct cs_turn *turn; /* its place in line, where that is worked out; else NULL */
+    double priority;            /* for that turn: of a new job, the least that it will have */
     bool preempts;              /* only by suspending or cancelling other jobs */
     struct cs_reclaim reclaim;
     const struct cs_association *association; /* the account and QOS under which it was judged */

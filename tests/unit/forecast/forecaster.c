@@ -164,6 +164,20 @@ Test(forecast, a_new_job_overtakes_only_if_its_users_last_one_did)
     EXPECT_ABOUT(forecast().likely, 60 + 60 + 60);
 }
 
+Test(forecast, a_new_job_overtakes_by_the_priority_that_it_is_sure_of)
+{
+    running(8);
+    blocked_by(CS_BLOCKER_RESOURCES, 0);
+    waiting("dave", 2, 20);
+    waiting("carol", 4, 10);
+    struct cs_match match = *question.match;
+    question.match = &match;
+    match.priority = 10;
+    EXPECT_ABOUT(forecast().likely, 60 + 60 + 120);
+    match.priority = 11;
+    EXPECT_ABOUT(forecast().likely, 60 + 60);
+}
+
 /* Every job has run for 12 minutes. By limits the wait is 114, and the blend of the two is
  * 7^0.75 * 115^0.25 - 1 = 13. */
 Test(forecast, run_times_come_from_the_users_recent_jobs)
