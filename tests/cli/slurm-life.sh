@@ -65,6 +65,16 @@ test_outcomes_after_it_has_forgotten_them() {
     assert_json '.jobs[] | select(.name == "sweep") | .resubmit' '[["--array=2-3,5"]]'
 }
 
+# Slurm at times records the kill in the name of the job's user.
+test_a_step_over_its_limit_was_killed_whoever_is_said_to_have_cancelled_it() {
+    local id
+    id=$(ids_of step-killed)
+    sed -i "/^$id\.0~/s/CANCELLED by 0/CANCELLED by 7/" forgotten/*.out
+    assert grep -rq 'CANCELLED by 7' forgotten
+    pages_from forgotten
+    assert_stdout_has 'Step 0 was killed for want of memory'
+}
+
 test_outcomes_in_the_history() {
     run --from history --json --show-history
     assert_true_outcomes

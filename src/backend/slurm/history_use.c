@@ -148,11 +148,12 @@ static bool was_sampled(const struct slurm_run *run, int64_t interval)
     return any && unseen <= run->life.used.seconds / 2;
 }
 
-/* Without cgroups, OverMemoryKill has a step that is over its limit cancelled in root's name. */
+/* Without cgroups, OverMemoryKill has a step that is over its limit cancelled: in root's name, or
+ * at times in its user's. */
 static bool ran_out_of_memory(const struct slurm_step *step, bool kills)
 {
     return cs_equal(step->state, "OUT_OF_MEMORY") ||
-           (kills && cs_equal(step->state, "CANCELLED by 0") &&
+           (kills && cs_starts_with(step->state, "CANCELLED by ") &&
             step->memory > step->memory_per_node);
 }
 
