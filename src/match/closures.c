@@ -10,6 +10,7 @@ struct reserved_part {
 struct cs_closures {
     const struct cs_occupancy *occupancy;
     CS_LIST(struct reserved_part) *by_host;
+    struct cs_host_uses *by_queue;
 };
 
 struct cs_closures *cs_closures_new(struct cs_arena *arena, const struct cs_occupancy *occupancy)
@@ -17,6 +18,10 @@ struct cs_closures *cs_closures_new(struct cs_arena *arena, const struct cs_occu
     struct cs_closures *closures = CS_NEW(arena, struct cs_closures, 1);
     closures->occupancy = occupancy;
     closures->by_host = cs_alloc(arena, occupancy->hosts.count, sizeof *closures->by_host);
+    closures->by_queue = CS_NEW(arena, struct cs_host_uses, occupancy->queues.count);
+    CS_EACH (use, occupancy->hosts)
+        CS_EACH (instance, use->host->instances)
+            *CS_PUSH(arena, closures->by_queue[instance->queue]) = use;
     CS_EACH (reservation, occupancy->snapshot->hosts.reservations)
         CS_EACH (reserved, reservation->hosts) {
             const struct cs_host_use *use = cs_occupancy_host(occupancy, reserved->host);
@@ -72,15 +77,13 @@ static int64_t cores_on(const struct run *run, const struct cs_host_use *use)
 static bool has_hosts(const struct run *run, const struct cs_match *match,
                       const struct cs_submission *job)
 {
-    const struct cs_occupancy *occupancy = run->closures->occupancy;
     /* A match that was cut short names no hosts, so all of its queue's count. */
-    size_t count = match->could_hold.count ? match->could_hold.count : occupancy->hosts.count;
+    struct cs_host_uses uses =
+        match->could_hold.count ? match->could_hold : run->closures->by_queue[run->queue];
     int64_t hosts = 0, cores = 0, least = job->nodes == 1 ? job->cores : 1;
-    for (size_t i = 0; i < count; i++) {
-        const struct cs_host_use *use =
-            match->could_hold.count ? match->could_hold.at[i] : &occupancy->hosts.at[i];
-        int64_t own = cores_on(run, use);
-        if (!own || own < CS_MIN(least, use->cores.total))
+    CS_EACH (use, uses) {
+        int64_t own = cores_on(run, *use);
+        if (!own || own < CS_MIN(least, (*use)->cores.total))
             continue;
         cores += own;
         if (++hosts >= job->nodes && (cores >= job->cores || job->nodes == 1))
