@@ -20,8 +20,11 @@ struct cs_closures *cs_closures_new(struct cs_arena *arena, const struct cs_occu
     closures->by_host = cs_alloc(arena, occupancy->hosts.count, sizeof *closures->by_host);
     closures->by_queue = CS_NEW(arena, struct cs_host_uses, occupancy->queues.count);
     CS_EACH (use, occupancy->hosts)
-        CS_EACH (instance, use->host->instances)
-            *CS_PUSH(arena, closures->by_queue[instance->queue]) = use;
+        CS_EACH (instance, use->host->instances) {
+            struct cs_host_uses *uses = &closures->by_queue[instance->queue];
+            if (!uses->count || uses->at[uses->count - 1] != use)
+                *CS_PUSH(arena, *uses) = use;
+        }
     CS_EACH (reservation, occupancy->snapshot->hosts.reservations)
         CS_EACH (reserved, reservation->hosts) {
             const struct cs_host_use *use = cs_occupancy_host(occupancy, reserved->host);

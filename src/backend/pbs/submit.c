@@ -218,9 +218,11 @@ static void keep_from_spec(const struct pbs_formatter *formatter, const struct c
     const struct cs_request *spec = formatter->request;
     if (spec->pe)
         cs_names_add(arena, &shaped->unevaluated, cs_format(arena, "pe=%s", spec->pe));
-    struct cs_names known = pbs_resource_names(&formatter->config);
-    if (spec->qos && known.count && !cs_names_has(known, "qos"))
-        shaped->refusal = "this cluster has no resource qos";
+    if (spec->qos) {
+        struct cs_names known = pbs_resource_names(&formatter->config);
+        if (known.count && !cs_names_has(known, "qos"))
+            shaped->refusal = "this cluster has no resource qos";
+    }
     if (spec->features && strchr(spec->features, '|') && !formatter->config.torque)
         cs_names_add(arena, &shaped->unevaluated, cs_format(arena, "feature=%s", spec->features));
     CS_EACH (need, spec->needs) {
